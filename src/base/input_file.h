@@ -1,0 +1,21 @@
+/* Reads whole files. Safe to call from several threads. */
+#pragma once
+
+#include <stddef.h>
+
+#include "base/error.h"
+
+/* The most that one file may hold, after decompression. */
+#define INPUT_FILE_MAX_BYTES ((size_t)8 << 30)
+
+/* `data` is the caller's to free. A NUL follows its `size` bytes. */
+typedef struct Bytes {
+    char *data;
+    size_t size;
+} Bytes;
+
+/* Reads `path`, inflating it if it is gzip data. The error names the file. */
+bool input_file_read(const char *path, Bytes *bytes, Error *error);
+
+/* `text` without a leading UTF-8 byte order mark. */
+const char *text_skip_bom(const char *text);

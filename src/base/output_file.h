@@ -1,0 +1,24 @@
+/* Writes a file whole or not at all: to a temporary name beside it, then renamed. */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/error.h"
+
+typedef struct OutputFile {
+    FILE *stream; /* Writes need no check of their own: `output_file_commit` sees any failure. */
+    const char *path;
+    char *temporary_path;
+} OutputFile;
+
+/* Makes missing parent folders. `path` must outlive `file`, which needs a commit or a discard. */
+bool output_file_open(OutputFile *file, const char *path, Error *error);
+
+/* Closes `file`. On failure an earlier file at the path is left as it was. */
+bool output_file_commit(OutputFile *file, Error *error);
+void output_file_discard(OutputFile *file);
+
+bool output_file_save(const char *path, const void *bytes, size_t size, Error *error);
+
+/* Fails as `output_file_open` would, so that a bad path is refused before the work. */
+bool output_file_probe(const char *path, Error *error);

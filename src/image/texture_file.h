@@ -1,0 +1,19 @@
+/* Reads PNG, JPEG, TGA, BMP, HDR, EXR and PFM files as textures. Safe on several threads. */
+#pragma once
+
+#include "base/error.h"
+#include "transport/texture_types.h"
+
+typedef struct TextureFile {
+    TextureImage image; /* The caller frees its texels. 8 bits stay 8 bits; 16 become float. */
+    bool is_linear;     /* HDR, EXR and PFM. Other formats hold values that are still encoded. */
+    bool has_alpha;     /* Some texel is not opaque. */
+} TextureFile;
+
+/* The error names the file. Texels that are not finite become 0. */
+bool texture_file_read(const char *path, TextureFile *file, Error *error);
+bool texture_file_decode(const char *name, const void *bytes, size_t size, TextureFile *file,
+                         Error *error);
+
+/* Turns the image into linear TEXEL_RGBA_FLOAT, as environment maps need. */
+bool texture_file_linearize(TextureFile *file, Error *error);

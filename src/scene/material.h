@@ -1,0 +1,18 @@
+/* Materials on the host: their defaults, and what transport needs worked out beforehand. */
+#pragma once
+
+#include "scene/scene.h"
+#include "transport/feature_mask.h"
+
+/* pbrt's defaults for its kinds, and glTF's for MATERIAL_PRINCIPLED and MATERIAL_UNLIT. */
+Material material_default(MaterialKind kind);
+
+typedef struct PreparedMaterials {
+    Material *materials; /* One for each of the scene's, in the same order. */
+    float *tables;
+    size_t table_count;
+    Features features; /* Of the materials that shapes use, and of their textures. */
+} PreparedMaterials;
+
+bool materials_prepare(const Scene *scene, PreparedMaterials *prepared, Error *error);
+void prepared_materials_free(PreparedMaterials *prepared);

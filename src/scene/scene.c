@@ -1,0 +1,100 @@
+#include "scene/scene.h"
+
+#include "scene/matrix.h"
+
+Scene scene_empty(void) {
+    const SceneSettings settings = {
+        .width = 1280,
+        .height = 720,
+        .spp = 16,
+        .max_depth = 5,
+        .filter = {.kind = PIXEL_FILTER_GAUSSIAN, .radius = {1.5f, 1.5f}, .sigma = 0.5f},
+        .exposure = 1.0f,
+        .max_component = INFINITY,
+        .crop_window = {0.0f, 1.0f, 0.0f, 1.0f},
+    };
+    return (Scene){.settings = settings};
+}
+
+void mesh_free(Mesh *mesh) {
+    free(mesh->indices);
+    free(mesh->positions);
+    free(mesh->normals);
+    free(mesh->uvs);
+    free(mesh->second_uvs);
+    free(mesh->tangents);
+    free(mesh->colours);
+    *mesh = (Mesh){0};
+}
+
+void scene_free(Scene *scene) {
+    for (size_t i = 0; i < scene->cameras.count; i++) {
+        free(scene->cameras.items[i].name);
+    }
+    for (size_t i = 0; i < scene->meshes.count; i++) {
+        mesh_free(&scene->meshes.items[i]);
+    }
+    for (size_t i = 0; i < scene->images.count; i++) {
+        free((void *)scene->images.items[i].texels);
+    }
+    array_free(&scene->cameras);
+    array_free(&scene->meshes);
+    array_free(&scene->shapes);
+    array_free(&scene->instances);
+    array_free(&scene->materials);
+    array_free(&scene->textures);
+    array_free(&scene->images);
+    array_free(&scene->media);
+    array_free(&scene->sources);
+}
+
+Shape shape_default(void) {
+    return (Shape){
+        .transform = affine_identity(),
+        .object = NO_INDEX,
+        .mesh = NO_INDEX,
+        .emission = {.radiance = input_float(0.0f)},
+        .alpha = input_float(1.0f),
+        .inside = NO_INDEX,
+        .outside = NO_INDEX,
+    };
+}
+
+Bounds shape_bounds(const Scene *scene, const Shape *shape) {
+    if (shape->mesh == NO_INDEX) {
+        const QuadricForm *form = &shape->quadric;
+        const Bounds own = {vec3(-form->radius, -form->radius, form->z_min),
+                            vec3(form->radius, form->radius, form->z_max)};
+        return affine_bounds(&shape->transform, own);
+    }
+    const Mesh *mesh = &scene->meshes.items[shape->mesh];
+    Bounds bounds = bounds_empty();
+    for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i++) {
+        const Vec3 corner = mesh->positions[mesh->indices[i]];
+        bounds = bounds_include(bounds, affine_point(&shape->transform, corner));
+    }
+    return bounds;
+}
+
+bool scene_bounds(const Scene *scene, Bounds *bounds, Error *error) {
+    Bounds *objects = memory_zeroed(scene->object_count, sizeof *objects, error);
+    if (!objects) {
+        return false;
+    }
+    for (uint32_t i = 0; i < scene->object_count; i++) {
+        objects[i] = bounds_empty();
+    }
+    *bounds = bounds_empty();
+    for (size_t i = 0; i < scene->shapes.count; i++) {
+        const Shape *shape = &scene->shapes.items[i];
+        Bounds *owner = shape->object == NO_INDEX ? bounds : &objects[shape->object];
+        *owner = bounds_union(*owner, shape_bounds(scene, shape));
+    }
+    for (size_t i = 0; i < scene->instances.count; i++) {
+        const Instance *instance = &scene->instances.items[i];
+        *bounds =
+            bounds_union(*bounds, affine_bounds(&instance->to_world, objects[instance->object]));
+    }
+    free(objects);
+    return true;
+}

@@ -1,0 +1,151 @@
+/* A scene as importers leave it: flat arrays linked by index, with NO_INDEX for none. It knows no
+ * file format and no renderer. Importers see to it that indices are in range and numbers finite. */
+#pragma once
+
+#include "base/memory.h"
+#include "transport/bounds.h"
+#include "transport/film_types.h"
+#include "transport/material_types.h"
+#include "transport/medium_types.h"
+#include "transport/quadric_types.h"
+#include "transport/settings.h"
+
+typedef struct Tangent {
+    Vec3 direction;
+    float sign;
+} Tangent;
+
+typedef struct VertexColour {
+    Rgb colour;
+    float alpha;
+} VertexColour;
+
+/* Owns its arrays. All but `indices` and `positions` may be NULL. */
+typedef struct Mesh {
+    uint32_t triangle_count, vertex_count;
+    uint32_t *indices; /* Three for each triangle. */
+    Vec3 *positions, *normals;
+    Vec2 *uvs, *second_uvs;
+    Tangent *tangents;
+    VertexColour *colours;
+} Mesh;
+
+typedef struct Emission {
+    Input radiance; /* Black for none. */
+    float power;    /* If above 0, scales each triangle or quadric to emit this times `radiance`. */
+    bool two_sided;
+} Emission;
+
+/* A mesh or a quadric, placed and dressed. Start from `shape_default`.
+ *
+ * Its outside is where its vertex normals point; without them, where the winding normal points
+ * before the transform. `reversed` swaps the two sides. */
+typedef struct Shape {
+    Affine transform; /* To the world, or to the space of its object. */
+    uint32_t object;  /* NO_INDEX if it stands in the world itself. */
+    uint32_t mesh;    /* NO_INDEX for a quadric. */
+    QuadricForm quadric;
+    uint32_t material;
+    Emission emission;
+    Input alpha;              /* The chance that a ray hits it. */
+    float alpha_cutoff;       /* If above 0, alpha is 1 from this value up and 0 below. */
+    bool vertex_alpha;        /* Vertex colours multiply alpha. */
+    uint32_t inside, outside; /* Media. If they are equal, a ray keeps the one it is in. */
+    bool reversed;
+    bool single_sided; /* The camera sees through its back. */
+} Shape;
+
+/* A copy of every shape of one object. */
+typedef struct Instance {
+    Affine to_world;
+    uint32_t object;
+} Instance;
+
+typedef enum SourceKind {
+    SOURCE_POINT,
+    SOURCE_SPOT,
+    SOURCE_DISTANT,
+    SOURCE_SKY,        /* The same radiance from every direction. */
+    SOURCE_EQUAL_AREA, /* pbrt's octahedral map: +z at the centre, nearest texel. */
+    SOURCE_LAT_LONG,   /* +y at the top, -z at the centre, +x right of it; bilinear. */
+} SourceKind;
+
+/* A light that is no shape. */
+typedef struct LightSource {
+    SourceKind kind;
+    Rgb strength; /* Intensity, irradiance, radiance, or the factor on a map. */
+    Vec3 position;
+    Vec3 direction; /* Unit: the way the light travels. */
+    float cos_inner, cos_outer;
+    bool squared_falloff; /* glTF's cone; otherwise pbrt's smoothstep. */
+    float range;          /* If above 0, where glTF's window ends a point or spot. */
+    uint32_t image;       /* Linear, in TEXEL_RGBA_FLOAT. */
+    Affine to_world;      /* Turns the map. */
+} LightSource;
+
+/* Looks along +z of its own space, with x to the right and y up. `to_world` may mirror. */
+typedef struct SceneCamera {
+    Affine to_world;
+    char *name; /* Owned, or NULL. */
+    Projection projection;
+    float fov;         /* In degrees. It spans [-1, 1] of the screen window. */
+    bool vertical_fov; /* The default window spans [-1, 1] in height, not on the shorter side. */
+    bool has_window;
+    float window[4]; /* Left, right, bottom, top. */
+    float aspect;    /* If above 0, the width over the height that the camera was made for. */
+    float lens_radius, focal_distance;
+    uint32_t medium;
+} SceneCamera;
+
+typedef enum PixelFilterKind {
+    PIXEL_FILTER_BOX,
+    PIXEL_FILTER_TRIANGLE,
+    PIXEL_FILTER_GAUSSIAN,
+    PIXEL_FILTER_MITCHELL,
+    PIXEL_FILTER_SINC,
+} PixelFilterKind;
+
+typedef struct PixelFilter {
+    PixelFilterKind kind;
+    Vec2 radius;
+    float sigma, b, c, tau;
+} PixelFilter;
+
+/* What the scene asks of the render. */
+typedef struct SceneSettings {
+    int width, height;
+    uint32_t spp, max_depth;
+    PixelFilter filter;
+    float exposure;
+    float max_component;
+    float crop_window[4]; /* Left, right, top, bottom, as shares of the frame. */
+    Rect pixel_bounds;    /* Used in place of `crop_window` if its width is above 0. */
+} SceneSettings;
+
+typedef struct Scene {
+    SceneSettings settings;
+    bool is_model; /* glTF or a model file: right-handed, y up, and given defaults. */
+    ARRAY(SceneCamera) cameras;
+    ARRAY(Mesh) meshes;
+    ARRAY(Shape) shapes;
+    uint32_t object_count;
+    ARRAY(Instance) instances;
+    ARRAY(Material) materials;
+    ARRAY(Texture) textures;
+    ARRAY(TextureImage) images; /* The scene owns their texels. */
+    ARRAY(Medium) media;
+    ARRAY(LightSource) sources;
+} Scene;
+
+/* Empty, with pbrt's default settings. */
+Scene scene_empty(void);
+void scene_free(Scene *scene);
+void mesh_free(Mesh *mesh);
+
+/* Opaque, dark, in the world and in no medium. It still needs geometry and a material. */
+Shape shape_default(void);
+
+Bounds shape_bounds(const Scene *scene, const Shape *shape);
+
+/* Of everything in the world, instances included. */
+bool scene_bounds(const Scene *scene, Bounds *bounds, Error *error);

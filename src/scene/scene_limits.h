@@ -1,0 +1,11 @@
+/* The largest inputs that tessera takes. Each is checked before memory is taken for it. */
+#pragma once
+
+enum {
+    LIMIT_FRAME_SIDE = 32768,
+    LIMIT_FRAME_PIXELS = 1 << 28,
+    LIMIT_DEPTH = 10000,
+    LIMIT_TRIANGLES = 100000000, /* Stored ones: an instanced mesh counts once. */
+    LIMIT_VERTICES = 300000000,
+    LIMIT_INSTANCES = 50000000,
+};

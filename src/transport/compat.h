@@ -1,0 +1,109 @@
+/* Everything that differs between the C compiler and nvcc.
+ *
+ * Headers in this folder are written in what both accept: C11 with no compound literals, no
+ * implicit casts from void pointers, and designated initialisers in declaration order. */
+#pragma once
+
+#include <float.h>
+#include <math.h>
+#include <stdalign.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+/* Functions are always inlined, so that a constant feature mask removes what it leaves out.
+ * OUTLINE is for code that is large and seldom run. TABLE declares constant data. */
+#ifdef __CUDACC__
+#define INLINE static __device__ __forceinline__
+#define OUTLINE [[maybe_unused]] static __device__ __noinline__
+#define TABLE [[maybe_unused]] static __device__ const
+#define UNROLL _Pragma("unroll")
+#else
+#define INLINE static inline
+#define OUTLINE static inline
+#define TABLE __attribute__((unused)) static const
+#define UNROLL _Pragma("GCC unroll 8")
+#endif
+
+#define NO_INDEX 0xffffffffU
+
+INLINE uint32_t float_bits(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+INLINE float float_from_bits(uint32_t bits) {
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+#ifdef __CUDACC__
+
+INLINE float min_float(float a, float b) {
+    return fminf(a, b);
+}
+
+INLINE float max_float(float a, float b) {
+    return fmaxf(a, b);
+}
+
+INLINE uint32_t bits_count(uint32_t bits) {
+    return __popc(bits);
+}
+
+INLINE uint32_t bits_highest(uint32_t bits) {
+    return 31 - __clz((int)bits);
+}
+
+INLINE uint32_t bits_reverse(uint32_t bits) {
+    return __brev(bits);
+}
+
+INLINE float inverse_sqrt(float value) {
+    return rsqrtf(value);
+}
+
+INLINE void atomic_add(int64_t *sum, int64_t value) {
+    atomicAdd((unsigned long long *)sum, (unsigned long long)value);
+}
+
+#else
+
+/* One instruction each, where fminf and fmaxf are calls. A NaN in `a` gives `b` on both devices. */
+INLINE float min_float(float a, float b) {
+    return a < b ? a : b;
+}
+
+INLINE float max_float(float a, float b) {
+    return a > b ? a : b;
+}
+
+INLINE uint32_t bits_count(uint32_t bits) {
+    return (uint32_t)__builtin_popcount(bits);
+}
+
+/* `bits` must not be 0. */
+INLINE uint32_t bits_highest(uint32_t bits) {
+    return 31 - (uint32_t)__builtin_clz(bits);
+}
+
+INLINE uint32_t bits_reverse(uint32_t bits) {
+    bits = __builtin_bswap32(bits);
+    bits = (bits & 0x0f0f0f0fU) << 4 | (bits >> 4 & 0x0f0f0f0fU);
+    bits = (bits & 0x33333333U) << 2 | (bits >> 2 & 0x33333333U);
+    return (bits & 0x55555555U) << 1 | (bits >> 1 & 0x55555555U);
+}
+
+INLINE float inverse_sqrt(float value) {
+    return 1.0f / sqrtf(value);
+}
+
+/* A CPU thread has its pixels to itself. */
+INLINE void atomic_add(int64_t *sum, int64_t value) {
+    *sum += value;
+}
+
+#endif
