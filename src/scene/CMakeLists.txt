@@ -1,1 +1,1 @@
-target_sources(tessera_core PRIVATE matrix.c scene.c)
+target_sources(tessera_core PRIVATE material_default.c matrix.c scene.c)
