@@ -1,0 +1,57 @@
+#include "base/progress.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+
+#define REDRAW_SECONDS 0.1
+
+enum {
+    BAR_CELLS = 30,
+    LINE_COLUMNS = 72
+};
+
+bool terminal_has_colour(int descriptor) {
+    const char *no_colour = getenv("NO_COLOR");
+    const char *terminal = getenv("TERM");
+    return isatty(descriptor) && !(no_colour && *no_colour) &&
+           !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+Progress progress_start(const char *label, bool quiet) {
+    const double now = clock_seconds();
+    return (Progress){
+        .label = label,
+        .enabled = !quiet && isatty(STDERR_FILENO),
+        .colour = terminal_has_colour(STDERR_FILENO),
+        .start = now,
+        .next_draw = now + REDRAW_SECONDS,
+    };
+}
+
+void progress_update(Progress *progress, double share) {
+    const double now = clock_seconds();
+    if (!progress->enabled || now < progress->next_draw || !(share > 0)) {
+        return;
+    }
+    share = fmin(share, 1);
+    char bar[BAR_CELLS + 1] = "";
+    memset(bar, '#', (size_t)(share * BAR_CELLS));
+    const long left = lround((now - progress->start) * (1 - share) / share);
+    fprintf(stderr, "\r%s [%s%-*s%s] %3d%%  %ld:%02ld:%02ld left ", progress->label,
+            progress->colour ? "\033[32m" : "", BAR_CELLS, bar, progress->colour ? "\033[0m" : "",
+            (int)(100 * share), left / 3600, left / 60 % 60, left % 60);
+    progress->drawn = true;
+    progress->next_draw = now + REDRAW_SECONDS;
+}
+
+void progress_clear(Progress *progress) {
+    if (progress->drawn) {
+        fprintf(stderr, "\r%*s\r", LINE_COLUMNS, "");
+        progress->drawn = false;
+    }
+}

@@ -1,0 +1,22 @@
+/* A progress bar with the time remaining, on stderr. It shows only on a terminal. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef struct Progress {
+    const char *label;
+    bool enabled, colour, drawn;
+    double start, next_draw;
+} Progress;
+
+/* `label` must outlive the result. */
+Progress progress_start(const char *label, bool quiet);
+
+/* `share` runs from 0 to 1. Cheap to call often. */
+void progress_update(Progress *progress, double share);
+
+/* Erases the bar, so that other text can follow. A later update draws it again. */
+void progress_clear(Progress *progress);
+
+/* Whether `descriptor` is a terminal that takes colour, and NO_COLOR is not set. */
+bool terminal_has_colour(int descriptor);

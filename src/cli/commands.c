@@ -1,0 +1,14 @@
+#include "cli/commands.h"
+
+/* In the order that help lists them. */
+static const Command *const commands[] = {
+    &render_command,
+    &info_command,
+};
+
+const Program tessera_program = {
+    .name = "tessera",
+    .summary = "A path tracer that renders tiles on CUDA streams and denoises them by FFT.",
+    .commands = commands,
+    .command_count = COUNT_OF(commands),
+};

@@ -1,0 +1,9 @@
+/* The commands of `tessera`. Each is defined in a file of its own. */
+#pragma once
+
+#include "cli/program.h"
+
+extern const Command render_command;
+extern const Command info_command;
+
+extern const Program tessera_program;

@@ -1,0 +1,66 @@
+/* What a user may ask of a render, and the tables that parse it. */
+#pragma once
+
+#include "base/options.h"
+#include "render/backend.h"
+#include "scene/staging.h"
+
+enum {
+    RENDER_MAX_OUTPUTS = 16
+};
+
+typedef struct OutputPaths {
+    const char *paths[RENDER_MAX_OUTPUTS];
+    int count;
+} OutputPaths;
+
+typedef enum ExposureMode {
+    EXPOSURE_DEFAULT,
+    EXPOSURE_FIXED,
+    EXPOSURE_AUTO,
+} ExposureMode;
+
+typedef struct ExposureChoice {
+    ExposureMode mode;
+    double stops;
+} ExposureChoice;
+
+typedef struct TonemapChoice {
+    bool given;
+    int tonemap;
+} TonemapChoice;
+
+/* Zeroed, it is every default. It borrows its strings and may be copied. */
+typedef struct RenderOptions {
+    int spp;
+    OptionalNumber max_depth, seed;
+    SamplerKind sampler;
+    Rect crop;
+    bool no_denoise, aov, transparent, strict;
+    double clamp;
+    ExposureChoice exposure;
+    TonemapChoice tonemap;
+
+    StagingOptions staging; /* But for the map, which is read from `environment`. */
+    const char *environment;
+
+    DeviceChoice device;
+    Schedule schedule;
+
+    OutputPaths outputs;
+    const char *stats, *timeline, *checkpoint;
+    double time_limit;
+    bool quiet; /* No notes and no progress bar. */
+} RenderOptions;
+
+/* The offsets of every table count from the start of a RenderOptions. */
+extern const OptionTable render_image_options;    /* --spp to --strict */
+extern const OptionTable render_staging_options;  /* --camera to --ground */
+extern const OptionTable render_device_options;   /* --device, --threads */
+extern const OptionTable render_schedule_options; /* --tile to --filter-priority */
+extern const OptionTable render_output_options;   /* -o, --aov, --stats, --timeline */
+extern const OptionTable render_stopping_options; /* --time-limit, --checkpoint */
+
+/* Among the image, staging, device and schedule options: those that name no file to write. NULL
+ * for any other name. Pass the result to `option_apply`. */
+const Option *render_option_find(const char *name);
