@@ -125,6 +125,7 @@ typedef struct SceneSettings {
 typedef struct Scene {
     SceneSettings settings;
     bool is_model; /* glTF or a model file: right-handed, y up, and given defaults. */
+    bool z_up;     /* A model that stands on z instead. */
     ARRAY(SceneCamera) cameras;
     ARRAY(Mesh) meshes;
     ARRAY(Shape) shapes;
