@@ -1,1 +1,2 @@
 target_sources(tessera_core PRIVATE stop_signal.c)
+target_sources(tessera_core PRIVATE backend.c frame_state.c schedule.c scheduler.c tile_grid.c)

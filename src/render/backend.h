@@ -32,6 +32,11 @@ typedef struct DeviceInfo {
     size_t memory_bytes;
 } DeviceInfo;
 
+enum {
+    SCHEDULE_MAX_STREAMS = 64,
+    SCHEDULE_MAX_THREADS = 1024,
+};
+
 typedef enum LaunchMode {
     LAUNCH_SINGLE,
     LAUNCH_THREADS,
@@ -77,19 +82,29 @@ typedef enum Stage {
     STAGE_COUNT,
 } Stage;
 
-/* One stage of one tile, in seconds from the frame's first launch. */
+/* One stage of one tile, in seconds from the frame's first launch. Every stage but tracing works
+ * on a patch (see scheduler.h), and on a GPU has streams of its own, numbered after the others. */
 typedef struct Span {
     Stage stage;
     int lane; /* The stream or thread. */
-    int tile;
+    int tile; /* Or the patch. */
     double start, end;
 } Span;
+
+/* How the trace kernel sat on a GPU. All zero on the CPU. */
+typedef struct LaunchFigures {
+    double occupancy;    /* The share of a multiprocessor's warp slots that the kernel can fill. */
+    int resident_blocks; /* That fit on the card at once. */
+    uint64_t launches, launched_blocks;
+} LaunchFigures;
 
 /* Owned by the back end, and valid until `backend_end_frame`. Figures cover all passes so far. */
 typedef struct FrameResult {
     Image colour;                               /* The crop: 4 channels if transparent, else 3. */
     Image raw, albedo, normal, depth, variance; /* Only with `aov`. */
     Schedule schedule;                          /* With every choice filled in. */
+    int tiles;
+    LaunchFigures launch;
     uint64_t rays, discarded_samples;
     size_t peak_device_bytes;
     double seconds;
@@ -129,6 +144,8 @@ bool backend_read_film(Backend *backend, const Film *host, Error *error);
 bool backend_write_film(Backend *backend, const Film *host, Error *error);
 
 void backend_end_frame(Backend *backend);
+
+/* Takes NULL too. A process that is about to end saves time by leaving this out. */
 void backend_close(Backend *backend);
 
 /* Fills in up to `capacity` devices, the CPU last, and returns how many. */

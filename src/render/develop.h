@@ -21,7 +21,6 @@ typedef struct DevelopTarget {
     uint32_t spp;
     float depth_scale;
     bool transparent; /* The colour has a fourth channel. */
-    bool filtered;    /* The filter has written the colour's first three. */
 } DevelopTarget;
 
 /* The sum of the weights of one half's samples. */
@@ -75,8 +74,12 @@ INLINE void develop_guides(const DevelopTarget *target, size_t pixel, const Film
         (float)guides->depth * film_inverse_weight(weight) * (target->depth_scale / FILM_ONE);
 }
 
-/* `x` and `y` are in the full frame, and inside the crop. */
-INLINE void develop_pixel(const Film *film, const DevelopTarget *target, int x, int y) {
+/* `index` counts the pixels of `patch` in rows, as does `filtered`, which is NULL without a filter.
+ */
+INLINE void develop_pixel(const Film *film, const DevelopTarget *target, Rect patch,
+                          const Rgb *filtered, int index) {
+    const int x = patch.x + index % patch.width;
+    const int y = patch.y + index / patch.width;
     const size_t from = (size_t)(y - film->area.y) * film->area.width + (x - film->area.x);
     const size_t to = (size_t)(y - target->crop.y) * target->crop.width + (x - target->crop.x);
     const FilmLight *light = &film->light[from];
@@ -86,9 +89,7 @@ INLINE void develop_pixel(const Film *film, const DevelopTarget *target, int x, 
     const Rgb raw = film_raw_colour(light, weight);
 
     float *colour = target->layers[LAYER_COLOUR] + (target->transparent ? 4 : 3) * to;
-    if (!target->filtered) {
-        develop_store(colour, raw);
-    }
+    develop_store(colour, filtered ? filtered[index] : raw);
     if (target->transparent) {
         colour[3] = film_alpha(light, weight);
     }

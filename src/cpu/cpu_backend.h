@@ -1,0 +1,8 @@
+/* The threaded CPU back end. */
+#pragma once
+
+#include "render/backend_operations.h"
+
+const BackendOperations *cpu_backend_operations(void);
+void *cpu_backend_open(Error *error);
+DeviceInfo cpu_backend_describe(void);
