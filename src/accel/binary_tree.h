@@ -1,0 +1,54 @@
+/* A binary BVH with one reference in each leaf: what the wide tree is made from. */
+#pragma once
+
+#include "accel/reference.h"
+#include "base/error.h"
+#include "transport/bvh_types.h"
+
+enum {
+    /* Three levels always fit one wide node. */
+    BINARY_MAX_DEPTH = 3 * BVH_MAX_DEPTH,
+    /* A subtree with fewer references is not worth a task. */
+    TASK_SIZE = 2048,
+};
+
+/* The index of a node, or of a reference with LINK_LEAF added. */
+typedef uint32_t Link;
+#define LINK_LEAF 0x80000000U
+
+typedef struct BinaryNode {
+    Bounds bounds;
+    Link children[2];
+    uint32_t reference_count; /* An estimate until the collapse. */
+    /* The rest is set by the collapse. */
+    uint32_t wide_descendants; /* If this becomes a wide node. */
+    /* At n - 1: how many of n slots go to the first child, or 0 to stay whole in one slot. */
+    uint8_t first_share[BVH_WIDTH];
+} BinaryNode;
+
+typedef struct BinaryTree {
+    Reference *references;
+    BinaryNode *nodes;
+    Link root;
+} BinaryTree;
+
+/* `count` must not be 0. The caller frees the tree whether or not this succeeds. */
+bool binary_tree_build(const Primitive *primitives, uint32_t count, BinaryTree *tree, Error *error);
+void binary_tree_free(BinaryTree *tree);
+
+static inline bool link_is_leaf(Link link) {
+    return link & LINK_LEAF;
+}
+
+static inline const Reference *link_reference(const BinaryTree *tree, Link link) {
+    return &tree->references[link & ~LINK_LEAF];
+}
+
+static inline uint32_t link_reference_count(const BinaryTree *tree, Link link) {
+    return link_is_leaf(link) ? 1 : tree->nodes[link].reference_count;
+}
+
+static inline Bounds link_bounds(const BinaryTree *tree, Link link) {
+    return link_is_leaf(link) ? box_bounds(reference_box(link_reference(tree, link)))
+                              : tree->nodes[link].bounds;
+}

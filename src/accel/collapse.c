@@ -1,0 +1,115 @@
+#include "accel/collapse.h"
+
+/* Relative to the visit of a wide node. */
+static const float PRIMITIVE_COST = 0.5f;
+
+/* The best that a subtree can do with at most n slots of a wide node, at n - 1. */
+typedef struct Forest {
+    float cost[BVH_WIDTH];
+    uint32_t wide_nodes[BVH_WIDTH];
+    uint8_t depth[BVH_WIDTH];
+} Forest;
+
+static int cheapest_share(const Forest sides[2], int slots) {
+    int best = slots / 2;
+    float least = sides[0].cost[best - 1] + sides[1].cost[slots - best - 1];
+    UNROLL
+    for (int share = 1; share < slots; share++) {
+        const float cost = sides[0].cost[share - 1] + sides[1].cost[slots - share - 1];
+        best = cost < least ? share : best;
+        least = min_float(cost, least);
+    }
+    return best;
+}
+
+static inline void forest_join(Forest *forest, const Forest sides[2], int slots, int share) {
+    const int first = share - 1;
+    const int second = slots - share - 1;
+    forest->cost[slots - 1] = sides[0].cost[first] + sides[1].cost[second];
+    forest->wide_nodes[slots - 1] = sides[0].wide_nodes[first] + sides[1].wide_nodes[second];
+    forest->depth[slots - 1] = sides[0].depth[first] > sides[1].depth[second]
+                                   ? sides[0].depth[first]
+                                   : sides[1].depth[second];
+}
+
+/* Chooses between a leaf and a wide node, given the best use of all eight slots. */
+static void plan_one_slot(BinaryNode *node, Forest *forest) {
+    const float area = bounds_half_area(node->bounds);
+    const float leaf_cost = area * PRIMITIVE_COST * (float)node->reference_count;
+    const float inner_cost = area + forest->cost[BVH_WIDTH - 1];
+    const bool inner = node->reference_count > BVH_LEAF_SIZE || inner_cost < leaf_cost;
+    node->first_share[0] = inner;
+    node->wide_descendants = forest->wide_nodes[BVH_WIDTH - 1];
+    forest->cost[0] = inner ? inner_cost : leaf_cost;
+    forest->wide_nodes[0] = inner ? node->wide_descendants + 1 : 0;
+    forest->depth[0] = inner ? forest->depth[BVH_WIDTH - 1] + 1 : 0;
+}
+
+static void plan_node(BinaryNode *node, const Forest sides[2], bool by_levels, Forest *forest) {
+    UNROLL
+    for (int slots = 2; slots <= BVH_WIDTH; slots++) {
+        const int share = by_levels ? slots / 2 : cheapest_share(sides, slots);
+        node->first_share[slots - 1] = (uint8_t)share;
+        forest_join(forest, sides, slots, share);
+    }
+    plan_one_slot(node, forest);
+    for (int slots = 2; slots < BVH_WIDTH && !by_levels; slots++) {
+        if (forest->cost[0] < forest->cost[slots - 1]) {
+            node->first_share[slots - 1] = 0;
+            forest->cost[slots - 1] = forest->cost[0];
+            forest->wide_nodes[slots - 1] = forest->wide_nodes[0];
+            forest->depth[slots - 1] = forest->depth[0];
+        }
+    }
+}
+
+static void plan_subtree(BinaryTree *tree, Link link, bool by_levels, Forest *forest) {
+    if (link_is_leaf(link)) {
+        const float cost =
+            box_half_area(reference_box(link_reference(tree, link))) * PRIMITIVE_COST;
+        *forest = (Forest){.cost = {cost, cost, cost, cost, cost, cost, cost, cost}};
+        return;
+    }
+    BinaryNode *node = &tree->nodes[link];
+    Forest sides[2];
+    if (node->reference_count >= 2 * TASK_SIZE) {
+#pragma omp taskloop grainsize(1) shared(sides)
+        for (int side = 0; side < 2; side++) {
+            plan_subtree(tree, node->children[side], by_levels, &sides[side]);
+        }
+    } else {
+        plan_subtree(tree, node->children[0], by_levels, &sides[0]);
+        plan_subtree(tree, node->children[1], by_levels, &sides[1]);
+    }
+    node->reference_count = link_reference_count(tree, node->children[0]) +
+                            link_reference_count(tree, node->children[1]);
+    plan_node(node, sides, by_levels, forest);
+}
+
+void collapse_plan(BinaryTree *tree) {
+#pragma omp parallel if (link_reference_count(tree, tree->root) >= 2 * TASK_SIZE)
+#pragma omp single
+    {
+        Forest forest;
+        plan_subtree(tree, tree->root, false, &forest);
+        if (forest.depth[0] > BVH_MAX_DEPTH) {
+            /* Only contrived input gets here. Three binary levels to a wide node always fit. */
+            plan_subtree(tree, tree->root, true, &forest);
+        }
+    }
+}
+
+static int gather(const BinaryTree *tree, Link link, int slots, Link *children) {
+    const int share =
+        slots == 1 || link_is_leaf(link) ? 0 : tree->nodes[link].first_share[slots - 1];
+    if (share == 0) {
+        *children = link;
+        return 1;
+    }
+    const int first = gather(tree, tree->nodes[link].children[0], share, children);
+    return first + gather(tree, tree->nodes[link].children[1], slots - share, children + first);
+}
+
+int collapse_children(const BinaryTree *tree, Link link, Link children[BVH_WIDTH]) {
+    return gather(tree, link, BVH_WIDTH, children);
+}

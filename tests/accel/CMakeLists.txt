@@ -1,0 +1,1 @@
+tessera_test(bvh_structure shapes.c)
