@@ -1,0 +1,8 @@
+# Only OpenEXR's C library is linked: the C++ ones beside it would lengthen every start.
+pkg_check_modules(OPENEXR REQUIRED OpenEXR>=3.1)
+find_library(OPENEXR_CORE_LIBRARY OpenEXRCore HINTS ${OPENEXR_LIBRARY_DIRS} REQUIRED)
+
+target_sources(tessera_core PRIVATE
+  display.c exr_read.c exr_write.c image.c image_file.c pfm.c png.c stored_image.c texture_file.c)
+target_include_directories(tessera_core SYSTEM PRIVATE ${OPENEXR_INCLUDE_DIRS})
+target_link_libraries(tessera_core PRIVATE PkgConfig::STB PkgConfig::DEFLATE ${OPENEXR_CORE_LIBRARY})

@@ -10,7 +10,8 @@ typedef struct TextureFile {
     bool has_alpha;     /* Some texel is not opaque. */
 } TextureFile;
 
-/* The error names the file. Texels that are not finite become 0. */
+/* The error names the file. Texels that are not finite become 0. A size past the limits in image.h
+ * is refused before it is decoded. */
 bool texture_file_read(const char *path, TextureFile *file, Error *error);
 bool texture_file_decode(const char *name, const void *bytes, size_t size, TextureFile *file,
                          Error *error);

@@ -1,0 +1,24 @@
+/* JSON files, through Jansson. Values are the caller's to release with `json_decref`. */
+#pragma once
+
+#include <jansson.h>
+#include <stdio.h>
+
+#include "base/error.h"
+
+/* Errors are "file:line: cause". A byte order mark is skipped. A key given twice is an error. */
+json_t *json_file_read(const char *path, Error *error);
+json_t *json_file_parse(const char *name, const char *text, size_t size, Error *error);
+
+/* Writes `root` whole or not at all, and releases it. A NULL `root`, which is how Jansson's
+ * constructors fail, is reported as a lack of memory. */
+bool json_file_write(const char *path, json_t *root, Error *error);
+
+/* The same, to a stream whose write errors the caller checks. */
+bool json_print(FILE *stream, json_t *root, Error *error);
+
+/* A string from any bytes, such as a path: what is not UTF-8 becomes U+FFFD. */
+json_t *json_text(const char *text);
+
+/* A number, or null for a NaN or an infinity, which JSON cannot hold. */
+json_t *json_figure(double value);

@@ -1,0 +1,103 @@
+#include "image/stored_image.h"
+
+#include <limits.h>
+#include <stb_image.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/input_file.h"
+#include "image/exr.h"
+#include "image/pfm.h"
+
+static bool stb_failed(Error *error) {
+    const char *reason = stbi_failure_reason();
+    if (reason && strcmp(reason, "outofmem") == 0) {
+        return error_set(error, STATUS_SYSTEM, "out of memory");
+    }
+    return error_set(error, STATUS_BAD_INPUT, "the image is damaged, cut short or too large (%s)",
+                     reason ? reason : "no reason given");
+}
+
+static bool decode_with_stb(const stbi_uc *bytes, int size, StoredImage *image, Error *error) {
+    int width = 0;
+    int height = 0;
+    int channels = 0;
+    if (!stbi_info_from_memory(bytes, size, &width, &height, &channels)) {
+        return error_set(error, STATUS_BAD_INPUT,
+                         "is not a PNG, JPEG, TGA, BMP, HDR, EXR or PFM image, or its header is "
+                         "damaged or past the limit of %d pixels",
+                         IMAGE_MAX_PIXELS);
+    }
+    if (!image_check_size(width, llabs(height), error)) { /* Negative in a top-down BMP. */
+        return false;
+    }
+    /* A grey PNG can name one value as transparent, which only a request for alpha reveals. */
+    const bool grey = channels == 1 && !memmem(bytes, (size_t)size, "tRNS", 4);
+    image->channels = grey ? 1 : 4;
+    if (stbi_is_hdr_from_memory(bytes, size)) {
+        image->storage = STORAGE_FLOAT;
+        image->values = stbi_loadf_from_memory(bytes, size, &image->width, &image->height,
+                                               &channels, image->channels);
+    } else if (stbi_is_16_bit_from_memory(bytes, size)) {
+        image->storage = STORAGE_16_BITS;
+        image->values = stbi_load_16_from_memory(bytes, size, &image->width, &image->height,
+                                                 &channels, image->channels);
+    } else {
+        image->storage = STORAGE_8_BITS;
+        image->values = stbi_load_from_memory(bytes, size, &image->width, &image->height, &channels,
+                                              image->channels);
+    }
+    return image->values || stb_failed(error);
+}
+
+static bool decode(const void *bytes, size_t size, StoredImage *image, Error *error) {
+    const bool is_exr = exr_has_signature(bytes, size);
+    if (is_exr || pfm_has_signature(bytes, size)) {
+        Image floats = {0};
+        const bool ok = is_exr ? exr_decode(bytes, size, NULL, &floats, error)
+                               : pfm_decode(bytes, size, &floats, error);
+        *image = (StoredImage){floats.width, floats.height, floats.channels, STORAGE_FLOAT,
+                               floats.values};
+        return ok;
+    }
+    if (size > INT_MAX) {
+        return error_set(error, STATUS_BAD_INPUT, "only EXR and PFM images may be over 2 GiB");
+    }
+    return decode_with_stb(bytes, (int)size, image, error);
+}
+
+bool stored_image_decode(const char *name, const void *bytes, size_t size, StoredImage *image,
+                         Error *error) {
+    *image = (StoredImage){0};
+    return decode(bytes, size, image, error) || error_wrap(error, ((Place){name, 0}));
+}
+
+bool stored_image_read(const char *path, StoredImage *image, Error *error) {
+    Bytes bytes;
+    if (!input_file_read(path, &bytes, error)) {
+        return false;
+    }
+    const bool ok = stored_image_decode(path, bytes.data, bytes.size, image, error);
+    free(bytes.data);
+    return ok;
+}
+
+static float stored_value(const StoredImage *image, size_t index) {
+    switch (image->storage) {
+    case STORAGE_8_BITS:
+        return (float)((const uint8_t *)image->values)[index] / UINT8_MAX;
+    case STORAGE_16_BITS:
+        return (float)((const uint16_t *)image->values)[index] / UINT16_MAX;
+    default:
+        return ((const float *)image->values)[index];
+    }
+}
+
+void stored_image_pixel(const StoredImage *image, size_t pixel, float rgba[4]) {
+    const size_t first = pixel * (size_t)image->channels;
+    for (size_t i = 0; i < 3; ++i) {
+        rgba[i] = stored_value(image, image->channels == 1 ? first : first + i);
+    }
+    rgba[3] = image->channels == 4 ? stored_value(image, first + 3) : 1.0f;
+}

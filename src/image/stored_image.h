@@ -1,0 +1,26 @@
+/* Reads an image file's values as it stores them. The format is told from the content: PNG, JPEG,
+ * TGA, BMP, HDR, EXR or PFM. A size past the limits in image.h is refused before it is decoded. */
+#pragma once
+
+#include "image/image.h"
+
+typedef enum Storage {
+    STORAGE_8_BITS, /* Integers are still encoded, and have straight alpha. */
+    STORAGE_16_BITS,
+    STORAGE_FLOAT, /* Linear and premultiplied. */
+} Storage;
+
+typedef struct StoredImage {
+    int width, height;
+    int channels; /* Grey, RGB or RGBA: 1, 3 or 4. Integers are never RGB. */
+    Storage storage;
+    void *values; /* The caller's to free. */
+} StoredImage;
+
+/* Errors name the file. Safe on several threads. */
+bool stored_image_read(const char *path, StoredImage *image, Error *error);
+bool stored_image_decode(const char *name, const void *bytes, size_t size, StoredImage *image,
+                         Error *error);
+
+/* Red, green, blue and alpha, with integers scaled to [0, 1]. */
+void stored_image_pixel(const StoredImage *image, size_t pixel, float rgba[4]);
