@@ -6,7 +6,6 @@
 #pragma once
 
 #include "transport/film_types.h"
-#include "transport/rgb.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -31,9 +30,9 @@ typedef struct DenoiseJob {
     uint32_t spp;                  /* The film holds samples 0 to this. */
     float white;                   /* The frame's typical bright value; above 0. */
     Rect area;                     /* Of any size. */
-    /* Receives the finished pixels of `area`, with direct light, from its top left. */
-    Rgb *output;
-    int output_stride; /* Pixels from one row to the next. */
+    /* Receives the red, green and blue of `area`, direct light included, from its top left. */
+    float *output;
+    int pixel_stride, row_stride; /* In floats. */
 } DenoiseJob;
 
 /* The pixels that must be traced before `area` is filtered: it and its halo, within the frame. */
