@@ -1,7 +1,6 @@
 #include "denoise/denoise.h"
 
 #include "base/memory.h"
-#include "transport/scalar.h"
 
 static int windows_along(int length, int window_size) {
     const int core = window_size - 2 * DENOISE_HALO;
@@ -46,6 +45,6 @@ DenoiseJob denoise_part(const DenoiseJob *job, int window_size, int index) {
     DenoiseJob part = *job;
     part.area = (Rect){job->area.x + x, job->area.y + y, clamp_int(job->area.width - x, 0, core),
                        clamp_int(job->area.height - y, 0, core)};
-    part.output += (size_t)y * job->row_stride + (size_t)x * job->pixel_stride;
+    part.output += (size_t)y * job->output_stride + x;
     return part;
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "transport/film_types.h"
+#include "transport/rgb.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -30,9 +31,9 @@ typedef struct DenoiseJob {
     uint32_t spp;                  /* The film holds samples 0 to this. */
     float white;                   /* The frame's typical bright value; above 0. */
     Rect area;                     /* Of any size. */
-    /* Receives the red, green and blue of `area`, direct light included, from its top left. */
-    float *output;
-    int pixel_stride, row_stride; /* In floats. */
+    /* Receives the finished pixels of `area`, with direct light, from its top left. */
+    Rgb *output;
+    int output_stride; /* Pixels from one row to the next. */
 } DenoiseJob;
 
 /* The pixels that must be traced before `area` is filtered: it and its halo, within the frame. */
