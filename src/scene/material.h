@@ -16,3 +16,16 @@ typedef struct PreparedMaterials {
 
 bool materials_prepare(const Scene *scene, PreparedMaterials *prepared, Error *error);
 void prepared_materials_free(PreparedMaterials *prepared);
+
+enum {
+    MATERIAL_CLASS_MATTE,
+    MATERIAL_CLASS_GLOSSY,
+    MATERIAL_CLASS_OTHER,
+    MATERIAL_CLASSES,
+};
+
+/* Materials of one class run much the same code, so paths are sorted by it. */
+uint32_t material_class(const Material *material);
+
+/* What `input_rgb_at` needs for an input that belongs to no material, such as alpha or emission. */
+Features input_features(const Scene *scene, Input input);

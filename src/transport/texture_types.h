@@ -91,6 +91,21 @@ typedef struct Texture {
     Vec3 direction;
 } Texture;
 
+/* An image node of the commonest kind, flattened into the material that uses it: 8 bits, linear or
+ * sRGB, mapped by uv, repeating and bilinear. */
+typedef struct DirectImage {
+    alignas(16) Vec2 per_u; /* Where u and v go, in image widths right and heights down. */
+    Vec2 per_v, origin;
+    uint32_t image;
+    uint32_t decoding; /* An offset into the tables. */
+} DirectImage;
+
+/* The tables start with the linear value of each byte, for ENCODING_LINEAR and ENCODING_SRGB. */
+enum {
+    BYTE_VALUES = 256,
+    DECODING_FLOATS = 2 * BYTE_VALUES,
+};
+
 INLINE Input input_rgb(Rgb value) {
     const Input input = {value, NO_INDEX};
     return input;

@@ -1,0 +1,88 @@
+/* Evaluating and sampling a Bsdf. Directions are in the world, unit, and point away from the
+ * surface. As in pbrt, only the shading normal decides which side a direction is on. */
+#pragma once
+
+#include "transport/bsdf/coated_diffuse.h"
+#include "transport/bsdf/diffuse.h"
+#include "transport/bsdf/facets.h"
+
+#define MIRROR_LIKE_ALPHA 0.03f
+
+INLINE BsdfValue bsdf_eval_local(const ShadingView *view, const Bsdf *bsdf, Vec3 wi) {
+    BsdfValue sum = bsdf_value_none();
+    if (bsdf->parts & PART_MATTE) {
+        sum = diffuse_eval(bsdf, wi);
+    }
+    if (bsdf->parts & PART_COAT) {
+        sum.value = rgb_scale(sum.value, coat_shares(coat_table(view, bsdf), wi.z).passed);
+    }
+    if (bsdf->parts & PARTS_FACETS) {
+        const bool rough = bsdf->parts & PART_ROUGH;
+        sum = bsdf_value_join(sum, rough ? facets_eval(bsdf, wi) : bsdf_value_none(),
+                              bsdf->facet_chance);
+    }
+    return sum;
+}
+
+INLINE LobeSample bsdf_sample_lobe(const Bsdf *bsdf, Vec2 u, float u_extra) {
+    if (!(bsdf->parts & PARTS_FACETS) || !sample_choose(&u.x, bsdf->facet_chance)) {
+        return diffuse_sample(bsdf, u);
+    }
+    if (bsdf->parts & PART_ROUGH) {
+        return facets_sample_rough(bsdf, u, u_extra);
+    }
+    return facets_sample_flat(bsdf, bsdf->facet_chance, u.x);
+}
+
+INLINE BsdfValue bsdf_eval(Features features, const ShadingView *view, const Bsdf *bsdf, Vec3 wi) {
+    (void)features;
+    return bsdf_eval_local(view, bsdf, frame_to_local(bsdf->frame, wi));
+}
+
+/* `u` should be stratified; `u_extra` only decides whether a rough surface reflects or transmits.
+ */
+INLINE BsdfSample bsdf_sample(Features features, const ShadingView *view, const Bsdf *bsdf, Vec2 u,
+                              float u_extra) {
+    (void)features;
+    const LobeSample lobe = bsdf_sample_lobe(bsdf, u, u_extra);
+    BsdfSample sample = lobe.sample;
+    if (!lobe.settled) {
+        const BsdfValue all = bsdf_eval_local(view, bsdf, sample.wi);
+        sample.weight = rgb_scale(all.value, all.pdf >= FLT_MIN ? 1.0f / all.pdf : 0.0f);
+        sample.pdf = all.pdf;
+    }
+    sample.eta = (bsdf->parts & PART_REFRACTS) && sample.wi.z < 0.0f ? bsdf->eta : 1.0f;
+    sample.wi = frame_to_world(bsdf->frame, sample.wi);
+    return sample;
+}
+
+/* Whether some lobe is not a delta, so that sampling lights is worth while. */
+INLINE bool bsdf_has_smooth_lobe(const Bsdf *bsdf) {
+    return bsdf->parts & (PART_MATTE | PART_ROUGH | PART_SECOND_ROUGH);
+}
+
+/* Whether light from behind can count in `bsdf_eval`. */
+INLINE bool bsdf_transmits(const Bsdf *bsdf) {
+    return (bsdf->parts & PART_MATTE_BEHIND) ||
+           ((bsdf->parts & PART_ROUGH) && facets_transmit(bsdf));
+}
+
+/* Whether nearly all that it shows is a sharp image of something else. */
+INLINE bool bsdf_is_mirror_like(const Bsdf *bsdf) {
+    return (bsdf->parts & PARTS_FACETS) && !(bsdf->parts & PART_MATTE) &&
+           max_float(bsdf->alpha.x, bsdf->alpha.y) < MIRROR_LIKE_ALPHA;
+}
+
+/* An estimate without noise, to guide the denoiser. */
+INLINE Rgb bsdf_albedo(const Bsdf *bsdf) {
+    return bsdf->albedo;
+}
+
+/* After bump and normal maps, on the side of wo. */
+INLINE Vec3 bsdf_normal(const Bsdf *bsdf) {
+    return bsdf->frame.z;
+}
+
+INLINE Rgb bsdf_unlit_colour(const Bsdf *bsdf) {
+    return bsdf->parts & PART_UNLIT ? bsdf->albedo : rgb_grey(0.0f);
+}

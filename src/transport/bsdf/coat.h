@@ -1,0 +1,138 @@
+/* The tables that stand in for pbrt's random walk under a coat. scene/material_coat.c fills them.
+ *
+ * A table is a CoatHeader and COAT_SEGMENTS segments by cosine. Over a metal or a haze, the tallies
+ * of a walk follow. A textured input has a table for each of COAT_STEPS values. */
+#pragma once
+
+#include "transport/bsdf/bsdf_types.h"
+#include "transport/bsdf/ggx.h"
+
+enum {
+    COAT_SEGMENTS = 32,
+    COAT_STEPS = 9,
+    COAT_WALK_COSINES = 12,
+    COAT_HAZE_LEVELS = 8,
+};
+
+typedef struct CoatHeader {
+    alignas(16) float returned; /* The share of a matte base's light that comes back to it. */
+    float escaped;              /* The share that leaves. */
+    uint32_t bounces;           /* On the base, at most. */
+} CoatHeader;
+
+/* Lines that give, for light from outside, the shares that reach the base and that are reflected.
+ */
+typedef struct CoatSegment {
+    alignas(16) float passed;
+    float passed_rise, reflected, reflected_rise;
+} CoatSegment;
+
+/* The matte albedo over a base of reflectance r: haze + r once + r^2 twice / (1 - r ratio). */
+typedef struct CoatSeries {
+    alignas(16) float haze;
+    float once, twice, ratio;
+} CoatSeries;
+
+/* What a walk found for one cosine. Without haze, only the first series is filled. */
+typedef struct CoatTally {
+    float metal_gain;   /* Gives the metal's lobe the energy of the walk's first bounce. */
+    float metal_albedo; /* That energy. */
+    CoatSeries series[COAT_HAZE_LEVELS];
+} CoatTally;
+
+typedef struct CoatTable {
+    CoatHeader header;
+    CoatSegment segments[COAT_SEGMENTS];
+} CoatTable;
+
+typedef struct WalkedCoatTable {
+    CoatTable coat;
+    CoatTally tallies[COAT_WALK_COSINES];
+} WalkedCoatTable;
+
+typedef struct CoatShares {
+    float passed, reflected;
+} CoatShares;
+
+/* A place between two entries of a table. */
+typedef struct TableStep {
+    int index;
+    float blend;
+} TableStep;
+
+/* `x` runs from 0 at the first of `count` entries to 1 at the last. */
+INLINE TableStep table_step(float x, int count) {
+    const float place = clamp_float(x, 0.0f, ONE_BELOW) * (float)(count - 1);
+    const TableStep step = {(int)place, place - floorf(place)};
+    return step;
+}
+
+INLINE const CoatTable *coat_table(const ShadingView *view, const Bsdf *bsdf) {
+    return (const CoatTable *)(view->tables + bsdf->table);
+}
+
+INLINE CoatShares coat_shares(const CoatTable *table, float cosine) {
+    const TableStep step = table_step(cosine, COAT_SEGMENTS + 1);
+    const CoatSegment line = table->segments[step.index];
+    const CoatShares shares = {fmaf(step.blend, line.passed_rise, line.passed),
+                               fmaf(step.blend, line.reflected_rise, line.reflected)};
+    return shares;
+}
+
+/* Each input's place in [0, 1] along its axis. The host holds the inverses. */
+INLINE float coat_place_of_alpha(Vec2 alpha) {
+    return sqrtf(sqrtf(0.5f * fmaf(alpha.x, alpha.x, square(alpha.y))));
+}
+
+INLINE float coat_place_of_thickness(float thickness) {
+    return safe_sqrt(1.0f - expf(-thickness));
+}
+
+INLINE float coat_place_of_haze(float albedo) {
+    return 1.0f - safe_sqrt(1.0f - albedo);
+}
+
+/* Picks one of the two nearest tables at random, which interpolates them on average. */
+INLINE uint32_t coat_axis_offset(float place, uint32_t stride, float *u) {
+    const TableStep step = table_step(place, COAT_STEPS);
+    return stride ? (uint32_t)(step.index + sample_choose(u, step.blend)) * stride : 0;
+}
+
+INLINE uint32_t coat_table_offset(const ShadingSite *site, Vec2 alpha, Vec2 metal_alpha, float u) {
+    const DielectricInputs *inputs = &site->material->dielectric;
+    const CoatStrides strides = site->material->prepared.strides;
+    const float thickness = coat_place_of_thickness(site_float(site, inputs->thickness));
+    uint32_t offset = coat_axis_offset(coat_place_of_alpha(alpha), strides.roughness, &u);
+    offset += coat_axis_offset(coat_place_of_alpha(metal_alpha), strides.metal_roughness, &u);
+    offset += coat_axis_offset(thickness, strides.thickness, &u);
+    return offset + coat_axis_offset(fmaf(site_float(site, inputs->g), 0.5f, 0.5f), strides.g, &u);
+}
+
+INLINE float coat_series_sum(CoatSeries series, float reflectance) {
+    const float later = series.twice / fmaf(-reflectance, series.ratio, 1.0f);
+    return fmaf(reflectance, fmaf(reflectance, later, series.once), series.haze);
+}
+
+INLINE float coat_tally_albedo(const CoatTally *tally, float haze, float reflectance) {
+    const TableStep level = table_step(coat_place_of_haze(haze), COAT_HAZE_LEVELS);
+    return lerp_float(coat_series_sum(tally->series[level.index], reflectance),
+                      coat_series_sum(tally->series[level.index + 1], reflectance), level.blend);
+}
+
+/* The albedo of the matte lobe, from the walk's tallies. */
+OUTLINE Rgb coat_walked_albedo(const CoatTable *table, float cosine, Rgb haze, Rgb base) {
+    const TableStep step = table_step(cosine, COAT_WALK_COSINES);
+    Rgb albedo = rgb_grey(0.0f);
+    for (int side = 0; side < 2; side++) {
+        const CoatTally *tally = &((const WalkedCoatTable *)table)->tallies[step.index + side];
+        const Rgb value =
+            rgb(coat_tally_albedo(tally, haze.r, base.r), coat_tally_albedo(tally, haze.g, base.g),
+                coat_tally_albedo(tally, haze.b, base.b));
+        albedo = rgb_madd(value, side ? step.blend : 1.0f - step.blend, albedo);
+    }
+    return albedo;
+}
+
+INLINE Rgb coat_haze_at(const ShadingSite *site) {
+    return rgb_saturate(site_rgb(site, site->material->dielectric.albedo));
+}
