@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <zlib.h>
 
+#include "base/input_digest.h"
 #include "base/memory.h"
 
 enum {
@@ -60,6 +61,11 @@ bool input_file_read(const char *path, Bytes *bytes, Error *error) {
     }
     const bool ok = read_all(file, path, (size_t)status.st_size, bytes, error);
     (void)gzclose_r(file); /* It could only repeat an error that reading has reported. */
+    if (ok && !input_digest_note(path, bytes->data, bytes->size, error)) {
+        free(bytes->data);
+        *bytes = (Bytes){0};
+        return false;
+    }
     return ok;
 }
 

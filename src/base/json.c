@@ -82,3 +82,17 @@ json_t *json_text(const char *text) {
 json_t *json_figure(double value) {
     return isfinite(value) ? json_real(value) : json_null();
 }
+
+void json_put(json_t **object, const char *key, json_t *value) {
+    if (json_object_set_new(*object, key, value) != 0) {
+        json_decref(*object);
+        *object = NULL;
+    }
+}
+
+void json_list_add(json_t **array, json_t *value) {
+    if (json_array_append_new(*array, value) != 0) {
+        json_decref(*array);
+        *array = NULL;
+    }
+}

@@ -22,3 +22,8 @@ json_t *json_text(const char *text);
 
 /* A number, or null for a NaN or an infinity, which JSON cannot hold. */
 json_t *json_figure(double value);
+
+/* These take over `value`. If it is NULL or cannot be added, they release the container and set it
+ * to NULL, so that one check at the end covers a whole document. */
+void json_put(json_t **object, const char *key, json_t *value);
+void json_list_add(json_t **array, json_t *value);

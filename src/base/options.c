@@ -4,8 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
-bool option_read_numbers(const Option *option, const char *text, const char *separators,
-                         bool whole, double *numbers, int count) {
+bool option_read_numbers(const Option *option, const char *text, const char *separators, bool whole,
+                         double *numbers, int count) {
     for (int i = 0; i < count; i++) {
         char *end = NULL;
         const double number = whole ? (double)strtoll(text, &end, 10) : strtod(text, &end);

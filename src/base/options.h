@@ -54,8 +54,8 @@ bool option_optional_real(const Option *option, const char *text, void *field, E
 
 /* For other parsers: exactly `count` finite numbers in the option's range, with one of the
  * characters of `separators` between them. */
-bool option_read_numbers(const Option *option, const char *text, const char *separators,
-                         bool whole, double *numbers, int count);
+bool option_read_numbers(const Option *option, const char *text, const char *separators, bool whole,
+                         double *numbers, int count);
 
 /* NULL if `table` has no option of that name. */
 const Option *option_find(const OptionTable *table, const char *name);

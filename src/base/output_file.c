@@ -1,11 +1,13 @@
 #include "base/output_file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/path.h"
 
 static bool cannot_write(const char *path, int cause, Error *error) {
     return error_set(error, STATUS_SYSTEM, "%s: cannot be written: %s", path, strerror(cause));
@@ -51,6 +53,41 @@ bool output_file_commit(OutputFile *file, Error *error) {
     }
     free(file->temporary_path);
     return true;
+}
+
+bool output_file_commit_durably(OutputFile *file, Error *error) {
+    if (fflush(file->stream) != 0 || fsync(fileno(file->stream)) != 0) {
+        const int cause = errno;
+        output_file_discard(file);
+        return cannot_write(file->path, cause, error);
+    }
+    return output_file_commit(file, error);
+}
+
+static bool is_temporary_name(const char *candidate, const char *name) {
+    const size_t length = strlen(name);
+    if (strncmp(candidate, name, length) != 0 || candidate[length] != '.') {
+        return false;
+    }
+    const char *process = candidate + length + 1;
+    const size_t digits = strspn(process, "0123456789");
+    return digits > 0 && strcmp(process + digits, ".part") == 0;
+}
+
+void output_file_remove_leftovers(const char *path) {
+    Error ignored;
+    char *folder_path = path_beside(path, ".", &ignored);
+    DIR *folder = folder_path ? opendir(folder_path) : NULL;
+    free(folder_path);
+    if (!folder) {
+        return;
+    }
+    for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
+        if (is_temporary_name(entry->d_name, path_name(path))) {
+            (void)unlinkat(dirfd(folder), entry->d_name, 0);
+        }
+    }
+    (void)closedir(folder);
 }
 
 void output_file_discard(OutputFile *file) {

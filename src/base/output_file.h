@@ -18,6 +18,12 @@ bool output_file_open(OutputFile *file, const char *path, Error *error);
 bool output_file_commit(OutputFile *file, Error *error);
 void output_file_discard(OutputFile *file);
 
+/* A commit that waits for the disk, so that a power cut leaves the old file or the new one. */
+bool output_file_commit_durably(OutputFile *file, Error *error);
+
+/* Removes the temporary files of processes that were killed while they wrote `path`. */
+void output_file_remove_leftovers(const char *path);
+
 bool output_file_save(const char *path, const void *bytes, size_t size, Error *error);
 
 /* Fails as `output_file_open` would, so that a bad path is refused before the work. */

@@ -3,7 +3,10 @@ add_library(tessera_cli STATIC
   command_line.c
   commands.c
   help.c
+  info_command.c
   program.c
+  render_command.c
+  scene_info.c
 )
 target_link_libraries(tessera_cli PUBLIC tessera_core)
 target_compile_definitions(tessera_cli PRIVATE TESSERA_VERSION="${PROJECT_VERSION}"
@@ -11,6 +14,9 @@ target_compile_definitions(tessera_cli PRIVATE TESSERA_VERSION="${PROJECT_VERSIO
 
 add_executable(tessera EXCLUDE_FROM_ALL main.c)
 target_link_libraries(tessera PRIVATE tessera_cli)
+if(TESSERA_HAS_CUDA AND NOT TESSERA_SANITIZE)
+  target_compile_definitions(tessera PRIVATE TESSERA_SKIP_EXIT_HANDLERS)
+endif()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set_source_files_properties(main.c PROPERTIES COMPILE_OPTIONS -march=x86-64)
 endif()

@@ -2,11 +2,25 @@
 #pragma once
 
 #include <stddef.h>
-#include <stdint.h>
 
-/* Every rank makes the same calls in the same order. A call that fails ends the whole job. */
+#include "transport/film_types.h"
+
+/* Every rank makes the same calls in the same order. A call that fails ends the whole job. A
+ * cluster of one needs no functions. */
 typedef struct Cluster {
     int rank, size;
-    void (*sum_to_leader)(int64_t *values, size_t count); /* In place; others' are unchanged. */
-    void (*broadcast)(void *bytes, size_t size);          /* From the leader. */
+    void (*sum)(int64_t *values, int count, bool is_leader);
+    void (*broadcast)(void *bytes, int size);
 } Cluster;
+
+extern const Cluster cluster_of_one;
+
+/* The leader's values become the sums over all ranks. The others' are unchanged. */
+void cluster_sum(const Cluster *cluster, int64_t *values, size_t count);
+void cluster_sum_film(const Cluster *cluster, const Film *film);
+
+/* A few bytes, from the leader to all. */
+void cluster_broadcast(const Cluster *cluster, void *bytes, size_t size);
+
+/* Returns on the leader once every rank has called it. */
+void cluster_wait(const Cluster *cluster);

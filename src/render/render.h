@@ -11,7 +11,7 @@
 
 /* Wall times, but for `start`, which is the clock's reading at `render_open`. */
 typedef struct RenderSeconds {
-    double start, prepass, device_wait, upload, frame, write;
+    double start, prepass, device_wait, upload, allocate, frame, write;
 } RenderSeconds;
 
 typedef enum StopCause {
@@ -24,11 +24,11 @@ typedef struct Render {
     RenderOptions options;
     const Cluster *cluster;
     LoadedScene loaded;
+    uint64_t files_digest; /* Of what the scene read; taken for a checkpoint or a cluster. */
     Backend *backend;
     DeviceInfo device;
     FrameJob job;
-    float exposure_stops; /* For 8-bit outputs, with every default and `auto` resolved. */
-    int tonemap;
+    Display display; /* For PNG outputs, with every default and `auto` resolved. */
     RenderSeconds seconds;
 
     /* Set by `render_frame`, and valid until the next one. Other ranks than 0 get no images. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/options.h"
+#include "image/display.h"
 #include "render/backend.h"
 #include "scene/staging.h"
 
@@ -25,10 +26,10 @@ typedef struct ExposureChoice {
     double stops;
 } ExposureChoice;
 
-typedef struct TonemapChoice {
+typedef struct ToneMapChoice {
     bool given;
-    int tonemap;
-} TonemapChoice;
+    ToneMap tone_map;
+} ToneMapChoice;
 
 /* Zeroed, it is every default. It borrows its strings and may be copied. */
 typedef struct RenderOptions {
@@ -39,7 +40,7 @@ typedef struct RenderOptions {
     bool no_denoise, aov, transparent, strict;
     double clamp;
     ExposureChoice exposure;
-    TonemapChoice tonemap;
+    ToneMapChoice tone_map;
 
     StagingOptions staging; /* But for the map, which is read from `environment`. */
     const char *environment;
@@ -50,6 +51,7 @@ typedef struct RenderOptions {
     OutputPaths outputs;
     const char *stats, *timeline, *checkpoint;
     double time_limit;
+    OptionalNumber checkpoint_interval;
     bool quiet; /* No notes and no progress bar. */
 } RenderOptions;
 
