@@ -2,15 +2,14 @@
 
 #include "base/memory.h"
 
-TileRange tile_plan_needs(const TilePlan *plan, int patch) {
-    const Rect reach = rect_grow(tile_grid_rect(&plan->patches, patch), plan->halo);
-    return tile_grid_touching(&plan->tiles, plan->overlap ? reach : plan->tiles.area);
+static Rect reach(const TilePlan *plan, const TileGrid *grid, int index) {
+    return rect_grow(tile_grid_rect(grid, index), plan->halo);
 }
 
-/* The converse of `tile_plan_needs`. */
-static TileRange tile_plan_feeds(const TilePlan *plan, int tile) {
-    const Rect reach = rect_grow(tile_grid_rect(&plan->tiles, tile), plan->halo);
-    return tile_grid_touching(&plan->patches, plan->overlap ? reach : plan->patches.area);
+bool tile_plan_patch_needs(const TilePlan *plan, int patch, int tile) {
+    const Rect shared =
+        rect_intersect(reach(plan, &plan->patches, patch), tile_grid_rect(&plan->tiles, tile));
+    return !plan->overlap || shared.width > 0;
 }
 
 bool scheduler_create(Scheduler *scheduler, const TilePlan *plan, Error *error) {
@@ -32,17 +31,40 @@ void scheduler_destroy(Scheduler *scheduler) {
     *scheduler = (Scheduler){0};
 }
 
+static void release_patch(Scheduler *scheduler, int patch) {
+    scheduler->ready[scheduler->patches_ready++] = patch;
+    pthread_cond_broadcast(&scheduler->patch_ready);
+}
+
+static void release_all_patches(Scheduler *scheduler) {
+    for (int patch = 0; patch < scheduler->patch_count; patch++) {
+        release_patch(scheduler, patch);
+    }
+}
+
+static void release_patches_near(Scheduler *scheduler, int tile) {
+    const TilePlan *plan = &scheduler->plan;
+    const TileRange patches = tile_grid_touching(&plan->patches, reach(plan, &plan->tiles, tile));
+    for (int i = 0; i < patches.count; i++) {
+        const int patch = tile_range_at(patches, i);
+        if (--scheduler->missing_tiles[patch] == 0) {
+            release_patch(scheduler, patch);
+        }
+    }
+}
+
 void scheduler_start_pass(Scheduler *scheduler, bool trace, bool finish) {
     const TilePlan *plan = &scheduler->plan;
     scheduler->tile_count = trace ? tile_grid_count(&plan->tiles) : 0;
     scheduler->patch_count = finish ? tile_grid_count(&plan->patches) : 0;
-    scheduler->tiles_taken = scheduler->patches_ready = scheduler->patches_taken = 0;
+    scheduler->tiles_taken = scheduler->tiles_done = 0;
+    scheduler->patches_ready = scheduler->patches_taken = 0;
     for (int patch = 0; patch < scheduler->patch_count; patch++) {
-        if (trace) {
-            scheduler->missing_tiles[patch] = tile_plan_needs(plan, patch).count;
-        } else {
-            scheduler->ready[scheduler->patches_ready++] = patch;
-        }
+        scheduler->missing_tiles[patch] =
+            tile_grid_touching(&plan->tiles, reach(plan, &plan->patches, patch)).count;
+    }
+    if (!trace) {
+        release_all_patches(scheduler);
     }
 }
 
@@ -60,14 +82,11 @@ void scheduler_tile_done(Scheduler *scheduler, int tile) {
     if (scheduler->patch_count == 0) {
         return;
     }
-    const TileRange patches = tile_plan_feeds(&scheduler->plan, tile);
     pthread_mutex_lock(&scheduler->lock);
-    for (int i = 0; i < patches.count; i++) {
-        const int patch = tile_range_at(patches, i);
-        if (--scheduler->missing_tiles[patch] == 0) {
-            scheduler->ready[scheduler->patches_ready++] = patch;
-            pthread_cond_broadcast(&scheduler->patch_ready);
-        }
+    if (scheduler->plan.overlap) {
+        release_patches_near(scheduler, tile);
+    } else if (++scheduler->tiles_done == scheduler->tile_count) {
+        release_all_patches(scheduler);
     }
     pthread_mutex_unlock(&scheduler->lock);
 }

@@ -21,14 +21,13 @@ typedef struct TilePlan {
     bool overlap; /* Without it, every patch waits for every tile. */
 } TilePlan;
 
-/* The tiles that a patch waits for. */
-TileRange tile_plan_needs(const TilePlan *plan, int patch);
+bool tile_plan_patch_needs(const TilePlan *plan, int patch, int tile);
 
 typedef struct Scheduler {
     TilePlan plan;
     pthread_mutex_t lock;
     pthread_cond_t patch_ready;
-    int tile_count, tiles_taken;
+    int tile_count, tiles_taken, tiles_done;
     int patch_count, patches_ready, patches_taken;
     int *missing_tiles; /* For each patch. */
     int *ready;         /* Patches, in the order that they became ready. */
