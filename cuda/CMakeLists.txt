@@ -1,6 +1,10 @@
 target_include_directories(tessera_core PRIVATE .)
-target_sources(tessera_core PRIVATE absent.c)
 if(NOT TESSERA_HAS_CUDA)
+  target_sources(tessera_core PRIVATE absent.c)
   return()
 endif()
 
+target_sources(tessera_core PRIVATE
+  arena.cu cuda_backend.cu device.cu finisher.cu lane.cu parent_kernel.cu parent_launcher.cu
+  pipeline.cu tracer.cu)
+target_link_libraries(tessera_core PUBLIC CUDA::cudart_static)

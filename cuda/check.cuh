@@ -14,6 +14,3 @@ static inline bool cuda_check(cudaError_t result, const char *action, Error *err
     return error_set(error, STATUS_SYSTEM, "the GPU failed to %s: %s", action,
                      cudaGetErrorString(result));
 }
-
-/* Fails with how much `purpose` needs and how much is free, unless `bytes` are. */
-bool cuda_check_memory(size_t bytes, const char *purpose, Error *error);

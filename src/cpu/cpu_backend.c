@@ -104,7 +104,7 @@ static void trace_tile(Worker *worker, int tile) {
     const TraceWork work = {tile_grid_rect(&scheduler->plan.tiles, tile), pass->first_sample,
                             pass->sample_count};
     if (worker->thread == 0 && pass->progress) {
-        pass->progress(pass->context, (double)tile / scheduler->tile_count);
+        pass->progress(pass->context, frame_state_traced_share(cpu->frame));
     }
     const double start = clock_seconds();
     cpu_trace(compiled_scene_view(cpu->scene), &cpu->frame->job.trace, &cpu->film, work,

@@ -82,8 +82,7 @@ bool backend_begin_frame(Backend *backend, const FrameJob *job, const Schedule *
 
 bool backend_run_pass(Backend *backend, const Pass *pass, Error *error) {
     FrameState *frame = &backend->frame;
-    frame->result.span_count = 0;
-    scheduler_start_pass(&frame->scheduler, pass->sample_count > 0, pass->develop_spp > 0);
+    frame_state_start_pass(frame, pass);
     const double start = clock_seconds();
     const bool succeeded = backend->operations->run_pass(backend->device, pass, error);
     frame->result.seconds += clock_seconds() - start;

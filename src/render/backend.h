@@ -82,6 +82,9 @@ typedef enum Stage {
     STAGE_COUNT,
 } Stage;
 
+/* "trace", "filter", "develop" or "copy". */
+const char *stage_name(Stage stage);
+
 /* One stage of one tile, in seconds from the frame's first launch. Every stage but tracing works
  * on a patch (see scheduler.h), and on a GPU has streams of its own, numbered after the others. */
 typedef struct Span {

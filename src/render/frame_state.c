@@ -1,5 +1,10 @@
 #include "render/frame_state.h"
 
+const char *stage_name(Stage stage) {
+    static const char *const names[STAGE_COUNT] = {"trace", "filter", "develop", "copy"};
+    return names[stage];
+}
+
 Rect frame_job_film_area(const FrameJob *job) {
     return job->denoise ? denoise_reach(job->crop, job->width, job->height) : job->crop;
 }
@@ -86,7 +91,18 @@ void frame_state_destroy(FrameState *frame) {
     *frame = (FrameState){0};
 }
 
+void frame_state_start_pass(FrameState *frame, const Pass *pass) {
+    frame->result.span_count = 0;
+    frame->tiles_traced = 0;
+    scheduler_start_pass(&frame->scheduler, pass->sample_count > 0, pass->develop_spp > 0);
+}
+
+double frame_state_traced_share(const FrameState *frame) {
+    return (double)__atomic_load_n(&frame->tiles_traced, __ATOMIC_RELAXED) / frame->result.tiles;
+}
+
 void frame_state_add_span(FrameState *frame, Span span) {
+    __atomic_fetch_add(&frame->tiles_traced, span.stage == STAGE_TRACE, __ATOMIC_RELAXED);
     span.start += frame->result.seconds;
     span.end += frame->result.seconds;
     frame->spans[__atomic_fetch_add(&frame->result.span_count, 1, __ATOMIC_RELAXED)] = span;
