@@ -17,6 +17,14 @@ target_link_libraries(tessera PRIVATE tessera_cli)
 if(TESSERA_HAS_CUDA AND NOT TESSERA_SANITIZE)
   target_compile_definitions(tessera PRIVATE TESSERA_SKIP_EXIT_HANDLERS)
 endif()
+
+find_package(MPI COMPONENTS C)
+if(MPI_C_FOUND)
+  add_executable(tessera-mpi EXCLUDE_FROM_ALL mpi_main.c mpi_program.c)
+  target_link_libraries(tessera-mpi PRIVATE tessera_cli MPI::MPI_C)
+endif()
+
+# `main` must run on any processor, to say that it is too old.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set_source_files_properties(main.c PROPERTIES COMPILE_OPTIONS -march=x86-64)
+  set_source_files_properties(main.c mpi_main.c PROPERTIES COMPILE_OPTIONS -march=x86-64)
 endif()

@@ -5,8 +5,7 @@
 #include "cli/scene_info.h"
 
 enum {
-    INFO_FORMAT = 1,
-    MAX_DEVICES = 65
+    INFO_FORMAT = 1
 };
 
 typedef struct InfoOptions {
@@ -54,8 +53,8 @@ static void explain_missing_gpu(void) {
 }
 
 static bool list_devices(bool json, bool quiet, Error *error) {
-    DeviceInfo devices[MAX_DEVICES];
-    const int count = backend_list_devices(devices, MAX_DEVICES);
+    DeviceInfo devices[MAX_LISTED_DEVICES];
+    const int count = backend_list_devices(devices, MAX_LISTED_DEVICES);
     if (count == 1 && !quiet) {
         explain_missing_gpu();
     }

@@ -69,18 +69,22 @@ static bool flush_results(Error *error) {
                      strerror(errno));
 }
 
-int program_run(const Program *program, int argc, char **argv) {
+bool program_execute(const Program *program, int argc, char **argv, Error *error) {
     /* A file-size limit then fails the write, as a full disk does, and leaves no debris. */
     (void)signal(SIGXFSZ, SIG_IGN);
-    Error error = {0};
-    if (dispatch(program, argc, argv, &error) && flush_results(&error)) {
-        const int stop = stop_signal_received();
-        return stop ? SIGNAL_STATUS_BASE + stop : STATUS_OK;
-    }
+    return dispatch(program, argc, argv, error) && flush_results(error);
+}
+
+int program_success_status(void) {
+    const int stop = stop_signal_received();
+    return stop ? SIGNAL_STATUS_BASE + stop : STATUS_OK;
+}
+
+int program_report_failure(const Error *error) {
     (void)fflush(stdout);
-    if (error.message[0] != '\0') {
+    if (error->message[0] != '\0') {
         fprintf(stderr, terminal_has_colour(STDERR_FILENO) ? "\033[31m%s\033[0m\n" : "%s\n",
-                error.message);
+                error->message);
     }
-    return (int)error.status;
+    return (int)error->status;
 }

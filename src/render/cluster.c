@@ -8,11 +8,16 @@ enum {
 
 const Cluster cluster_of_one = {.rank = 0, .size = 1};
 
-void cluster_sum(const Cluster *cluster, int64_t *values, size_t count) {
+static void cluster_sum(const Cluster *cluster, int64_t *values, size_t count) {
     for (size_t done = 0; cluster->size > 1 && done < count; done += SUM_CHUNK) {
         const size_t left = count - done;
         cluster->sum(values + done, left < SUM_CHUNK ? (int)left : SUM_CHUNK, cluster->rank == 0);
     }
+}
+
+uint64_t cluster_total(const Cluster *cluster, uint64_t value) {
+    cluster_sum(cluster, (int64_t *)&value, 1);
+    return value;
 }
 
 void cluster_sum_film(const Cluster *cluster, const Film *film) {
@@ -31,6 +36,5 @@ void cluster_broadcast(const Cluster *cluster, void *bytes, size_t size) {
 }
 
 void cluster_wait(const Cluster *cluster) {
-    int64_t nothing = 0;
-    cluster_sum(cluster, &nothing, 1);
+    (void)cluster_total(cluster, 0);
 }

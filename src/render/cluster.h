@@ -15,8 +15,8 @@ typedef struct Cluster {
 
 extern const Cluster cluster_of_one;
 
-/* The leader's values become the sums over all ranks. The others' are unchanged. */
-void cluster_sum(const Cluster *cluster, int64_t *values, size_t count);
+/* The leader gets the sums over all ranks. The others keep their own values. */
+uint64_t cluster_total(const Cluster *cluster, uint64_t value);
 void cluster_sum_film(const Cluster *cluster, const Film *film);
 
 /* A few bytes, from the leader to all. */

@@ -6,16 +6,12 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/output_file.h"
 #include "base/progress.h"
-#include "render/fingerprint.h"
-#include "render/host_film.h"
+#include "render/film_ledger.h"
 #include "render/pass_planner.h"
 #include "render/stop_signal.h"
 
 #define PASS_SECONDS 0.5
-#define LEAST_SAVE_INTERVAL 10.0
-#define SAVE_INTERVAL_PER_SAVE_TIME 50.0
 
 /* Samples that take about a second in a heavy scene, for each multiprocessor or thread. */
 #define SHORT_SAMPLES_CUDA 8e6
@@ -27,11 +23,10 @@ enum {
 
 typedef struct FrameRun {
     Render *render;
-    Checkpoint state; /* Its film exists only for a checkpoint or a cluster. */
+    FilmLedger ledger;
     PassPlanner planner;
     Progress progress;
     uint32_t pass_spp;
-    double next_save;
 } FrameRun;
 
 /* What the leader tells every rank to do next. */
@@ -60,72 +55,38 @@ static PassPlanner planner_make(const Render *render) {
     };
 }
 
-static void schedule_save(FrameRun *run, double last_save_seconds) {
-    const OptionalNumber asked = run->render->options.checkpoint_interval;
-    const double usual = fmax(LEAST_SAVE_INTERVAL, SAVE_INTERVAL_PER_SAVE_TIME * last_save_seconds);
-    run->next_save = clock_seconds() + (asked.given ? asked.value : usual);
-}
-
-/* Every rank takes up the leader's checkpoint, or its empty film. */
-static bool resume(FrameRun *run, Error *error) {
-    Render *render = run->render;
-    Checkpoint *state = &run->state;
-    const Fingerprint own = fingerprint_of(render);
-    *state = (Checkpoint){.fingerprint = own, .depth_scale = render->job.trace.depth_scale};
-    if (!host_film_create(frame_job_film_area(&render->job), frame_job_has_guides(&render->job),
-                          &state->film, error)) {
-        return false;
-    }
-    if (render->options.checkpoint && render->cluster->rank == 0) {
-        if (!checkpoint_read(render->options.checkpoint, state, error)) {
-            return false;
-        }
-        output_file_remove_leftovers(render->options.checkpoint);
-    }
-    cluster_broadcast(render->cluster, state, offsetof(Checkpoint, discarded_samples));
-    render->job.trace.depth_scale = state->depth_scale;
-    render->spp = render->resumed_spp = state->spp;
-    render->discarded_samples = state->discarded_samples;
-    return (state->fingerprint.files == own.files && state->fingerprint.options == own.options) ||
-           error_at(error, ((Place){render->loaded.path, 0}),
-                    "its files or the options differ from those of rank 0");
-}
-
 static bool begin(FrameRun *run, Error *error) {
     Render *render = run->render;
-    render->spp = render->resumed_spp = 0;
-    render->passes = 0;
-    render->discarded_samples = 0;
-    render->spans.count = 0;
     const double start = clock_seconds();
-    const bool needs_film = render->options.checkpoint || render->cluster->size > 1;
-    if ((needs_film && !resume(run, error)) ||
-        !backend_begin_frame(render->backend, &render->job, &render->options.schedule, error)) {
+    render->resumed_spp = 0;
+    if (!film_ledger_open(&run->ledger, render, error) ||
+        !backend_begin_frame(render->backend, &render->job, &render->options.schedule, error) ||
+        !film_ledger_upload(&run->ledger, render, error)) {
         return false;
     }
     render->frame = backend_result(render->backend);
+    render->spp = render->resumed_spp;
+    render->passes = 0;
+    render->spans.count = 0;
     render->seconds.allocate = clock_seconds() - start;
     run->planner = planner_make(render);
     run->progress = progress_start("Rendering", render->options.quiet);
-    schedule_save(run, 0);
-    return render->spp == 0 || render->cluster->rank > 0 ||
-           backend_write_film(render->backend, &run->state.film, error);
+    return true;
 }
 
+/* A signal to any rank stops them all, but never before the film holds a sample. */
 static Step agree_on_step(const FrameRun *run) {
     Render *render = run->render;
-    int64_t signals = stop_signal_received() != 0;
-    cluster_sum(render->cluster, &signals, 1);
+    const bool is_signalled =
+        cluster_total(render->cluster, stop_signal_received() != 0) > 0 && render->spp > 0;
     const double now = clock_seconds();
-    const bool is_signalled = signals > 0 && render->spp > 0;
     Step step = {
         .spp = is_signalled ? 0 : pass_planner_next(&run->planner, render->spp, now),
-        .save_first = render->options.checkpoint && now >= run->next_save,
+        .save_first = now >= run->ledger.next_save,
     };
     cluster_broadcast(render->cluster, &step, sizeof step);
-    render->stopped = render->spp >= render->job.spp ? STOP_NONE
-                      : is_signalled                 ? STOP_SIGNAL
-                                                     : STOP_TIME_LIMIT;
+    const StopCause cause = is_signalled ? STOP_SIGNAL : STOP_TIME_LIMIT;
+    render->stopped = render->spp < render->job.spp ? cause : STOP_NONE;
     return step;
 }
 
@@ -182,43 +143,20 @@ static bool trace(FrameRun *run, uint32_t spp, bool develop, Error *error) {
     return true;
 }
 
-/* Brings the sum of every rank's film and counts to the leader's `state`, and saves what is new. */
-static bool gather(FrameRun *run, Error *error) {
-    Render *render = run->render;
-    Checkpoint *state = &run->state;
-    const double start = clock_seconds();
-    if (!backend_read_film(render->backend, &state->film, error)) {
-        return false;
-    }
-    cluster_sum_film(render->cluster, &state->film);
-    int64_t discarded = (int64_t)render->frame->discarded_samples;
-    cluster_sum(render->cluster, &discarded, 1);
-    state->discarded_samples = render->discarded_samples + (uint64_t)discarded;
-    state->spp = render->spp;
-    if (render->options.checkpoint && render->cluster->rank == 0 &&
-        !checkpoint_write(render->options.checkpoint, state, error)) {
-        return false;
-    }
-    schedule_save(run, clock_seconds() - start);
-    return true;
-}
-
 static bool finish(FrameRun *run, bool is_developed, Error *error) {
     Render *render = run->render;
-    const bool is_gathered = run->state.film.light && render->spp > run->state.spp;
-    if (is_gathered && !gather(run, error)) {
+    const Cluster *cluster = render->cluster;
+    render->rays = cluster_total(cluster, render->frame->rays);
+    render->discarded_samples =
+        run->ledger.resumed_discards + cluster_total(cluster, render->frame->discarded_samples);
+    if (!film_ledger_update(&run->ledger, render, error)) {
         return false;
     }
-    int64_t counts[] = {(int64_t)render->frame->rays, (int64_t)render->frame->discarded_samples};
-    cluster_sum(render->cluster, counts, COUNT_OF(counts));
-    render->rays = (uint64_t)counts[0];
-    render->discarded_samples += (uint64_t)counts[1];
-    if (is_developed || render->cluster->rank > 0) {
+    if (is_developed || cluster->rank > 0) {
         return true;
     }
     const Pass develop = {.first_sample = render->spp, .develop_spp = render->spp};
-    return (render->cluster->size == 1 ||
-            backend_write_film(render->backend, &run->state.film, error)) &&
+    return (cluster->size == 1 || film_ledger_upload(&run->ledger, render, error)) &&
            run_pass(render, &develop, error);
 }
 
@@ -226,7 +164,7 @@ static bool run_passes(FrameRun *run, Error *error) {
     const Render *render = run->render;
     bool is_developed = false;
     for (Step step = agree_on_step(run); step.spp > 0; step = agree_on_step(run)) {
-        if (step.save_first && render->spp > run->state.spp && !gather(run, error)) {
+        if (step.save_first && !film_ledger_update(&run->ledger, render, error)) {
             return false;
         }
         is_developed = render->cluster->size == 1 && render->spp + step.spp == render->job.spp;
@@ -242,6 +180,6 @@ bool render_frame(Render *render, Error *error) {
     const bool rendered = begin(&run, error) && run_passes(&run, error);
     render->seconds.frame = clock_seconds() - run.progress.start;
     progress_clear(&run.progress);
-    host_film_free(&run.state.film);
+    film_ledger_close(&run.ledger);
     return rendered;
 }

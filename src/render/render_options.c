@@ -86,12 +86,12 @@ static bool parse_sky(const Option *option, const char *text, void *field, Error
 
 static bool parse_device(const Option *option, const char *text, void *field, Error *error) {
     static const char numbered[] = "cuda:";
-    DeviceChoice *device = field;
-    *device = (DeviceChoice){DEVICE_CUDA, 0};
-    if (strncasecmp(text, numbered, strlen(numbered)) == 0) {
-        return option_int(option, text + strlen(numbered), &device->index, error);
-    }
-    return option_choice(option, text, &device->kind, error);
+    RenderOptions *options = field;
+    options->device = (DeviceChoice){DEVICE_CUDA, 0};
+    options->device_is_numbered = strncasecmp(text, numbered, strlen(numbered)) == 0;
+    return options->device_is_numbered
+               ? option_int(option, text + strlen(numbered), &options->device.index, error)
+               : option_choice(option, text, &options->device.kind, error);
 }
 
 static bool parse_tile(const Option *option, const char *text, void *field, Error *error) {
@@ -172,7 +172,7 @@ static const Option staging[] = {
 
 static const Option device[] = {
     {"device", "auto|cpu|cuda|cuda:N", "auto, the default, takes a GPU if there is one.",
-     parse_device, FIELD(device), .maximum = INT_MAX},
+     parse_device, .maximum = INT_MAX},
     {"threads", "N", "CPU threads. Default: one for each core.", option_int,
      FIELD(schedule.threads), .minimum = 1, .maximum = SCHEDULE_MAX_THREADS},
 };

@@ -7,7 +7,8 @@
 #include "scene/staging.h"
 
 enum {
-    RENDER_MAX_OUTPUTS = 16
+    RENDER_MAX_OUTPUTS = 16,
+    MAX_LISTED_DEVICES = 65,
 };
 
 typedef struct OutputPaths {
@@ -46,6 +47,7 @@ typedef struct RenderOptions {
     const char *environment;
 
     DeviceChoice device;
+    bool device_is_numbered; /* "cuda:0", not "cuda". */
     Schedule schedule;
 
     OutputPaths outputs;
