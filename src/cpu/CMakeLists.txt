@@ -1,1 +1,1 @@
-target_sources(tessera_core PRIVATE cpu_backend.c)
+target_sources(tessera_core PRIVATE cpu_backend.c trace.c)

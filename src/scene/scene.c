@@ -60,12 +60,23 @@ Shape shape_default(void) {
     };
 }
 
+/* A circle's reach along each axis is the length of that row of the map; so is a sphere's. */
+Bounds quadric_bounds(const QuadricForm *form, const Affine *transform) {
+    const Vec3 x = vec3_scale(transform->x, form->radius);
+    const Vec3 y = vec3_scale(transform->y, form->radius);
+    const Vec3 z = vec3_scale(transform->z, form->kind == QUADRIC_SPHERE ? form->radius : 0.0f);
+    const Vec3 reach = vec3(vec3_length(vec3(x.x, y.x, z.x)), vec3_length(vec3(x.y, y.y, z.y)),
+                            vec3_length(vec3(x.z, y.z, z.z)));
+    const Bounds axis = {vec3(0.0f, 0.0f, form->z_min), vec3(0.0f, 0.0f, form->z_max)};
+    const Bounds core = form->kind == QUADRIC_SPHERE
+                            ? (Bounds){transform->origin, transform->origin}
+                            : affine_bounds(transform, axis);
+    return (Bounds){vec3_sub(core.low, reach), vec3_add(core.high, reach)};
+}
+
 Bounds shape_bounds(const Scene *scene, const Shape *shape) {
     if (shape->mesh == NO_INDEX) {
-        const QuadricForm *form = &shape->quadric;
-        const Bounds own = {vec3(-form->radius, -form->radius, form->z_min),
-                            vec3(form->radius, form->radius, form->z_max)};
-        return affine_bounds(&shape->transform, own);
+        return quadric_bounds(&shape->quadric, &shape->transform);
     }
     const Mesh *mesh = &scene->meshes.items[shape->mesh];
     Bounds bounds = bounds_empty();

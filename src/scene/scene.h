@@ -146,6 +146,7 @@ void mesh_free(Mesh *mesh);
 /* Opaque, dark, in the world and in no medium. It still needs geometry and a material. */
 Shape shape_default(void);
 
+Bounds quadric_bounds(const QuadricForm *form, const Affine *transform);
 Bounds shape_bounds(const Scene *scene, const Shape *shape);
 
 /* Of everything in the world, instances included. */

@@ -27,6 +27,12 @@ typedef struct BvhNode {
     } planes[3];
 } BvhNode;
 
+/* What a ray finds in a node. */
+typedef struct NodeHits {
+    uint32_t met; /* The bits of `occupied` whose boxes it may meet. */
+    uint32_t occupied, first_child, first_primitive;
+} NodeHits;
+
 typedef enum PrimitiveKind {
     PRIMITIVE_TRIANGLE,
     PRIMITIVE_QUADRIC,
@@ -54,8 +60,21 @@ typedef struct Primitive {
     PrimitiveRow rows[3];
 } Primitive;
 
+/* The bits of `occupied` that a slot owns. */
+INLINE uint32_t bvh_slot_bits(int slot) {
+    return 7U << (BVH_LEAF_SIZE * slot) | 1U << (BVH_INNER_SHIFT + slot);
+}
+
 INLINE PrimitiveKind tag_kind(uint32_t tag) {
     return (PrimitiveKind)(tag >> TAG_KIND_SHIFT);
+}
+
+INLINE uint32_t tag_index(uint32_t tag) {
+    return tag & TAG_INDEX_MASK;
+}
+
+INLINE uint32_t tag_class(uint32_t tag) {
+    return tag >> TAG_CLASS_SHIFT & 3;
 }
 
 INLINE Primitive primitive_make(Vec3 a, Vec3 b, Vec3 c, uint32_t tag) {

@@ -1,0 +1,24 @@
+#include "cpu/trace.h"
+
+#include "transport/path_trace.h"
+
+static inline void trace_area(Features features, const Tracer *tracer, TraceWork work) {
+    for (int y = work.area.y; y < work.area.y + work.area.height; y++) {
+        for (int x = work.area.x; x < work.area.x + work.area.width; x++) {
+            for (uint32_t i = 0; i < work.sample_count; i++) {
+                Path path = path_begin(tracer, pixel_pack(x, y), work.first_sample + i);
+                uint32_t rays = 0;
+                while (path_trace_segment(features, tracer, &path, &rays)) {
+                }
+                path_finish(tracer, &path);
+                tracer->counts->rays += rays;
+            }
+        }
+    }
+}
+
+void cpu_trace(const SceneView *scene, const TraceSettings *settings, const Film *film,
+               TraceWork work, TraceCounts *counts) {
+    const Tracer tracer = {scene, settings, film, counts};
+    trace_area(scene->features, &tracer, work);
+}

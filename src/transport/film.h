@@ -1,0 +1,86 @@
+/* Adds a path's results to its pixel. */
+#pragma once
+
+#include "transport/path.h"
+
+/* A sample's direct and scattered light are capped apart, each a rounding short of half. */
+#define FILM_MAX_PART (0.4999f * FILM_MAX_SAMPLE)
+
+INLINE size_t path_film_index(const Film *film, const Path *path) {
+    const int row = pixel_y(path->pixel) - film->area.y;
+    return (size_t)row * (size_t)film->area.width + (size_t)(pixel_x(path->pixel) - film->area.x);
+}
+
+/* `value` must be finite and within FILM_MAX_SAMPLE. */
+INLINE void film_add(int64_t *sum, const Path *path, float value) {
+    atomic_add(sum, llrintf(value * (path->sample & PATH_NEGATIVE ? -FILM_ONE : FILM_ONE)));
+}
+
+INLINE void film_add_three(int64_t sums[3], const Path *path, float a, float b, float c) {
+    film_add(&sums[0], path, a);
+    film_add(&sums[1], path, b);
+    film_add(&sums[2], path, c);
+}
+
+INLINE void film_add_radiance(const Tracer *tracer, int64_t sums[3], const Path *path,
+                              Rgb radiance) {
+    const float exposure = tracer->settings->exposure;
+    const float largest = rgb_largest(rgb(fabsf(radiance.r), fabsf(radiance.g), fabsf(radiance.b)));
+    if (!isfinite(radiance.r + radiance.g + radiance.b)) {
+        atomic_add(&tracer->counts->discarded_samples, 1);
+    } else if (largest > 0.0f) {
+        float scale = exposure * min_float(tracer->settings->max_component / largest, 1.0f);
+        if (largest * scale > FILM_MAX_PART) {
+            scale = FILM_MAX_PART / largest;
+            atomic_add(&tracer->counts->discarded_samples, 1);
+        }
+        const Rgb value = rgb_scale(radiance, scale);
+        film_add_three(sums, path, value.r, value.g, value.b);
+    }
+}
+
+/* Light that the camera sees itself. `max_component` limits a sample as a whole, so with one the
+ * light stays in the path; it is then too dim to trouble the filter. */
+INLINE void path_add_direct(const Tracer *tracer, Path *path, Rgb radiance) {
+    if (tracer->settings->max_component < INFINITY) {
+        path->radiance = rgb_add(path->radiance, radiance);
+    } else {
+        FilmLight *pixel = &tracer->film->light[path_film_index(tracer->film, path)];
+        film_add_radiance(tracer, pixel->direct, path, radiance);
+    }
+}
+
+INLINE void path_add_transparency(const Tracer *tracer, const Path *path) {
+    FilmLight *pixel = &tracer->film->light[path_film_index(tracer->film, path)];
+    atomic_add(&pixel->background, path->sample & PATH_NEGATIVE ? -1 : 1);
+}
+
+/* Does nothing once the path has its guides. */
+INLINE void path_add_guides(const Tracer *tracer, Path *path, Rgb albedo, Vec3 normal) {
+    if (path->sample & PATH_NEEDS_GUIDES) {
+        FilmGuides *pixel = &tracer->film->guides[path_film_index(tracer->film, path)];
+        const Rgb seen = rgb_saturate(rgb_mul(rgb_scale(path->beta, path->eta_scale), albedo));
+        film_add_three(pixel->albedo, path, seen.r, seen.g, seen.b);
+        film_add_three(pixel->normal, path, normal.x, normal.y, normal.z);
+        path->sample &= ~(uint32_t)PATH_NEEDS_GUIDES;
+    }
+}
+
+/* Does nothing past the first scattering. */
+INLINE void path_add_depth(const Tracer *tracer, const Path *path, float distance) {
+    if (path->depth == 0 && path->sample & PATH_NEEDS_GUIDES) {
+        FilmGuides *pixel = &tracer->film->guides[path_film_index(tracer->film, path)];
+        const float depth = distance / tracer->settings->depth_scale;
+        film_add(&pixel->depth, path, min_float(depth, FILM_MAX_PART));
+    }
+}
+
+/* The last stage of every path. */
+INLINE void path_finish(const Tracer *tracer, const Path *path) {
+    FilmLight *pixel = &tracer->film->light[path_film_index(tracer->film, path)];
+    const uint32_t half = path->sample & 1;
+    film_add_radiance(tracer, pixel->scattered[half], path, path->radiance);
+    if (path->sample & PATH_NEGATIVE) {
+        atomic_add(&pixel->negatives[half], 1);
+    }
+}

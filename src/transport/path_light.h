@@ -1,0 +1,96 @@
+/* The stages at which a path gains light: by hitting it, by leaving, and through a shadow ray. */
+#pragma once
+
+#include "transport/film.h"
+#include "transport/light.h"
+#include "transport/medium.h"
+#include "transport/traverse.h"
+
+INLINE Receiver path_receiver(const Path *path) {
+    const Receiver receiver = {path->ray.origin, normal_unpack(path->normal)};
+    return receiver;
+}
+
+INLINE Rgb clamp_indirect(const TraceSettings *settings, Rgb radiance, uint32_t scatterings) {
+    const float largest = rgb_largest(radiance) * settings->exposure;
+    return scatterings > 1 && largest > settings->indirect_clamp
+               ? rgb_scale(radiance, settings->indirect_clamp / largest)
+               : radiance;
+}
+
+/* Light that arrives along the path's ray. */
+INLINE void path_add_light(const Tracer *tracer, Path *path, Rgb radiance) {
+    const Rgb gain = clamp_indirect(tracer->settings, rgb_mul(path->beta, radiance), path->depth);
+    /* What has come through a scattering medium is noisy, and so belongs in the filter. */
+    if (path->depth == 0 && !(path->sample & PATH_FLOWN)) {
+        path_add_direct(tracer, path, gain);
+    } else {
+        path->radiance = rgb_add(path->radiance, gain);
+    }
+}
+
+INLINE void path_hit_light(Features features, const Tracer *tracer, Path *path, const Light *light,
+                           const SurfaceHit *hit) {
+    const SceneView *scene = tracer->scene;
+    Rgb radiance = near_light_radiance(features, scene, light, hit, path->ray.direction);
+    if (rgb_is_black(radiance)) {
+        return;
+    }
+    if (path->pdf > 0.0f) {
+        const float pdf =
+            light_pdf(features, scene, path_receiver(path), light, hit->point.position);
+        radiance = rgb_scale(radiance, mis_weight(path->pdf, pdf));
+    }
+    path_add_light(tracer, path, radiance);
+}
+
+INLINE Rgb medium_attenuate(Features features, const SceneView *scene, uint32_t medium,
+                            float distance, Rgb radiance) {
+    return features & FEATURE_ABSORPTION && medium != NO_MEDIUM
+               ? rgb_mul(radiance, medium_transmittance(&scene->media[medium], distance))
+               : radiance;
+}
+
+/* For a ray that has left the scene without scattering. */
+INLINE void path_escape(Features features, const Tracer *tracer, Path *path) {
+    if (path->depth > 0) {
+        path_add_guides(tracer, path, rgb_grey(1.0f), vec3(0.0f, 0.0f, 0.0f));
+    } else if (tracer->settings->transparent) {
+        path_add_transparency(tracer, path);
+        return;
+    }
+    if (features & FEATURE_FAR_LIGHTS) {
+        const Rgb radiance = background_radiance(tracer->scene, path->ray.direction, path->pdf);
+        path_add_light(tracer, path,
+                       medium_attenuate(features, tracer->scene, path->medium, RAY_FAR, radiance));
+    }
+}
+
+/* The medium that a ray is in after leaving a surface with outward `normal`. */
+INLINE uint16_t medium_beyond(const Surface *surface, Vec3 normal, Vec3 direction,
+                              uint32_t current) {
+    if (surface->inside == surface->outside) {
+        return (uint16_t)current;
+    }
+    return vec3_dot(normal, direction) > 0.0f ? surface->outside : surface->inside;
+}
+
+/* Carries a shadow ray over the boundary of a medium that it has hit, to be traced again. */
+OUTLINE Shadow shadow_cross(const SceneView *scene, Shadow shadow, Hit hit) {
+    const SurfaceHit boundary = surface_at(FEATURES_ALL, scene, &shadow.ray, hit);
+    shadow.radiance = medium_attenuate(FEATURES_ALL, scene, shadow.medium, hit.t - shadow.ray.t_min,
+                                       shadow.radiance);
+    shadow.medium =
+        medium_beyond(&scene->surfaces[boundary.surface], boundary.point.geometric_normal,
+                      shadow.ray.direction, shadow.medium);
+    shadow.ray.t_min = hit.t;
+    return shadow;
+}
+
+/* For a shadow ray that has hit nothing. */
+INLINE void path_add_shadow(Features features, const SceneView *scene, Path *path,
+                            const Shadow *shadow) {
+    const float distance = shadow->ray.t_max - shadow->ray.t_min;
+    path->radiance = rgb_add(path->radiance, medium_attenuate(features, scene, shadow->medium,
+                                                              distance, shadow->radiance));
+}
