@@ -52,17 +52,12 @@ INLINE Rgb material_colour(const ShadingSite *site, Parts parts) {
     return rgb_saturate(colour);
 }
 
-INLINE Vec2 roughness_alpha_at(const ShadingSite *site, const Roughness *roughness) {
-    const bool remap = site->material->remap_roughness;
-    return vec2(ggx_alpha_from(site_float(site, roughness->u), remap),
-                ggx_alpha_from(site_float(site, roughness->v), remap));
-}
-
 INLINE void bsdf_set_roughness(const ShadingSite *site, Bsdf *bsdf) {
     const Material *material = site->material;
     const float alpha = material->prepared.alpha;
     bsdf->alpha = vec2(alpha, bsdf->parts & PART_ANISOTROPIC ? material->prepared.alpha_v : alpha);
-    if ((bsdf->parts & PART_GRAPHS) && (bsdf->parts & PART_ROUGH)) {
+    const Parts varying = PART_GRAPHS | PART_ROUGH;
+    if ((bsdf->parts & (varying | PART_PRINCIPLED)) == varying) {
         const bool metal = bsdf->parts & PART_CONDUCTOR;
         bsdf->alpha = roughness_alpha_at(site, metal ? &material->conductor.roughness
                                                      : &material->dielectric.roughness);
@@ -72,8 +67,10 @@ INLINE void bsdf_set_roughness(const ShadingSite *site, Bsdf *bsdf) {
 
 INLINE void bsdf_set_frame(const ShadingSite *site, Bsdf *bsdf, Vec3 wo) {
     const Vec3 normal = material_normal(site, bsdf->parts);
-    const bool inside = vec3_dot(normal, wo) < 0.0f;
-    const Vec3 facing = inside ? vec3_negate(normal) : normal;
+    const bool bends = bsdf->parts & PART_PRINCIPLED;
+    const bool inside = vec3_dot(bends ? site->point->geometric_normal : normal, wo) < 0.0f;
+    Vec3 facing = inside ? vec3_negate(normal) : normal;
+    facing = bends ? normal_bent_into_view(facing, wo) : facing;
     bsdf->frame = bsdf->parts & PART_ANISOTROPIC
                       ? frame_along(facing, surface_tangent(site->features, site->point))
                       : frame_around(facing);
@@ -81,6 +78,20 @@ INLINE void bsdf_set_frame(const ShadingSite *site, Bsdf *bsdf, Vec3 wo) {
     bsdf->wo.z = clamp_float(bsdf->wo.z, LEAST_COSINE, 1.0f);
     const float eta = site->material->prepared.eta;
     bsdf->eta = inside && (bsdf->parts & PART_REFRACTS) ? 1.0f / eta : eta;
+}
+
+/* In the frame of the base. The base's normal map does not move it. */
+INLINE Vec3 clearcoat_normal(const ShadingSite *site, const Bsdf *bsdf, Vec3 wo) {
+    const PrincipledInputs *inputs = &site->material->principled;
+    if (!(bsdf->parts & PART_CLEARCOAT)) {
+        return vec3(0.0f, 0.0f, 1.0f);
+    }
+    Vec3 normal = site->point->shading_normal;
+    if ((bsdf->parts & PART_GRAPHS) && inputs->clearcoat_normal_map != NO_INDEX) {
+        normal = normal_mapped(site, inputs->clearcoat_normal_map, inputs->clearcoat_normal_scale);
+    }
+    normal = vec3_dot(site->point->geometric_normal, wo) < 0.0f ? vec3_negate(normal) : normal;
+    return frame_to_local(bsdf->frame, normal_bent_into_view(normal, wo));
 }
 
 /* `wo` is unit and points away from the surface. `u_mix` is uniform in [0, 1), and is read only
@@ -98,10 +109,14 @@ INLINE Bsdf material_bsdf(Features features, const ShadingView *view, uint32_t m
     bsdf.matte.front = bsdf.parts & PART_UNLIT ? rgb_grey(0.0f) : bsdf.albedo;
     bsdf_set_frame(&site, &bsdf, wo);
     bsdf_set_roughness(&site, &bsdf);
-    if (bsdf.parts & PART_CONDUCTOR) {
+    if (bsdf.parts & PART_PRINCIPLED) {
+        principled_set_up(&site, &bsdf, clearcoat_normal(&site, &bsdf, wo));
+    } else if (bsdf.parts & PART_BURIED_METAL) {
+        coated_conductor_set_up(&site, &bsdf, u_mix);
+    } else if (bsdf.parts & PART_CONDUCTOR) {
         conductor_set_up(&site, &bsdf);
     } else if (bsdf.parts & PART_COAT) {
-        coated_diffuse_set_up(&site, &bsdf);
+        coated_diffuse_set_up(&site, &bsdf, u_mix);
     } else if (bsdf.parts & PART_MATTE_BEHIND) {
         diffuse_transmission_set_up(&site, &bsdf);
     }

@@ -5,6 +5,7 @@
 #include "transport/bsdf/bsdf_types.h"
 
 #define BUMP_STEP 0.0005f /* In u and v: pbrt's, where it has no ray differentials. */
+#define BENT_NORMAL_COSINE 0.01f
 
 /* `v` made unit, or `fallback` if it is zero or not finite. */
 INLINE Vec3 unit_or(Vec3 v, Vec3 fallback) {
@@ -84,6 +85,12 @@ INLINE Vec3 normal_mapped(const ShadingSite *site, uint32_t map, float scale) {
     const Vec3 local = vec3((c.r - 0.5f) * scale, (c.g - 0.5f) * scale, c.b - 0.5f);
     const Vec3 normal = frame_to_world(normal_map_frame(site, map), local);
     return vec3_face(unit_or(normal, site->point->shading_normal), site->point->geometric_normal);
+}
+
+/* A facet that faces away from the viewer would be black, so it is turned until it is just seen. */
+INLINE Vec3 normal_bent_into_view(Vec3 normal, Vec3 wo) {
+    const float lack = BENT_NORMAL_COSINE - vec3_dot(normal, wo);
+    return lack > 0.0f ? unit_or(vec3_madd(wo, lack, normal), wo) : normal;
 }
 
 /* Points outside. */

@@ -2,11 +2,20 @@
  * surface. As in pbrt, only the shading normal decides which side a direction is on. */
 #pragma once
 
+#include "transport/bsdf/coated_conductor.h"
 #include "transport/bsdf/coated_diffuse.h"
 #include "transport/bsdf/diffuse.h"
 #include "transport/bsdf/facets.h"
 
 #define MIRROR_LIKE_ALPHA 0.03f
+
+INLINE BsdfValue second_surface_eval(const ShadingView *view, const Bsdf *bsdf, Vec3 wi) {
+    if (!(bsdf->parts & PART_SECOND_ROUGH)) {
+        return bsdf_value_none();
+    }
+    return bsdf->parts & PART_CLEARCOAT ? clearcoat_eval(bsdf, wi)
+                                        : buried_metal_eval(view, bsdf, wi);
+}
 
 INLINE BsdfValue bsdf_eval_local(const ShadingView *view, const Bsdf *bsdf, Vec3 wi) {
     BsdfValue sum = bsdf_value_none();
@@ -16,22 +25,34 @@ INLINE BsdfValue bsdf_eval_local(const ShadingView *view, const Bsdf *bsdf, Vec3
     if (bsdf->parts & PART_COAT) {
         sum.value = rgb_scale(sum.value, coat_shares(coat_table(view, bsdf), wi.z).passed);
     }
+    if ((bsdf->parts & PART_SHEEN) && wi.z > 0.0f) {
+        const float sheen = sheen_eval(bsdf->principled.sheen_alpha, bsdf->wo, wi);
+        sum.value = rgb_madd(bsdf->principled.sheen, sheen, sum.value);
+    }
     if (bsdf->parts & PARTS_FACETS) {
         const bool rough = bsdf->parts & PART_ROUGH;
         sum = bsdf_value_join(sum, rough ? facets_eval(bsdf, wi) : bsdf_value_none(),
                               bsdf->facet_chance);
     }
+    if (bsdf->parts & PARTS_SECOND) {
+        sum = bsdf_value_join(sum, second_surface_eval(view, bsdf, wi), bsdf->second_chance);
+    }
     return sum;
 }
 
-INLINE LobeSample bsdf_sample_lobe(const Bsdf *bsdf, Vec2 u, float u_extra) {
+INLINE LobeSample bsdf_sample_lobe(const ShadingView *view, const Bsdf *bsdf, Vec2 u,
+                                   float u_extra) {
+    if ((bsdf->parts & PARTS_SECOND) && sample_choose(&u.x, bsdf->second_chance)) {
+        return bsdf->parts & PART_CLEARCOAT ? clearcoat_sample(bsdf, u)
+                                            : buried_metal_sample(view, bsdf, u);
+    }
     if (!(bsdf->parts & PARTS_FACETS) || !sample_choose(&u.x, bsdf->facet_chance)) {
         return diffuse_sample(bsdf, u);
     }
     if (bsdf->parts & PART_ROUGH) {
         return facets_sample_rough(bsdf, u, u_extra);
     }
-    return facets_sample_flat(bsdf, bsdf->facet_chance, u.x);
+    return facets_sample_flat(bsdf, bsdf->facet_chance * (1.0f - bsdf->second_chance), u.x);
 }
 
 INLINE BsdfValue bsdf_eval(Features features, const ShadingView *view, const Bsdf *bsdf, Vec3 wi) {
@@ -44,7 +65,7 @@ INLINE BsdfValue bsdf_eval(Features features, const ShadingView *view, const Bsd
 INLINE BsdfSample bsdf_sample(Features features, const ShadingView *view, const Bsdf *bsdf, Vec2 u,
                               float u_extra) {
     (void)features;
-    const LobeSample lobe = bsdf_sample_lobe(bsdf, u, u_extra);
+    const LobeSample lobe = bsdf_sample_lobe(view, bsdf, u, u_extra);
     BsdfSample sample = lobe.sample;
     if (!lobe.settled) {
         const BsdfValue all = bsdf_eval_local(view, bsdf, sample.wi);
@@ -69,8 +90,10 @@ INLINE bool bsdf_transmits(const Bsdf *bsdf) {
 
 /* Whether nearly all that it shows is a sharp image of something else. */
 INLINE bool bsdf_is_mirror_like(const Bsdf *bsdf) {
-    return (bsdf->parts & PARTS_FACETS) && !(bsdf->parts & PART_MATTE) &&
-           max_float(bsdf->alpha.x, bsdf->alpha.y) < MIRROR_LIKE_ALPHA;
+    const Vec2 alpha = bsdf->parts & PART_BURIED_METAL ? bsdf->metal.alpha : bsdf->alpha;
+    const bool shows_matte = (bsdf->parts & (PART_MATTE | PART_BURIED_METAL)) == PART_MATTE;
+    return (bsdf->parts & PARTS_FACETS) && !shows_matte && !(bsdf->parts & PART_HAZE) &&
+           max_float(alpha.x, alpha.y) < MIRROR_LIKE_ALPHA;
 }
 
 /* An estimate without noise, to guide the denoiser. */

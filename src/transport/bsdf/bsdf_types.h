@@ -6,6 +6,7 @@
  * constants there and take no registers. */
 #pragma once
 
+#include "transport/bsdf/ggx.h"
 #include "transport/texture.h"
 
 typedef struct Matte {
@@ -14,8 +15,8 @@ typedef struct Matte {
 
 typedef struct BuriedMetal {
     Permittivity permittivity;
-    Rgb gain;
-    float thickness;
+    Rgb gain; /* For the way in, and for later bounces. */
+    Vec2 alpha;
 } BuriedMetal;
 
 /* Schlick's terms of the glTF material, weighted by their shares and by the layers above. */
@@ -84,6 +85,12 @@ INLINE Rgb site_rgb(const ShadingSite *site, Input input) {
 
 INLINE float site_float(const ShadingSite *site, Input input) {
     return site_rgb(site, input).r;
+}
+
+INLINE Vec2 roughness_alpha_at(const ShadingSite *site, const Roughness *roughness) {
+    const bool remap = site->material->remap_roughness;
+    return vec2(ggx_alpha_from(site_float(site, roughness->u), remap),
+                ggx_alpha_from(site_float(site, roughness->v), remap));
 }
 
 INLINE BsdfValue bsdf_value(Rgb value, float pdf) {

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "transport/bsdf/bsdf_types.h"
-#include "transport/bsdf/ggx.h"
+#include "transport/bsdf/table.h"
 
 enum {
     COAT_SEGMENTS = 32,
@@ -36,7 +36,8 @@ typedef struct CoatSeries {
 /* What a walk found for one cosine. Without haze, only the first series is filled. */
 typedef struct CoatTally {
     float metal_gain;   /* Gives the metal's lobe the energy of the walk's first bounce. */
-    float metal_albedo; /* That energy. */
+    float metal_echo;   /* The ratio of that lobe's later bounces, over the coat's reflectance. */
+    float metal_albedo; /* Of all those bounces on a white metal. */
     CoatSeries series[COAT_HAZE_LEVELS];
 } CoatTally;
 
@@ -54,19 +55,6 @@ typedef struct CoatShares {
     float passed, reflected;
 } CoatShares;
 
-/* A place between two entries of a table. */
-typedef struct TableStep {
-    int index;
-    float blend;
-} TableStep;
-
-/* `x` runs from 0 at the first of `count` entries to 1 at the last. */
-INLINE TableStep table_step(float x, int count) {
-    const float place = clamp_float(x, 0.0f, ONE_BELOW) * (float)(count - 1);
-    const TableStep step = {(int)place, place - floorf(place)};
-    return step;
-}
-
 INLINE const CoatTable *coat_table(const ShadingView *view, const Bsdf *bsdf) {
     return (const CoatTable *)(view->tables + bsdf->table);
 }
@@ -77,6 +65,17 @@ INLINE CoatShares coat_shares(const CoatTable *table, float cosine) {
     const CoatShares shares = {fmaf(step.blend, line.passed_rise, line.passed),
                                fmaf(step.blend, line.reflected_rise, line.reflected)};
     return shares;
+}
+
+/* base + base (base ratio) + base (base ratio)^2 + ..., a term for each bounce. */
+INLINE Rgb coat_bounce_sum(Rgb base, float ratio, uint32_t bounces) {
+    const Rgb step = rgb_scale(base, ratio);
+    Rgb sum = rgb_grey(0.0f);
+    for (uint32_t bounce = 0; bounce < bounces; bounce++) {
+        sum = rgb(fmaf(sum.r, step.r, base.r), fmaf(sum.g, step.g, base.g),
+                  fmaf(sum.b, step.b, base.b));
+    }
+    return sum;
 }
 
 /* Each input's place in [0, 1] along its axis. The host holds the inverses. */
@@ -98,11 +97,15 @@ INLINE uint32_t coat_axis_offset(float place, uint32_t stride, float *u) {
     return stride ? (uint32_t)(step.index + sample_choose(u, step.blend)) * stride : 0;
 }
 
-INLINE uint32_t coat_table_offset(const ShadingSite *site, Vec2 alpha, Vec2 metal_alpha, float u) {
+INLINE uint32_t coat_table_offset(const ShadingSite *site, const Bsdf *bsdf, Vec2 metal_alpha,
+                                  float u) {
+    if (!(bsdf->parts & PART_GRAPHS)) {
+        return 0;
+    }
     const DielectricInputs *inputs = &site->material->dielectric;
     const CoatStrides strides = site->material->prepared.strides;
     const float thickness = coat_place_of_thickness(site_float(site, inputs->thickness));
-    uint32_t offset = coat_axis_offset(coat_place_of_alpha(alpha), strides.roughness, &u);
+    uint32_t offset = coat_axis_offset(coat_place_of_alpha(bsdf->alpha), strides.roughness, &u);
     offset += coat_axis_offset(coat_place_of_alpha(metal_alpha), strides.metal_roughness, &u);
     offset += coat_axis_offset(thickness, strides.thickness, &u);
     return offset + coat_axis_offset(fmaf(site_float(site, inputs->g), 0.5f, 0.5f), strides.g, &u);
@@ -131,6 +134,11 @@ OUTLINE Rgb coat_walked_albedo(const CoatTable *table, float cosine, Rgb haze, R
         albedo = rgb_madd(value, side ? step.blend : 1.0f - step.blend, albedo);
     }
     return albedo;
+}
+
+/* Gives the matte lobe this albedo. Its value is later multiplied by the share passed along wi. */
+INLINE void coat_set_matte(Bsdf *bsdf, CoatHeader header, Rgb albedo) {
+    bsdf->matte.front = rgb_scale(albedo, 1.0f / (header.escaped * square(bsdf->eta)));
 }
 
 INLINE Rgb coat_haze_at(const ShadingSite *site) {

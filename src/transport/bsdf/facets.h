@@ -3,9 +3,12 @@
 
 #include "transport/bsdf/conductor.h"
 #include "transport/bsdf/dielectric.h"
-#include "transport/bsdf/ggx.h"
+#include "transport/bsdf/principled.h"
 
 INLINE FacetSplit facets_split(const Bsdf *bsdf, float cosine) {
+    if (bsdf->parts & PART_PRINCIPLED) {
+        return principled_split(bsdf, cosine);
+    }
     return bsdf->parts & PART_DIELECTRIC ? dielectric_split(bsdf, cosine)
                                          : conductor_split(bsdf, cosine);
 }

@@ -5,6 +5,7 @@
  * Eto and Tokuyoshi 2023, Bounded VNDF Sampling for Smith-GGX Reflections. */
 #pragma once
 
+#include "transport/bsdf/fresnel.h"
 #include "transport/warp.h"
 
 #define GGX_MIRROR_ALPHA 1e-3f /* As in pbrt: below this on both axes, a surface is a mirror. */
@@ -64,6 +65,17 @@ INLINE GgxValue ggx_eval(Vec2 alpha, float bound, Vec3 wo, Vec3 wi, float eta) {
     result.pdf = density / fmaf(bound, wo.z, length_o);
     result.cosine = min_float(out, 1.0f);
     return result;
+}
+
+/* For a lobe that only reflects. The result may lie below the horizon. */
+INLINE Vec3 ggx_sample_reflection(Vec2 alpha, Vec3 wo, Vec2 u) {
+    return reflect_about(wo, ggx_sample_normal(alpha, ggx_reflection_bound(alpha, wo), wo, u));
+}
+
+/* The counterpart of `ggx_sample_reflection`. */
+INLINE GgxValue ggx_eval_reflection(Vec2 alpha, Vec3 wo, Vec3 wi) {
+    const GgxValue none = {0.0f, 0.0f, 1.0f};
+    return wi.z > 0.0f ? ggx_eval(alpha, ggx_reflection_bound(alpha, wo), wo, wi, 1.0f) : none;
 }
 
 /* value / pdf of `ggx_eval` with no bound: the share of what wo sees that wi sees too. */

@@ -1,0 +1,8 @@
+/* Simplifies a material's inputs, so that as few as possible need the texture graph. */
+#pragma once
+
+#include "scene/scene.h"
+
+/* Folds constant nodes away and moves plain images into `prepared`. Returns which of
+ * PART_COLOUR_IMAGE, PART_BUMP_IMAGE and PART_GRAPHS the material then needs. */
+Parts material_inputs_simplify(const Scene *scene, Material *material);
