@@ -1,72 +1,110 @@
 #include "base/input_file.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <zlib.h>
 
 #include "base/input_digest.h"
 #include "base/memory.h"
+#include "base/path.h"
 
 enum {
-    LARGEST_READ = 1 << 30
+    LARGEST_READ = 1 << 24,
+    LIKELY_INFLATION = 8 /* A file that inflates further is read twice. */
 };
 
-static bool too_large(const char *path, Error *error) {
-    return error_set(error, STATUS_BAD_INPUT, "%s: holds more than the limit of %zu GiB", path,
-                     INPUT_FILE_MAX_BYTES >> 30);
+static bool cannot_read(const char *path, Error *error) {
+    return error_set(error, STATUS_BAD_INPUT, "%s: %s", path, strerror(errno));
 }
 
-static bool read_all(gzFile file, const char *path, size_t size_hint, Bytes *bytes, Error *error) {
-    ARRAY(char) buffer = {0};
-    bool ok = array_reserve(&buffer, size_hint + 2, error);
-    while (ok && !gzeof(file)) {
-        const size_t room = buffer.capacity - buffer.count - 1;
-        const int count = gzread(file, buffer.items + buffer.count,
-                                 room < LARGEST_READ ? (unsigned)room : LARGEST_READ);
+/* Room for `size` bytes and a NUL, in place of what `bytes` held. */
+static bool make_room(Bytes *bytes, size_t size, const char *path, Error *error) {
+    free(bytes->data);
+    *bytes = (Bytes){memory_zeroed(size + 1, 1, error), size};
+    return bytes->data || error_wrap(error, ((Place){path, 0}));
+}
+
+static bool read_plain(const char *path, size_t size, Bytes *bytes, Error *error) {
+    FILE *file = fopen(path, "rb");
+    if (!file) {
+        return cannot_read(path, error);
+    }
+    bool ok = make_room(bytes, size, path, error);
+    if (ok) {
+        bytes->size = fread(bytes->data, 1, size, file);
+        ok = !ferror(file) || cannot_read(path, error);
+    }
+    (void)fclose(file);
+    return ok;
+}
+
+/* Inflates the whole file to learn its size. What does not fit in `room` overwrites the start. */
+static bool inflate_into(gzFile file, Bytes room, size_t limit, size_t *size, const char *path,
+                         Error *error) {
+    for (*size = 0; !gzeof(file);) {
+        const size_t at = *size % room.size;
+        const int count = gzread(file, room.data + at, (unsigned)MIN(room.size - at, LARGEST_READ));
         int failure = Z_OK;
         const char *reason = gzerror(file, &failure); /* Starts with the path. */
-        buffer.count += count > 0 ? (size_t)count : 0;
         if (failure != Z_OK) {
-            ok = error_set(error, STATUS_BAD_INPUT, "%s", reason);
-        } else if (buffer.count > INPUT_FILE_MAX_BYTES) {
-            ok = too_large(path, error);
-        } else {
-            ok = array_reserve(&buffer, buffer.count + 2, error);
+            return error_set(error, STATUS_BAD_INPUT, "%s", reason);
+        }
+        *size += (size_t)count;
+        if (*size > limit) {
+            return error_set(error, STATUS_BAD_INPUT,
+                             "%s: inflates past the limit of %zu MiB for a file of its size; if it "
+                             "is sound, gunzip it first",
+                             path, limit >> 20);
         }
     }
-    if (!ok) {
-        array_free(&buffer);
-        return false;
-    }
-    buffer.items[buffer.count] = '\0';
-    *bytes = (Bytes){buffer.items, buffer.count};
     return true;
+}
+
+static bool read_gzip(const char *path, size_t packed_size, Bytes *bytes, Error *error) {
+    gzFile file = gzopen(path, "rb");
+    if (!file) {
+        return cannot_read(path, error);
+    }
+    const size_t limit = MIN(INPUT_FILE_MAX_BYTES,
+                             INPUT_FILE_FREE_INFLATION + INPUT_FILE_MAX_INFLATION * packed_size);
+    size_t size = 0;
+    bool ok = make_room(bytes, MIN(LIKELY_INFLATION * packed_size + BUFSIZ, limit), path, error) &&
+              inflate_into(file, *bytes, limit, &size, path, error);
+    if (ok && size > bytes->size) {
+        ok = (gzrewind(file) == 0 || cannot_read(path, error)) &&
+             make_room(bytes, size, path, error) &&
+             inflate_into(file, *bytes, bytes->size, &size, path, error);
+    }
+    bytes->size = size;
+    (void)gzclose_r(file); /* It could only repeat an error that reading has reported. */
+    return ok;
 }
 
 bool input_file_read(const char *path, Bytes *bytes, Error *error) {
     struct stat status;
     if (stat(path, &status) != 0) {
-        return error_set(error, STATUS_BAD_INPUT, "%s: %s", path, strerror(errno));
+        return cannot_read(path, error);
     }
     if (!S_ISREG(status.st_mode)) {
         return error_set(error, STATUS_BAD_INPUT, "%s: is not a file", path);
     }
-    if ((size_t)status.st_size > INPUT_FILE_MAX_BYTES) {
-        return too_large(path, error);
+    const size_t size = (size_t)status.st_size;
+    if (size > INPUT_FILE_MAX_BYTES) {
+        return error_set(error, STATUS_BAD_INPUT, "%s: holds more than the limit of %zu GiB", path,
+                         INPUT_FILE_MAX_BYTES >> 30);
     }
-    gzFile file = gzopen(path, "rb");
-    if (!file) {
-        return error_set(error, STATUS_BAD_INPUT, "%s: %s", path, strerror(errno));
-    }
-    const bool ok = read_all(file, path, (size_t)status.st_size, bytes, error);
-    (void)gzclose_r(file); /* It could only repeat an error that reading has reported. */
-    if (ok && !input_digest_note(path, bytes->data, bytes->size, error)) {
-        free(bytes->data);
-        *bytes = (Bytes){0};
+    Bytes content = {0};
+    const bool ok = path_has_suffix(path, ".gz") ? read_gzip(path, size, &content, error)
+                                                 : read_plain(path, size, &content, error);
+    if (!ok || !input_digest_note(path, content.data, content.size, error)) {
+        free(content.data);
         return false;
     }
-    return ok;
+    *bytes = content;
+    return true;
 }
 
 const char *text_skip_bom(const char *text) {

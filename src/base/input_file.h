@@ -8,13 +8,17 @@
 /* The most that one file may hold, after decompression. */
 #define INPUT_FILE_MAX_BYTES ((size_t)8 << 30)
 
+/* A gzip file may inflate to so many times its size, and so many bytes more. */
+#define INPUT_FILE_MAX_INFLATION 100
+#define INPUT_FILE_FREE_INFLATION ((size_t)256 << 20)
+
 /* `data` is the caller's to free. A NUL follows its `size` bytes. */
 typedef struct Bytes {
     char *data;
     size_t size;
 } Bytes;
 
-/* Reads `path`, inflating it if it is gzip data. The error names the file. */
+/* Reads `path`, inflating it if it is gzip data named .gz. The error names the file. */
 bool input_file_read(const char *path, Bytes *bytes, Error *error);
 
 /* `text` without a leading UTF-8 byte order mark. */
