@@ -10,16 +10,25 @@ enum {
 };
 
 static json_t *span_event(const Span *span) {
-    static const char *const stages[STAGE_COUNT] = {"trace", "filter", "develop", "copy"};
-    return json_pack("{s:s, s:s, s:s, s:i, s:i, s:f, s:f, s:{s:i}}", "name", stages[span->stage],
-                     "cat", stages[span->stage], "ph", "X", "pid", PROCESS, "tid",
-                     FIRST_ROW + span->lane, "ts", span->start * MICROSECONDS, "dur",
-                     (span->end - span->start) * MICROSECONDS, "args", "tile", span->tile);
+    const char *stage = stage_name(span->stage);
+    return json_pack("{s:s, s:s, s:s, s:i, s:i, s:f, s:f, s:{s:i}}", "name", stage, "cat", stage,
+                     "ph", "X", "pid", PROCESS, "tid", FIRST_ROW + span->lane, "ts",
+                     span->start * MICROSECONDS, "dur", (span->end - span->start) * MICROSECONDS,
+                     "args", "tile", span->tile);
 }
 
 static json_t *name_event(const char *kind, int row, json_t *name) {
     return json_pack("{s:s, s:s, s:i, s:i, s:{s:o}}", "name", kind, "ph", "M", "pid", PROCESS,
                      "tid", row, "args", "name", name);
+}
+
+static json_t *lane_name(const Render *render, int lane) {
+    const int tracing = render->frame->schedule.streams;
+    if (render->device.kind != DEVICE_CUDA) {
+        return json_sprintf("thread %d", lane);
+    }
+    return lane < tracing ? json_sprintf("trace stream %d", lane)
+                          : json_sprintf("filter stream %d", lane - tracing);
 }
 
 json_t *report_timeline(const Render *render) {
@@ -29,8 +38,7 @@ json_t *report_timeline(const Render *render) {
     for (size_t i = 0; i < render->spans.count; i++) {
         const Span *span = &render->spans.items[i];
         for (; lanes <= span->lane; lanes++) {
-            json_t *name = json_sprintf(
-                "%s %d", render->device.kind == DEVICE_CUDA ? "stream" : "thread", lanes);
+            json_t *name = lane_name(render, lanes);
             json_list_add(&events, name_event("thread_name", FIRST_ROW + lanes, name));
         }
         json_list_add(&events, span_event(span));
