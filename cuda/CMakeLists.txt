@@ -8,3 +8,8 @@ target_sources(tessera_core PRIVATE
   arena.cu cuda_backend.cu device.cu finisher.cu lane.cu parent_kernel.cu parent_launcher.cu
   pipeline.cu tracer.cu)
 target_link_libraries(tessera_core PUBLIC CUDA::cudart_static)
+
+# cuFFT is opened at run time, from the toolkit that built this.
+target_sources(tessera_core PRIVATE filter.cu filter_fft.cu)
+target_link_libraries(tessera_core PUBLIC ${CMAKE_DL_LIBS})
+target_link_options(tessera_core PUBLIC "$<HOST_LINK:LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR}>")

@@ -1,0 +1,19 @@
+/* Batched cuFFT transforms. The library is large, and is loaded only when a plan is first made. */
+#pragma once
+
+#include <cufft.h>
+
+#include "base/error.h"
+
+/* Transforms a batch of square complex planes in place, on one stream. Zeroed, it is no plan. */
+typedef struct FftPlan {
+    cufftHandle handle;
+    bool made;
+} FftPlan;
+
+/* `plan` needs `fft_plan_free` whatever the result. */
+bool fft_plan_init(FftPlan *plan, int size, int planes, cudaStream_t stream, Error *error);
+void fft_plan_free(FftPlan *plan);
+
+/* `direction` is CUFFT_FORWARD or CUFFT_INVERSE. Neither is normalised. */
+bool fft_enqueue(const FftPlan *plan, void *planes, int direction, Error *error);

@@ -1,0 +1,22 @@
+/* The filter and its transforms on one device. Every test here is linked with each in turn. */
+#pragma once
+
+#include "base/error.h"
+#include "denoise/denoise.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* False if the machine lacks the device. */
+bool device_is_present(void);
+
+/* The job's film and output are in host memory, and its output has no gaps. */
+bool device_filter(const DenoiseJob *job, int window_size, Error *error);
+
+/* Both are `size` rows of `size` pairs of floats. `plane` receives the result times their area. */
+bool device_convolve(float *plane, const float *kernel, int size, Error *error);
+
+#ifdef __cplusplus
+}
+#endif
