@@ -6,7 +6,7 @@ endif()
 
 target_sources(tessera_core PRIVATE
   arena.cu cuda_backend.cu device.cu finisher.cu lane.cu parent_kernel.cu parent_launcher.cu
-  pipeline.cu tracer.cu)
+  pipeline.cu trace.cu tracer.cu)
 target_link_libraries(tessera_core PUBLIC CUDA::cudart_static)
 
 # cuFFT is opened at run time, from the toolkit that built this.

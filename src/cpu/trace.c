@@ -2,16 +2,16 @@
 
 #include "transport/path_trace.h"
 
-static inline void trace_area(Features features, const Tracer *tracer, TraceWork work) {
+static inline void trace_area(Features features, const PathContext *context, TraceWork work) {
     for (int y = work.area.y; y < work.area.y + work.area.height; y++) {
         for (int x = work.area.x; x < work.area.x + work.area.width; x++) {
             for (uint32_t i = 0; i < work.sample_count; i++) {
-                Path path = path_begin(tracer, pixel_pack(x, y), work.first_sample + i);
+                Path path = path_begin(context, pixel_pack(x, y), work.first_sample + i);
                 uint32_t rays = 0;
-                while (path_trace_segment(features, tracer, &path, &rays)) {
+                while (path_trace_segment(features, context, &path, &rays)) {
                 }
-                path_finish(tracer, &path);
-                tracer->counts->rays += rays;
+                path_finish(context, &path);
+                context->counts->rays += rays;
             }
         }
     }
@@ -19,6 +19,6 @@ static inline void trace_area(Features features, const Tracer *tracer, TraceWork
 
 void cpu_trace(const SceneView *scene, const TraceSettings *settings, const Film *film,
                TraceWork work, TraceCounts *counts) {
-    const Tracer tracer = {scene, settings, film, counts};
-    trace_area(scene->features, &tracer, work);
+    const PathContext context = {scene, settings, film, counts};
+    trace_area(scene->features, &context, work);
 }

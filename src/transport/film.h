@@ -22,17 +22,17 @@ INLINE void film_add_three(int64_t sums[3], const Path *path, float a, float b, 
     film_add(&sums[2], path, c);
 }
 
-INLINE void film_add_radiance(const Tracer *tracer, int64_t sums[3], const Path *path,
+INLINE void film_add_radiance(const PathContext *context, int64_t sums[3], const Path *path,
                               Rgb radiance) {
-    const float exposure = tracer->settings->exposure;
+    const float exposure = context->settings->exposure;
     const float largest = rgb_largest(rgb(fabsf(radiance.r), fabsf(radiance.g), fabsf(radiance.b)));
     if (!isfinite(radiance.r + radiance.g + radiance.b)) {
-        atomic_add(&tracer->counts->discarded_samples, 1);
+        atomic_add(&context->counts->discarded_samples, 1);
     } else if (largest > 0.0f) {
-        float scale = exposure * min_float(tracer->settings->max_component / largest, 1.0f);
+        float scale = exposure * min_float(context->settings->max_component / largest, 1.0f);
         if (largest * scale > FILM_MAX_PART) {
             scale = FILM_MAX_PART / largest;
-            atomic_add(&tracer->counts->discarded_samples, 1);
+            atomic_add(&context->counts->discarded_samples, 1);
         }
         const Rgb value = rgb_scale(radiance, scale);
         film_add_three(sums, path, value.r, value.g, value.b);
@@ -41,24 +41,24 @@ INLINE void film_add_radiance(const Tracer *tracer, int64_t sums[3], const Path 
 
 /* Light that the camera sees itself. `max_component` limits a sample as a whole, so with one the
  * light stays in the path; it is then too dim to trouble the filter. */
-INLINE void path_add_direct(const Tracer *tracer, Path *path, Rgb radiance) {
-    if (tracer->settings->max_component < INFINITY) {
+INLINE void path_add_direct(const PathContext *context, Path *path, Rgb radiance) {
+    if (context->settings->max_component < INFINITY) {
         path->radiance = rgb_add(path->radiance, radiance);
     } else {
-        FilmLight *pixel = &tracer->film->light[path_film_index(tracer->film, path)];
-        film_add_radiance(tracer, pixel->direct, path, radiance);
+        FilmLight *pixel = &context->film->light[path_film_index(context->film, path)];
+        film_add_radiance(context, pixel->direct, path, radiance);
     }
 }
 
-INLINE void path_add_transparency(const Tracer *tracer, const Path *path) {
-    FilmLight *pixel = &tracer->film->light[path_film_index(tracer->film, path)];
+INLINE void path_add_transparency(const PathContext *context, const Path *path) {
+    FilmLight *pixel = &context->film->light[path_film_index(context->film, path)];
     atomic_add(&pixel->background, path->sample & PATH_NEGATIVE ? -1 : 1);
 }
 
 /* Does nothing once the path has its guides. */
-INLINE void path_add_guides(const Tracer *tracer, Path *path, Rgb albedo, Vec3 normal) {
+INLINE void path_add_guides(const PathContext *context, Path *path, Rgb albedo, Vec3 normal) {
     if (path->sample & PATH_NEEDS_GUIDES) {
-        FilmGuides *pixel = &tracer->film->guides[path_film_index(tracer->film, path)];
+        FilmGuides *pixel = &context->film->guides[path_film_index(context->film, path)];
         const Rgb seen = rgb_saturate(rgb_mul(rgb_scale(path->beta, path->eta_scale), albedo));
         film_add_three(pixel->albedo, path, seen.r, seen.g, seen.b);
         film_add_three(pixel->normal, path, normal.x, normal.y, normal.z);
@@ -67,19 +67,19 @@ INLINE void path_add_guides(const Tracer *tracer, Path *path, Rgb albedo, Vec3 n
 }
 
 /* Does nothing past the first scattering. */
-INLINE void path_add_depth(const Tracer *tracer, const Path *path, float distance) {
+INLINE void path_add_depth(const PathContext *context, const Path *path, float distance) {
     if (path->depth == 0 && path->sample & PATH_NEEDS_GUIDES) {
-        FilmGuides *pixel = &tracer->film->guides[path_film_index(tracer->film, path)];
-        const float depth = distance / tracer->settings->depth_scale;
+        FilmGuides *pixel = &context->film->guides[path_film_index(context->film, path)];
+        const float depth = distance / context->settings->depth_scale;
         film_add(&pixel->depth, path, min_float(depth, FILM_MAX_PART));
     }
 }
 
 /* The last stage of every path. */
-INLINE void path_finish(const Tracer *tracer, const Path *path) {
-    FilmLight *pixel = &tracer->film->light[path_film_index(tracer->film, path)];
+INLINE void path_finish(const PathContext *context, const Path *path) {
+    FilmLight *pixel = &context->film->light[path_film_index(context->film, path)];
     const uint32_t half = path->sample & 1;
-    film_add_radiance(tracer, pixel->scattered[half], path, path->radiance);
+    film_add_radiance(context, pixel->scattered[half], path, path->radiance);
     if (path->sample & PATH_NEGATIVE) {
         atomic_add(&pixel->negatives[half], 1);
     }

@@ -30,19 +30,23 @@ typedef struct Path {
 } Path;
 
 /* Light that a path gains if nothing is in the way. */
+typedef struct ShadowLight {
+    alignas(16) Rgb radiance;
+    uint32_t medium;
+} ShadowLight;
+
 typedef struct Shadow {
     Ray ray;
-    Rgb radiance;
-    uint32_t medium;
+    ShadowLight light;
 } Shadow;
 
 /* What every stage reads, and where it writes. */
-typedef struct Tracer {
+typedef struct PathContext {
     const SceneView *scene;
     const TraceSettings *settings;
     const Film *film;
     TraceCounts *counts;
-} Tracer;
+} PathContext;
 
 INLINE uint32_t pixel_pack(int x, int y) {
     return (uint32_t)y << PIXEL_ROW_SHIFT | (uint32_t)x;

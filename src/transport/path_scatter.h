@@ -10,8 +10,8 @@ typedef struct PathRays {
     bool onward, shadow;
 } PathRays;
 
-INLINE Path path_begin(const Tracer *tracer, uint32_t pixel, uint32_t sample) {
-    const TraceSettings *settings = tracer->settings;
+INLINE Path path_begin(const PathContext *context, uint32_t pixel, uint32_t sample) {
+    const TraceSettings *settings = context->settings;
     const Sampler sampler = sampler_make(settings, pixel, sample, 0);
     const Vec2 u = sampler_stratified(&sampler, DIMENSION_PIXEL);
     bool negative = false;
@@ -26,7 +26,7 @@ INLINE Path path_begin(const Tracer *tracer, uint32_t pixel, uint32_t sample) {
         .eta_scale = 1.0f,
         .pixel = pixel,
         .sample = sample | (negative ? PATH_NEGATIVE : 0) |
-                  (tracer->film->guides ? PATH_NEEDS_GUIDES : 0),
+                  (context->film->guides ? PATH_NEEDS_GUIDES : 0),
         .normal = 0,
         .depth = 0,
         .medium = (uint16_t)settings->camera.medium,
@@ -79,16 +79,16 @@ INLINE uint16_t scatterer_medium_towards(Features features, const Scatterer *at,
 }
 
 /* Samples a light from the receiver in `path->normal`. False if it could add nothing. */
-INLINE bool path_connect(Features features, const Tracer *tracer, const Path *path,
+INLINE bool path_connect(Features features, const PathContext *context, const Path *path,
                          const Sampler *sampler, const Scatterer *at, Shadow *shadow) {
     const Receiver receiver = {at->position, normal_unpack(path->normal)};
-    const LightSample light = light_sample(features, tracer->scene, receiver,
+    const LightSample light = light_sample(features, context->scene, receiver,
                                            sampler_stratified(sampler, DIMENSION_LIGHT),
                                            sampler_plain(sampler, DIMENSION_LIGHT_SPARE));
     if (rgb_is_black(light.weight)) {
         return false;
     }
-    const BsdfValue scattered = scatterer_eval(features, tracer->scene, at, path, light.direction);
+    const BsdfValue scattered = scatterer_eval(features, context->scene, at, path, light.direction);
     const Rgb radiance = rgb_scale(rgb_mul(rgb_mul(path->beta, scattered.value), light.weight),
                                    mis_weight(light.pdf, scattered.pdf));
     const Vec3 origin = position_lift(at->position, at->normal, at->margin, light.direction);
@@ -96,8 +96,8 @@ INLINE bool path_connect(Features features, const Tracer *tracer, const Path *pa
     shadow->ray = features & FEATURE_FAR_LIGHTS && light.is_far
                       ? ray_make(origin, light.direction, RAY_FAR)
                       : ray_make(origin, vec3_normalize(span), vec3_length(span));
-    shadow->radiance = clamp_indirect(tracer->settings, radiance, path->depth + 1U);
-    shadow->medium = scatterer_medium_towards(features, at, path, light.direction);
+    shadow->light.radiance = clamp_indirect(context->settings, radiance, path->depth + 1U);
+    shadow->light.medium = scatterer_medium_towards(features, at, path, light.direction);
     return !rgb_is_black(radiance) && shadow->ray.t_max > 0.0f;
 }
 
@@ -117,7 +117,7 @@ INLINE bool path_survives(Path *path, float u) {
     return throughput > 0.0f && u < chance;
 }
 
-INLINE PathRays path_turn(Features features, const Tracer *tracer, Path *path,
+INLINE PathRays path_turn(Features features, const PathContext *context, Path *path,
                           const Sampler *sampler, const Scatterer *at, Shadow *shadow) {
     const bool in_medium = scatterer_in_medium(features, at);
     Vec3 normal = vec3(0.0f, 0.0f, 0.0f);
@@ -128,11 +128,11 @@ INLINE PathRays path_turn(Features features, const Tracer *tracer, Path *path,
 
     PathRays rays;
     rays.shadow = (in_medium || bsdf_has_smooth_lobe(&at->bsdf)) &&
-                  path_connect(features, tracer, path, sampler, at, shadow);
+                  path_connect(features, context, path, sampler, at, shadow);
 
     const Vec2 u_plain = sampler_plain(sampler, DIMENSION_ROULETTE);
     const BsdfSample turn =
-        scatterer_sample(features, tracer->scene, at, path,
+        scatterer_sample(features, context->scene, at, path,
                          sampler_stratified(sampler, DIMENSION_DIRECTION), u_plain.y);
     path->medium = scatterer_medium_towards(features, at, path, turn.wi);
     path->ray =
@@ -152,16 +152,16 @@ INLINE bool path_may_scatter_in_medium(Features features, const SceneView *scene
 }
 
 /* Takes the path through its medium as far as `t_hit`. True if it scatters on the way. */
-INLINE bool path_fly(Features features, const Tracer *tracer, Path *path, float t_hit,
+INLINE bool path_fly(Features features, const PathContext *context, Path *path, float t_hit,
                      Scatterer *at) {
-    const SceneView *scene = tracer->scene;
+    const SceneView *scene = context->scene;
     const float length = t_hit - path->ray.t_min;
     if (!path_may_scatter_in_medium(features, scene, path->medium)) {
         path->beta = medium_attenuate(features, scene, path->medium, length, path->beta);
         return false;
     }
     /* A ray can cross many media at one depth, and needs fresh numbers for each. */
-    Sampler sampler = path_sampler(tracer->settings, path);
+    Sampler sampler = path_sampler(context->settings, path);
     sampler.first_dimension += hash_mix(float_bits(path->ray.t_min)) * DIMENSION_COUNT;
     const Medium *medium = &scene->media[path->medium];
     const MediumFlight flight =
@@ -176,15 +176,15 @@ INLINE bool path_fly(Features features, const Tracer *tracer, Path *path, float 
     at->normal = vec3(0.0f, 0.0f, 0.0f);
     at->margin = 0.0f;
     at->g = medium->g;
-    path_add_depth(tracer, path, path->ray.t_min + flight.distance);
-    path_add_guides(tracer, path, rgb_grey(1.0f), at->normal);
+    path_add_depth(context, path, path->ray.t_min + flight.distance);
+    path_add_guides(context, path, rgb_grey(1.0f), at->normal);
     return true;
 }
 
 /* Gathers what the surface emits. False if it is only the boundary of a medium. */
-INLINE bool path_land(Features features, const Tracer *tracer, Path *path, const Sampler *sampler,
-                      Hit hit, Scatterer *at) {
-    const SceneView *scene = tracer->scene;
+INLINE bool path_land(Features features, const PathContext *context, Path *path,
+                      const Sampler *sampler, Hit hit, Scatterer *at) {
+    const SceneView *scene = context->scene;
     const uint32_t tag = scene->primitives[hit.primitive].rows[0].tag;
     const SurfaceHit landing = surface_at(features, scene, &path->ray, hit);
     at->surface = &scene->surfaces[landing.surface];
@@ -193,7 +193,7 @@ INLINE bool path_land(Features features, const Tracer *tracer, Path *path, const
     at->margin = landing.margin;
     if (at->surface->flags & SURFACE_EMITS) {
         const Light *light = &scene->lights.near[at->surface->light_offset + tag_index(tag)];
-        path_hit_light(features, tracer, path, light, &landing);
+        path_hit_light(features, context, path, light, &landing);
     }
     if (tag_is_boundary(features, tag)) {
         return false;
@@ -204,11 +204,11 @@ INLINE bool path_land(Features features, const Tracer *tracer, Path *path, const
     at->bsdf =
         material_bsdf(features, &scene->shading, at->surface->material, &landing.point, wo, u_mix);
     if (features & FEATURE_RARE_MATERIALS && !rgb_is_black(bsdf_unlit_colour(&at->bsdf))) {
-        path_add_light(tracer, path, bsdf_unlit_colour(&at->bsdf));
+        path_add_light(context, path, bsdf_unlit_colour(&at->bsdf));
     }
-    path_add_depth(tracer, path, hit.t);
+    path_add_depth(context, path, hit.t);
     if (path->sample & PATH_NEEDS_GUIDES && !bsdf_is_mirror_like(&at->bsdf)) {
-        path_add_guides(tracer, path, bsdf_albedo(&at->bsdf),
+        path_add_guides(context, path, bsdf_albedo(&at->bsdf),
                         vec3_face(bsdf_normal(&at->bsdf), wo));
     }
     return true;
@@ -216,18 +216,18 @@ INLINE bool path_land(Features features, const Tracer *tracer, Path *path, const
 
 /* Takes a path from the result of its ray to its next rays. A miss may come here only if
  * `path_may_scatter_in_medium`. */
-INLINE PathRays path_advance(Features features, const Tracer *tracer, Path *path, Hit hit,
+INLINE PathRays path_advance(Features features, const PathContext *context, Path *path, Hit hit,
                              Shadow *shadow) {
-    const Sampler sampler = path_sampler(tracer->settings, path);
+    const Sampler sampler = path_sampler(context->settings, path);
     PathRays rays = {false, false};
     Scatterer at;
-    if (!path_fly(features, tracer, path, hit.t, &at)) {
+    if (!path_fly(features, context, path, hit.t, &at)) {
         if (features & FEATURE_SCATTERING && hit.primitive == NO_INDEX) {
             path->medium = NO_MEDIUM; /* The flight has weighed it. */
-            path_escape(features, tracer, path);
+            path_escape(features, context, path);
             return rays;
         }
-        if (!path_land(features, tracer, path, &sampler, hit, &at)) {
+        if (!path_land(features, context, path, &sampler, hit, &at)) {
             /* The ray keeps its origin, where the density of a light that it hits is taken. */
             path->medium = medium_beyond(at.surface, at.normal, path->ray.direction, path->medium);
             path->ray.t_min = hit.t;
@@ -235,7 +235,7 @@ INLINE PathRays path_advance(Features features, const Tracer *tracer, Path *path
             return rays;
         }
     }
-    return path->depth < tracer->settings->max_depth
-               ? path_turn(features, tracer, path, &sampler, &at, shadow)
+    return path->depth < context->settings->max_depth
+               ? path_turn(features, context, path, &sampler, &at, shadow)
                : rays;
 }

@@ -35,3 +35,7 @@ INLINE Ray ray_make(Vec3 origin, Vec3 direction, float t_max) {
 INLINE Vec3 ray_at(const Ray *ray, float t) {
     return vec3_madd(ray->direction, t, ray->origin);
 }
+
+INLINE float ray_length(Ray ray) {
+    return ray.t_max - ray.t_min;
+}

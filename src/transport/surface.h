@@ -82,7 +82,8 @@ INLINE SurfaceHit surface_on_triangle(Features features, const SceneView *scene,
     hit.surface = triangle.surface;
     hit.point.position = vec3_madd(edge_b, w.y, vec3_madd(edge_c, w.z, corners[0]));
     hit.margin = triangle_margin(hit.point.position, winding, edge_b, edge_c);
-    if (vec3_dot(blend, blend) > 0.0f) {
+    const bool has_normal = vec3_dot(blend, blend) > 0.0f;
+    if (has_normal) {
         hit.point.shading_normal = vec3_normalize(blend);
     } else {
         hit.point.shading_normal = flags & SURFACE_FLIPPED ? vec3_negate(winding) : winding;
@@ -93,6 +94,11 @@ INLINE SurfaceHit surface_on_triangle(Features features, const SceneView *scene,
     const Vec2 uvs[3] = {a.uv, has_uvs ? b.uv : vec2(1.0f, 0.0f),
                          has_uvs ? c.uv : vec2(1.0f, 1.0f)};
     triangle_parameterize(edge_b, edge_c, uvs, w, &hit.point);
+    if (has_normal) {
+        /* As in pbrt, where it sets the strength of bumps along v. */
+        const Vec3 across = vec3_cross(hit.point.shading_normal, hit.point.dpdu);
+        hit.point.dpdv = vec3_face(across, hit.point.dpdv);
+    }
     surface_clear_extras(&hit);
     if (features & FEATURE_TEXTURE_GRAPHS && flags & SURFACE_EXTRAS) {
         triangle_extras(scene, triangle, w, &hit);

@@ -1,0 +1,46 @@
+/* What a warp does together, whichever way it arranges its paths. */
+#pragma once
+
+#include "trace.cuh"
+#include "transport/path_scatter.h"
+
+enum {
+    WARP = 32
+};
+
+#define ALL_LANES 0xffffffffU
+
+INLINE uint32_t warp_lane(void) {
+    return threadIdx.x % WARP;
+}
+
+/* How many of `lanes` come before this one. */
+INLINE uint32_t warp_rank(uint32_t lanes) {
+    return bits_count(lanes & ((1U << warp_lane()) - 1));
+}
+
+INLINE PathContext launch_context(const TraceLaunch *launch) {
+    return {&launch->scene, &launch->settings, &launch->film, launch->counts};
+}
+
+INLINE uint32_t launch_sample_total(const TraceLaunch *launch) {
+    const TraceWork *work = &launch->work;
+    return (uint32_t)(work->area.width * work->area.height) * work->sample_count;
+}
+
+/* Returns the first of `count` sample numbers, some or all of which may be past the total. */
+INLINE uint32_t warp_claim_samples(const TraceLaunch *launch, uint32_t count) {
+    const uint32_t first = warp_lane() == 0 ? atomicAdd(launch->next_sample, count) : 0;
+    return __shfl_sync(ALL_LANES, first, 0);
+}
+
+/* A pixel's samples are numbered together, so that a warp's camera rays travel as one. */
+INLINE Path launch_begin_path(const TraceLaunch *launch, uint32_t number) {
+    const TraceWork *work = &launch->work;
+    const uint32_t place = number / work->sample_count;
+    const uint32_t width = work->area.width;
+    const PathContext context = launch_context(launch);
+    return path_begin(&context,
+                      pixel_pack(work->area.x + place % width, work->area.y + place / width),
+                      work->first_sample + number % work->sample_count);
+}
