@@ -1,15 +1,22 @@
 /* Builds the binary tree from the top down.
  *
  * A subtree owns a span of positions, with room for the copies that spatial splits make. References
- * go back and forth between two arrays at those positions, and a node is stored at the position
- * where its span is divided. So tasks share nothing, and their order does not show. */
+ * go back and forth between two arrays within that span, and a node is stored at the position where
+ * its span is divided. So tasks share nothing, and their order does not show. */
 #include "accel/binary_tree.h"
 
+#include "accel/cluster.h"
 #include "accel/split.h"
+#include "accel/triangle_cut.h"
 #include "base/memory.h"
 
-/* Copies allowed for each primitive. */
-static const float DUPLICATE_BUDGET = 0.3f;
+/* The room for copies. The finer a scene is, the smaller the share of it that needs cutting. */
+enum {
+    COARSE_TRIANGLES = 200000,
+    COPIES_PER_COARSE_TRIANGLE = 2,
+    FINE_TRIANGLES_PER_COPY = 8,
+};
+
 /* Cutting is tried where the sides of an object split share this much of the root's area. */
 static const float OVERLAP_THRESHOLD = 1e-5f;
 
@@ -22,7 +29,8 @@ typedef struct Builder {
 
 typedef struct Subtree {
     Extent extent;
-    uint32_t begin, room;
+    uint32_t begin, end;
+    uint32_t first; /* Where in the span its references are. */
     int depth;
     Link *link; /* Where its root is recorded. */
 } Subtree;
@@ -31,117 +39,131 @@ static Reference *references_at(const Builder *builder, int depth, uint32_t posi
     return builder->tree->references + (depth % 2 ? builder->capacity : 0) + position;
 }
 
-static Split split_in_half(uint32_t count) {
-    return (Split){.kind = SPLIT_IN_HALF, .counts = {count / 2, count - count / 2}};
+static uint32_t spare_room(const Subtree *subtree) {
+    return subtree->end - subtree->begin - subtree->extent.count;
 }
 
-static Split split_choose(const Builder *builder, const Subtree *subtree, const ReferenceSet *set) {
-    const uint32_t count = set->extent.count;
-    const int balanced_depth = (int)bits_highest(count - 1) + 1;
-    if (count == 2 || subtree->depth + balanced_depth >= BINARY_MAX_DEPTH) {
-        return split_in_half(count);
-    }
-    const Split objects = object_split_find(set);
-    if (!isfinite(objects.cost)) {
-        return split_in_half(count);
-    }
-    const Box overlap = box_intersection(objects.boxes[0], objects.boxes[1]);
-    if (subtree->room == count || box_is_empty(overlap) ||
-        !(box_half_area(overlap) > builder->min_overlap)) {
-        return objects;
-    }
-    const Split space = spatial_split_find(set, subtree->room - count);
-    return space.cost < objects.cost ? space : objects;
+static bool may_cut(const Builder *builder, const Subtree *subtree, Box overlap) {
+    return box_half_area(overlap) > builder->min_overlap && !box_is_empty(overlap) &&
+           spare_room(subtree) > 0;
 }
 
-/* The first side's part of the room. Large triangles need spare room most, and they are few. */
-static uint32_t first_room(const Split *split, uint32_t room) {
-    double weights[2];
-    for (int side = 0; side < 2; side++) {
-        weights[side] = sqrt((double)box_half_area(split->boxes[side]) * split->counts[side]);
-    }
-    const double total = weights[0] + weights[1];
-    const uint32_t spare = room - split->counts[0] - split->counts[1];
-    return split->counts[0] + (total > 0.0 ? (uint32_t)(spare * (weights[0] / total)) : spare / 2);
-}
-
-/* Returns the position where the second child begins. */
-static uint32_t subtree_divide(const Builder *builder, const Subtree *subtree, Extent sides[2]) {
-    const ReferenceSet set = {builder->primitives,
-                              references_at(builder, subtree->depth, subtree->begin),
-                              subtree->extent};
-    Split split = split_choose(builder, subtree, &set);
-    for (;;) {
-        const uint32_t middle = subtree->begin + first_room(&split, subtree->room);
-        Reference *const outputs[2] = {references_at(builder, subtree->depth + 1, subtree->begin),
-                                       references_at(builder, subtree->depth + 1, middle)};
-        partition(&set, &split, outputs, sides);
-        if (sides[0].count > 0 && sides[1].count > 0) {
-            return middle;
+static void split_choose(const Builder *builder, const Subtree *subtree, const Chunk *set,
+                         Split *split) {
+    object_split_find(set, &subtree->extent, split);
+    const int balanced_depth = (int)bits_highest(set->count - 1) + 1;
+    if (!isfinite(split->cost) ||
+        subtree->depth + balanced_depth + MAX_CLUSTER_SIZE >= BINARY_MAX_DEPTH) {
+        *split = (Split){.kind = SPLIT_IN_HALF, .counts = {set->count / 2, (set->count + 1) / 2}};
+    } else if (may_cut(builder, subtree, box_intersection(split->boxes[0], split->boxes[1]))) {
+        Split space;
+        spatial_split_find(set, &subtree->extent, spare_room(subtree), &space);
+        if (space.cost < split->cost) {
+            *split = space;
         }
-        /* A spatial split kept all that it would have cut whole, on one side. */
-        split = object_split_find(&set);
     }
+}
+
+/* The first side's share of spare room. It is long triangles that get cut, however few they are. */
+static uint32_t first_share(const Extent sides[2], uint32_t spare) {
+    const Float4 both = sides[0].sizes + sides[1].sizes;
+    const float first = sides[0].sizes[0] + sides[0].sizes[1] + sides[0].sizes[2];
+    return (uint32_t)(spare * (double)saturate_float(first / (both[0] + both[1] + both[2])));
+}
+
+/* Moves the two sides to the two ends of the span. Returns where the second begins. */
+static uint32_t move_apart(const Builder *builder, const Subtree *subtree, const Chunk *set,
+                           const Split *split, Extent sides[2]) {
+    const uint32_t second = subtree->end - split->counts[1];
+    Reference *const outputs[2] = {references_at(builder, subtree->depth + 1, subtree->begin),
+                                   references_at(builder, subtree->depth + 1, second)};
+    split_apply(split, set, outputs, sides);
+    return second;
+}
+
+static void subtree_divide(const Builder *builder, const Subtree *subtree, Subtree children[2]) {
+    const Chunk set = {builder->primitives, references_at(builder, subtree->depth, subtree->first),
+                       subtree->extent.count};
+    Split split;
+    Extent sides[2];
+    split_choose(builder, subtree, &set, &split);
+    uint32_t second = move_apart(builder, subtree, &set, &split, sides);
+    if (sides[0].count == 0 || sides[1].count == 0) {
+        /* A spatial split found all that it would have cut better whole, on one side. */
+        object_split_find(&set, &subtree->extent, &split);
+        second = move_apart(builder, subtree, &set, &split, sides);
+    }
+    const uint32_t gap = subtree->begin + sides[0].count;
+    const uint32_t middle = gap + first_share(sides, second - gap);
+    BinaryNode *node = &builder->tree->nodes[middle];
+    node->bounds = box_bounds(box_union(sides[0].box, sides[1].box));
+    node->reference_count = set.count;
+    *subtree->link = middle;
+    const int depth = subtree->depth + 1;
+    children[0] =
+        (Subtree){sides[0], subtree->begin, middle, subtree->begin, depth, node->children};
+    children[1] = (Subtree){sides[1], middle, subtree->end, second, depth, node->children + 1};
 }
 
 static void subtree_build(const Builder *builder, const Subtree *subtree) {
-    if (subtree->extent.count == 1) {
-        const Reference *leaf = references_at(builder, subtree->depth, subtree->begin);
-        *subtree->link = LINK_LEAF | (Link)(leaf - builder->tree->references);
+    const uint32_t count = subtree->extent.count;
+    if (count <= 2 ||
+        (count <= MAX_CLUSTER_SIZE && !may_cut(builder, subtree, subtree->extent.box))) {
+        const Reference *first = references_at(builder, subtree->depth, subtree->first);
+        *subtree->link = cluster_build(builder->tree, (uint32_t)(first - builder->tree->references),
+                                       count, subtree->begin + 1);
         return;
     }
-    Extent sides[2];
-    const uint32_t middle = subtree_divide(builder, subtree, sides);
-    BinaryNode *node = &builder->tree->nodes[middle];
-    node->bounds = box_bounds(box_union(sides[0].box, sides[1].box));
-    node->reference_count = subtree->extent.count;
-    *subtree->link = middle;
-
-    const uint32_t edges[3] = {subtree->begin, middle, subtree->begin + subtree->room};
+    Subtree children[2];
+    subtree_divide(builder, subtree, children);
     for (int side = 0; side < 2; side++) {
-        const Subtree child = {sides[side], edges[side], edges[side + 1] - edges[side],
-                               subtree->depth + 1, &node->children[side]};
-        if (child.extent.count >= TASK_SIZE) {
+        if (children[side].extent.count >= TASK_SIZE) {
+            const Subtree child = children[side];
 #pragma omp task firstprivate(child)
             subtree_build(builder, &child);
         } else {
-            subtree_build(builder, &child);
+            subtree_build(builder, &children[side]);
         }
     }
 }
 
-static Box primitive_box(const Primitive *primitive) {
-    Vec3 corners[3];
-    primitive_corners(primitive, corners);
-    Box box = box_of_point(float4_from(corners[0]));
-    box = box_union(box, box_of_point(float4_from(corners[1])));
-    return box_union(box, box_of_point(float4_from(corners[2])));
+static Reference reference_make(const Primitive *primitives, ptrdiff_t index) {
+    const Corners corners = corners_of(&primitives[index]);
+    const Box edge = box_union(box_of_point(corners.at[0]), box_of_point(corners.at[1]));
+    Reference reference = {0};
+    reference[REFERENCE_PRIMITIVE] = (int32_t)index;
+    reference[REFERENCE_CUTTABLE] =
+        -(tag_kind(primitives[index].rows[0].tag) == PRIMITIVE_TRIANGLE);
+    return reference_with_box(reference, box_union(edge, box_of_point(corners.at[2])));
 }
 
-static Extent references_make(const Primitive *primitives, uint32_t count, Reference *references) {
-    const uint32_t chunks = chunk_count(count, CHUNK_SIZE);
+static Extent references_make(const Chunk *set) {
+    const uint32_t chunks = chunk_count(set);
     Extent parts[MAX_CHUNKS];
 #pragma omp taskloop grainsize(1) shared(parts)
-    for (uint32_t chunk = 0; chunk < chunks; chunk++) {
+    for (uint32_t i = 0; i < chunks; i++) {
+        const Chunk chunk = chunk_at(set, i);
+        const ptrdiff_t first = chunk.references - set->references;
         Extent part = extent_empty();
-        const uint32_t end = chunk_begin(count, chunks, chunk + 1);
-        for (uint32_t i = chunk_begin(count, chunks, chunk); i < end; i++) {
-            const Box box = primitive_box(&primitives[i]);
-            references[i] = reference_make(box, i);
-            extent_add(&part, box);
+        while (part.count < chunk.count) {
+            split_deposit(reference_make(set->primitives, first + part.count), chunk.references,
+                          &part);
         }
-        parts[chunk] = part;
+        parts[i] = part;
     }
     Extent extent = extent_empty();
-    for (uint32_t chunk = 0; chunk < chunks; chunk++) {
-        extent_merge(&extent, &parts[chunk]);
+    for (uint32_t i = 0; i < chunks; i++) {
+        extent_merge(&extent, &parts[i]);
     }
     return extent;
 }
 
 bool binary_tree_build(const Primitive *primitives, uint32_t count, BinaryTree *tree,
                        Error *error) {
-    Builder builder = {primitives, tree, count + (uint32_t)((float)count * DUPLICATE_BUDGET), 0.0f};
+    const uint32_t coarse = count < COARSE_TRIANGLES ? count : COARSE_TRIANGLES;
+    const uint32_t copies =
+        coarse * COPIES_PER_COARSE_TRIANGLE + (count - coarse) / FINE_TRIANGLES_PER_COPY;
+    Builder builder = {primitives, tree, count + copies, 0.0f};
     tree->references = memory_aligned(builder.capacity, 2 * sizeof(Reference), error);
     tree->nodes = memory_aligned(builder.capacity, sizeof(BinaryNode), error);
     if (!tree->references || !tree->nodes) {
@@ -150,10 +172,9 @@ bool binary_tree_build(const Primitive *primitives, uint32_t count, BinaryTree *
 #pragma omp parallel if (count >= TASK_SIZE)
 #pragma omp single
     {
-        const Extent extent = references_make(primitives, count, tree->references);
-        const Subtree root = {extent, 0, builder.capacity, 0, &tree->root};
+        const Extent extent = references_make(&(Chunk){primitives, tree->references, count});
         builder.min_overlap = box_half_area(extent.box) * OVERLAP_THRESHOLD;
-        subtree_build(&builder, &root);
+        subtree_build(&builder, &(Subtree){extent, 0, builder.capacity, 0, 0, &tree->root});
     }
     return true;
 }

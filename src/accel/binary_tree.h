@@ -40,8 +40,8 @@ static inline bool link_is_leaf(Link link) {
     return link & LINK_LEAF;
 }
 
-static inline const Reference *link_reference(const BinaryTree *tree, Link link) {
-    return &tree->references[link & ~LINK_LEAF];
+static inline Reference link_reference(const BinaryTree *tree, Link link) {
+    return tree->references[link & ~LINK_LEAF];
 }
 
 static inline uint32_t link_reference_count(const BinaryTree *tree, Link link) {

@@ -5,22 +5,17 @@
 #include "accel/split.h"
 
 enum {
-    MAX_BINS = 32
+    MAX_BINS = 16
 };
 
+/* One slab on each axis. */
 typedef struct Bin {
-    Box box;
-    uint32_t entries, exits; /* The references that begin and that end here. */
+    Box boxes[3];
+    Int4 entries, exits; /* The references that begin and that end in it. */
 } Bin;
 
-typedef struct Bins {
-    Bin at[MAX_BINS][3];
-} Bins;
-
-/* Adds the set's references from `begin` up to `end`. */
-typedef void (*BinsFill)(Bins *bins, const BinGrid *grid, const ReferenceSet *set, uint32_t begin,
-                         uint32_t end);
+/* Adds the references of `chunk` to `grid->count` bins. */
+typedef void (*BinsFill)(Bin *bins, const BinGrid *grid, const Chunk *chunk);
 
 /* Completes `split`, whose grid is set, with the cheapest plane that copies few enough. */
-void bins_find_split(const ReferenceSet *set, BinsFill fill, uint32_t chunk_size,
-                     uint32_t max_duplicates, Split *split);
+void bins_find_split(const Chunk *set, BinsFill fill, uint32_t max_duplicates, Split *split);

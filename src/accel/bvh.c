@@ -3,6 +3,7 @@
 #include "accel/bvh.h"
 
 #include "accel/collapse.h"
+#include "accel/reinsertion.h"
 #include "accel/wide_node.h"
 #include "base/memory.h"
 
@@ -19,7 +20,7 @@ typedef struct Cursor {
 
 static void write_leaf(const Writer *writer, Link link, Cursor *cursor) {
     if (link_is_leaf(link)) {
-        const uint32_t index = reference_primitive(link_reference(writer->tree, link));
+        const int32_t index = link_reference(writer->tree, link)[REFERENCE_PRIMITIVE];
         writer->bvh->primitives[cursor->primitive++] = writer->primitives[index];
         return;
     }
@@ -112,6 +113,23 @@ static bool write_empty_tree(Bvh *bvh, Error *error) {
     return true;
 }
 
+static bool plan_tree(const Primitive *primitives, uint32_t count, BinaryTree *tree, Error *error) {
+    if (!binary_tree_build(primitives, count, tree, error) ||
+        !reinsertion_improve(tree, count, error)) {
+        return false;
+    }
+    if (collapse_plan(tree, COLLAPSE_BY_COST) <= BVH_MAX_DEPTH) {
+        return true;
+    }
+    /* Only contrived input gets here. The tree as first built always fits, taken by levels. */
+    binary_tree_free(tree);
+    if (!binary_tree_build(primitives, count, tree, error)) {
+        return false;
+    }
+    collapse_plan(tree, COLLAPSE_BY_LEVELS);
+    return true;
+}
+
 bool bvh_build(const Primitive *primitives, size_t count, Bvh *bvh, Error *error) {
     *bvh = (Bvh){.node_count = 1, .bounds = bounds_empty()};
     if (count > (size_t)TAG_INDEX_MASK + 1) {
@@ -122,11 +140,8 @@ bool bvh_build(const Primitive *primitives, size_t count, Bvh *bvh, Error *error
         return write_empty_tree(bvh, error);
     }
     BinaryTree tree;
-    bool built = binary_tree_build(primitives, (uint32_t)count, &tree, error);
-    if (built) {
-        collapse_plan(&tree);
-        built = write_tree(&tree, primitives, bvh, error);
-    }
+    const bool built = plan_tree(primitives, (uint32_t)count, &tree, error) &&
+                       write_tree(&tree, primitives, bvh, error);
     binary_tree_free(&tree);
     return built;
 }

@@ -7,7 +7,7 @@ static const float PRIMITIVE_COST = 0.5f;
 typedef struct Forest {
     float cost[BVH_WIDTH];
     uint32_t wide_nodes[BVH_WIDTH];
-    uint8_t depth[BVH_WIDTH];
+    uint16_t depth[BVH_WIDTH];
 } Forest;
 
 static int cheapest_share(const Forest sides[2], int slots) {
@@ -86,17 +86,12 @@ static void plan_subtree(BinaryTree *tree, Link link, bool by_levels, Forest *fo
     plan_node(node, sides, by_levels, forest);
 }
 
-void collapse_plan(BinaryTree *tree) {
+int collapse_plan(BinaryTree *tree, CollapseRule rule) {
+    Forest forest;
 #pragma omp parallel if (link_reference_count(tree, tree->root) >= 2 * TASK_SIZE)
 #pragma omp single
-    {
-        Forest forest;
-        plan_subtree(tree, tree->root, false, &forest);
-        if (forest.depth[0] > BVH_MAX_DEPTH) {
-            /* Only contrived input gets here. Three binary levels to a wide node always fit. */
-            plan_subtree(tree, tree->root, true, &forest);
-        }
-    }
+    plan_subtree(tree, tree->root, rule == COLLAPSE_BY_LEVELS, &forest);
+    return forest.depth[0];
 }
 
 static int gather(const BinaryTree *tree, Link link, int slots, Link *children) {

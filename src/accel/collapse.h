@@ -5,8 +5,13 @@
 
 #include "accel/binary_tree.h"
 
-/* Records the choices in the tree's nodes. The wide tree is at most BVH_MAX_DEPTH deep. */
-void collapse_plan(BinaryTree *tree);
+typedef enum CollapseRule {
+    COLLAPSE_BY_COST,
+    COLLAPSE_BY_LEVELS, /* Three binary levels to each wide node. */
+} CollapseRule;
+
+/* Records the choices in the tree's nodes. Returns the depth of the wide tree. */
+int collapse_plan(BinaryTree *tree, CollapseRule rule);
 
 /* The subtrees in the slots of the wide node that `link` becomes. Returns how many. */
 int collapse_children(const BinaryTree *tree, Link link, Link children[BVH_WIDTH]);

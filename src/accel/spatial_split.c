@@ -1,145 +1,121 @@
 /* Splits that cut triangles. Stich, Friedrich and Dietrich 2009, Spatial Splits in Bounding Volume
  * Hierarchies. */
 #include "accel/bins.h"
+#include "accel/triangle_cut.h"
 
 enum {
-    SPATIAL_BINS = 16,
-    SPATIAL_CHUNK_SIZE = CHUNK_SIZE / 4,
+    SPATIAL_BINS = 8
 };
 
-/* Bounds the rounding in a point on an edge, relative to the size of the edge's coordinates. */
-static const float EDGE_ERROR = 0x1p-21f;
+/* A reference's first and last bin on each axis. */
+typedef struct Span {
+    Int4 first, last;
+} Span;
 
-typedef struct Corners {
-    Float4 at[3];
-} Corners;
-
-static bool is_triangle(const Primitive *primitive) {
-    return tag_kind(primitive->rows[0].tag) == PRIMITIVE_TRIANGLE;
-}
-
-static Corners corners_of(const Primitive *primitive) {
-    Vec3 corners[3];
-    primitive_corners(primitive, corners);
-    return (Corners){{float4_from(corners[0]), float4_from(corners[1]), float4_from(corners[2])}};
+/* A reference shorter than a bin is not worth cutting: it goes whole where its centre is. */
+static inline Span span_of(const BinGrid *grid, Reference reference) {
+    const Box box = reference_box(reference);
+    const Int4 cut = (box_size(box) * grid->scale > 1.0f) & reference[REFERENCE_CUTTABLE];
+    const Float4 centre = 0.5f * box_doubled_centre(box);
+    return (Span){bin_grid_locate(grid, float4_select(cut, -box_negated_low(box), centre)),
+                  bin_grid_locate(grid, float4_select(cut, box_high(box), centre))};
 }
 
 static float bin_plane(const BinGrid *grid, int axis, int bin) {
     return grid->low[axis] + (float)bin / grid->scale[axis];
 }
 
-static inline Box edge_crossing(Float4 a, Float4 b, int axis, float plane) {
-    const Float4 point = a + (b - a) * ((plane - a[axis]) / (b[axis] - a[axis]));
-    const Float4 error = (float4_max(a, -a) + float4_max(b, -b)) * EDGE_ERROR + FLT_MIN;
-    return (Box){error - point, error + point};
-}
-
-/* Encloses what lies within `box` of the triangle on each side of the plane. */
-static inline void triangle_cut(const Corners *corners, Box box, int axis, float plane,
-                                Box parts[2]) {
-    Box below = box_empty();
-    Box above = box_empty();
-    UNROLL
-    for (int i = 0; i < 3; i++) {
-        const Float4 a = corners->at[i];
-        const Float4 b = corners->at[(i + 1) % 3];
-        if (a[axis] < plane) {
-            below = box_union(below, box_of_point(a));
-        } else {
-            above = box_union(above, box_of_point(a));
+static void bin_pieces(Bin *bins, const BinGrid *grid, const Primitive *triangle, Box whole,
+                       Span span) {
+    const Corners corners = corners_of(triangle);
+    for (int axis = 0; axis < 3; axis++) {
+        Box pieces[2] = {whole, whole};
+        for (int bin = span.first[axis]; bin < span.last[axis]; bin++) {
+            triangle_cut(&corners, pieces[1], axis, bin_plane(grid, axis, bin + 1), pieces);
+            bins[bin].boxes[axis] = box_union(bins[bin].boxes[axis], pieces[0]);
         }
-        if ((a[axis] < plane) != (b[axis] < plane)) {
-            const Box crossing = edge_crossing(a, b, axis, plane);
-            below = box_union(below, crossing);
-            above = box_union(above, crossing);
+        Bin *last = &bins[span.last[axis]];
+        last->boxes[axis] = box_union(last->boxes[axis], pieces[1]);
+        last->exits[axis]++;
+        bins[span.first[axis]].entries[axis]++;
+    }
+}
+
+static void bin_boxes(Bin *bins, const BinGrid *shared_grid, const Chunk *chunk) {
+    const BinGrid grid = *shared_grid;
+    const Reference *end = chunk->references + chunk->count;
+    for (const Reference *reference = chunk->references; reference < end; reference++) {
+        const Box box = reference_box(*reference);
+        const Span span = span_of(&grid, *reference);
+        if (int4_any(span.first != span.last)) {
+            const Primitive *triangle = &chunk->primitives[(*reference)[REFERENCE_PRIMITIVE]];
+            bin_pieces(bins, shared_grid, triangle, box, span);
+            continue;
         }
-    }
-    const Int4 on_axis = (Int4){0, 1, 2, 3} == axis;
-    below.high = float4_select(on_axis, float4_all(plane), below.high);
-    above.negated_low = float4_select(on_axis, float4_all(-plane), above.negated_low);
-    parts[0] = box_intersection(below, box);
-    parts[1] = box_intersection(above, box);
-}
-
-static void bin_pieces(Bins *bins, const BinGrid *grid, const Primitive *primitive, Box box,
-                       int axis, int first, int last) {
-    const Corners corners = corners_of(primitive);
-    for (int bin = first; bin < last; bin++) {
-        Box parts[2];
-        triangle_cut(&corners, box, axis, bin_plane(grid, axis, bin + 1), parts);
-        bins->at[bin][axis].box = box_union(bins->at[bin][axis].box, parts[0]);
-        box = parts[1];
-    }
-    bins->at[last][axis].box = box_union(bins->at[last][axis].box, box);
-}
-
-/* The first and last bin of a reference. What cannot be cut goes whole where its centre is. */
-static inline void bin_span(const BinGrid *grid, const Primitive *primitive, Box box,
-                            Int4 span[2]) {
-    span[0] = bin_grid_locate(grid, -box.negated_low);
-    span[1] = bin_grid_locate(grid, box.high);
-    const Int4 crosses = span[0] != span[1];
-    if ((crosses[0] | crosses[1] | crosses[2]) && !is_triangle(primitive)) {
-        span[0] = span[1] = (span[0] + span[1]) / 2;
-    }
-}
-
-static void bin_boxes(Bins *bins, const BinGrid *grid, const ReferenceSet *set, uint32_t begin,
-                      uint32_t end) {
-    for (uint32_t i = begin; i < end; i++) {
-        const Primitive *primitive = &set->primitives[reference_primitive(&set->references[i])];
-        const Box box = reference_box(&set->references[i]);
-        Int4 span[2];
-        bin_span(grid, primitive, box, span);
         UNROLL
         for (int axis = 0; axis < 3; axis++) {
-            Bin *first = &bins->at[span[0][axis]][axis];
-            Bin *last = &bins->at[span[1][axis]][axis];
-            first->entries++;
-            last->exits++;
-            if (first == last) {
-                first->box = box_union(first->box, box);
-            } else {
-                bin_pieces(bins, grid, primitive, box, axis, span[0][axis], span[1][axis]);
-            }
+            Bin *bin = &bins[span.first[axis]];
+            bin->boxes[axis] = box_union(bin->boxes[axis], box);
+            bin->entries[axis]++;
+            bin->exits[axis]++;
         }
     }
 }
 
-Split spatial_split_find(const ReferenceSet *set, uint32_t max_duplicates) {
-    Split split = {.kind = SPLIT_SPACE, .grid = bin_grid_make(set->extent.box, SPATIAL_BINS)};
-    bins_find_split(set, bin_boxes, SPATIAL_CHUNK_SIZE, max_duplicates, &split);
-    return split;
+void spatial_split_find(const Chunk *set, const Extent *extent, uint32_t max_duplicates,
+                        Split *split) {
+    split->kind = SPLIT_SPACE;
+    split->grid = bin_grid_make(extent->box, SPATIAL_BINS);
+    bins_find_split(set, bin_boxes, max_duplicates, split);
 }
 
-/* What moving a cut reference whole to one side adds to the split's cost. */
+/* What moving a reference whole to one side, instead of cutting it, adds to the split's cost. */
 static float unsplit_cost(const Split *split, Box box, int side) {
     const Box *boxes = split->boxes;
     const float growth = box_half_area(box_union(boxes[side], box)) - box_half_area(boxes[side]);
     return growth * (float)split->counts[side] - box_half_area(boxes[!side]);
 }
 
-unsigned spatial_split_cut(const Split *split, const Primitive *primitives,
-                           const Reference *reference, Box parts[2]) {
-    const Primitive *primitive = &primitives[reference_primitive(reference)];
-    const Box box = reference_box(reference);
-    const int axis = split->axis;
-    Int4 span[2];
-    bin_span(&split->grid, primitive, box, span);
-    int side = span[0][axis] >= split->bin;
-    if (!side && span[1][axis] >= split->bin) {
-        const float costs[2] = {unsplit_cost(split, box, 0), unsplit_cost(split, box, 1)};
-        side = costs[1] < costs[0];
-        if (costs[side] > 0.0f) {
-            const Corners corners = corners_of(primitive);
-            triangle_cut(&corners, box, axis, bin_plane(&split->grid, axis, split->bin), parts);
-            const unsigned sides =
-                (box_is_empty(parts[0]) ? 0 : 1) | (box_is_empty(parts[1]) ? 0 : 2);
-            if (sides) {
-                return sides;
+/* The pieces of a reference that spans the plane. One is empty if it is better kept whole. */
+static void cut_or_keep(const Split *split, const Primitive *triangle, Box box, Box pieces[2]) {
+    const float costs[2] = {unsplit_cost(split, box, 0), unsplit_cost(split, box, 1)};
+    const int cheaper = costs[1] < costs[0];
+    if (costs[cheaper] > 0.0f) {
+        const Corners corners = corners_of(triangle);
+        const float plane = bin_plane(&split->grid, split->axis, split->bin);
+        triangle_cut(&corners, box, split->axis, plane, pieces);
+        if (!box_is_empty(pieces[0]) || !box_is_empty(pieces[1])) {
+            return;
+        }
+    }
+    pieces[cheaper] = box;
+    pieces[!cheaper] = box_empty();
+}
+
+void spatial_split_apply(const Split *shared_split, const Chunk *chunk, Reference *const outputs[2],
+                         Extent sides[2]) {
+    const Split split = *shared_split;
+    Extent below = extent_empty();
+    Extent above = extent_empty();
+    for (uint32_t i = 0; i < chunk->count; i++) {
+        const Reference reference = chunk->references[i];
+        const Span span = span_of(&split.grid, reference);
+        if (split_is_above(&split, span.first)) {
+            split_deposit(reference, outputs[1], &above);
+        } else if (!split_is_above(&split, span.last)) {
+            split_deposit(reference, outputs[0], &below);
+        } else {
+            Box pieces[2];
+            cut_or_keep(shared_split, &chunk->primitives[reference[REFERENCE_PRIMITIVE]],
+                        reference_box(reference), pieces);
+            if (!box_is_empty(pieces[0])) {
+                split_deposit(reference_with_box(reference, pieces[0]), outputs[0], &below);
+            }
+            if (!box_is_empty(pieces[1])) {
+                split_deposit(reference_with_box(reference, pieces[1]), outputs[1], &above);
             }
         }
     }
-    parts[side] = box;
-    return 1U << side;
+    sides[0] = below;
+    sides[1] = above;
 }
