@@ -1,0 +1,2 @@
+target_sources(tessera_core PRIVATE decimal.c import.c patches.c ply.c ply_format.c polygon.c)
+add_subdirectory(pbrt)

@@ -1,0 +1,14 @@
+/* The mesh and image files of a scene. Each is loaded once, on all cores, after parsing. */
+#pragma once
+
+#include "import/pbrt/reader.h"
+
+/* Enters the file that the parameter `name` gives in `paths`, after checking that it exists. NULL
+ * after an error, of which a missing parameter is one. */
+Name *asset_name(Names *paths, Statement *statement, const char *name);
+
+/* The index in the scene that the image will have, or NO_INDEX if `path` is NULL or on failure. */
+uint32_t image_request(Reader *reader, Name *path, bool linear);
+
+/* Of several bad files, the same one is reported in every run. */
+void assets_load(Reader *reader);

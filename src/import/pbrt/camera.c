@@ -1,0 +1,75 @@
+#include "import/pbrt/camera.h"
+
+#include "import/pbrt/transforms.h"
+
+#define WIDEST_FOV 179.999f
+#define REALISTIC_FOV 30.0f /* About that of a 50 mm lens on 35 mm film. */
+
+static SceneCamera camera_default(void) {
+    return (SceneCamera){.to_world = affine_identity(),
+                         .projection = PROJECTION_PERSPECTIVE,
+                         .fov = 90.0f,
+                         .focal_distance = 1e6f,
+                         .medium = NO_INDEX};
+}
+
+/* A later Camera takes the place of an earlier one. */
+static void set_camera(Reader *reader, Statement *statement, SceneCamera camera, Matrix to_world) {
+    reader->scene->cameras.count = 0;
+    statement_push(statement, &reader->scene->cameras, camera);
+    transforms_name(reader, statement, "camera", (Transforms){{to_world, to_world}});
+}
+
+void camera_add_default(Reader *reader, Statement *statement) {
+    set_camera(reader, statement, camera_default(), matrix_identity());
+}
+
+static void read_window(Statement *statement, SceneCamera *camera) {
+    const float aspect = statement_positive(statement, "frameaspectratio", 0.0f);
+    const double *window = statement_numbers(statement, "screenwindow", TYPES_NUMBER, 4);
+    camera->has_window = window || aspect > 0.0f;
+    for (int i = 0; camera->has_window && i < 4; i++) {
+        const float side = i % 2 == 0 ? -1.0f : 1.0f;
+        camera->window[i] =
+            window ? (float)window[i] : side * max_float(i < 2 ? aspect : 1.0f / aspect, 1.0f);
+    }
+    if (window && (window[0] == window[1] || window[2] == window[3])) {
+        statement_error(statement, "\"screenwindow\" is empty: give left, right, bottom and top");
+    }
+}
+
+static void read_projection(Statement *statement, SceneCamera *camera) {
+    static const char *const mappings[] = {"equalarea", "equirectangular"};
+    if (strcmp(statement->kind, "perspective") == 0) {
+        camera->fov = statement_float_within(statement, "fov", camera->fov, FLT_MIN, WIDEST_FOV);
+    } else if (strcmp(statement->kind, "orthographic") == 0) {
+        camera->projection = PROJECTION_ORTHOGRAPHIC;
+    } else if (strcmp(statement->kind, "spherical") == 0) {
+        camera->projection = statement_choice(statement, "mapping", mappings) == 0
+                                 ? PROJECTION_EQUAL_AREA
+                                 : PROJECTION_EQUIRECTANGULAR;
+        camera->has_window = false;
+        camera->lens_radius = 0.0f;
+    } else if (strcmp(statement->kind, "realistic") == 0) {
+        camera->fov = REALISTIC_FOV;
+        statement_stand_in(statement, "using a pinhole camera with a field of 30 degrees");
+    } else {
+        statement_reject_kind(statement);
+    }
+}
+
+void read_camera(Reader *reader, Statement *statement) {
+    const Matrix to_world = transform_invert(statement, transform_current(reader, statement));
+    SceneCamera camera = camera_default();
+    camera.to_world = transform_round(statement, to_world);
+    camera.medium = reader->state.outside;
+    camera.lens_radius = max_float(statement_float(statement, "lensradius", 0.0f), 0.0f);
+    camera.focal_distance =
+        statement_float_within(statement, "focaldistance", camera.focal_distance,
+                               camera.lens_radius > 0.0f ? FLT_MIN : 0, FLT_MAX);
+    read_window(statement, &camera);
+    read_projection(statement, &camera);
+    const float open = statement_float(statement, "shutteropen", 0.0f);
+    reader->shutter = fabsf(statement_float(statement, "shutterclose", 1.0f) - open);
+    set_camera(reader, statement, camera, to_world);
+}

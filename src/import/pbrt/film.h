@@ -1,0 +1,6 @@
+/* The frame: its size, crop, exposure and pixel filter. */
+#pragma once
+
+#include "import/pbrt/reader.h"
+
+DirectiveAction read_film, read_pixel_filter;

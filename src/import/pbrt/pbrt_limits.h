@@ -1,0 +1,13 @@
+/* Limits of pbrt files, besides those of scene/scene_limits.h. */
+#pragma once
+
+enum {
+    LIMIT_INCLUDE_DEPTH = 64,
+    LIMIT_INCLUDES = 100000,
+    LIMIT_BLOCK_DEPTH = 10000,
+    LIMIT_STRING_BYTES = 4096,
+    LIMIT_PARAMETERS = 256, /* Of one directive; and of all Attribute directives in force. */
+    LIMIT_MIX_NESTING = 16,
+    LIMIT_SUBDIVISION_LEVELS = 13,
+    LIMIT_FILTER_RADIUS = 64,
+};

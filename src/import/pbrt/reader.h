@@ -1,0 +1,105 @@
+/* What the pbrt importer knows while it reads a scene. Each directive changes this or adds to the
+ * scene at once. What depends on later lines or on other files is finished at the end. */
+#pragma once
+
+#include "import/patches.h"
+#include "import/pbrt/names.h"
+#include "import/pbrt/statement.h"
+#include "scene/matrix.h"
+
+/* pbrt keeps a transform for the start of the shutter and one for its end. */
+typedef struct Transforms {
+    Matrix at[2];
+} Transforms;
+
+typedef struct AreaLight {
+    Emission emission;
+    uint32_t power_image; /* If not NO_INDEX, `power` is to be divided by its mean luminance. */
+} AreaLight;
+
+/* What AttributeBegin saves. */
+typedef struct GraphicsState {
+    Transforms transforms;
+    bool active[2];
+    bool reversed;
+    ColourSpace colour_space;
+    uint32_t material; /* NO_INDEX until a shape needs the default. */
+    uint32_t inside, outside;
+    uint32_t object;
+    AreaLight area_light;
+} GraphicsState;
+
+typedef enum BlockKind {
+    BLOCK_ATTRIBUTE,
+    BLOCK_OBJECT,
+    BLOCK_IMPORT,
+} BlockKind;
+
+typedef struct Block {
+    BlockKind kind;
+    Place place;
+    GraphicsState outer;
+    size_t attribute_count;
+} Block;
+
+typedef enum TextureType {
+    TEXTURE_TYPE_FLOAT,
+    TEXTURE_TYPE_SPECTRUM,
+    TEXTURE_TYPE_COUNT,
+} TextureType;
+
+/* A texture as the file gives it. Until `textures_fold`, every Input refers to these. */
+typedef struct TextureDraft {
+    Texture texture; /* Its `lookup.image` is a position in `image_paths`. */
+    Place place;
+    bool visiting, finished;
+    Input folded;
+    int height; /* The longest chain of nodes that `folded` starts. */
+} TextureDraft;
+
+/* An image that the scene uses, in the same order as the scene's. */
+typedef struct ImageRequest {
+    const char *path;
+    Place place;
+    bool linear; /* To be stored as linear floats. */
+    bool is_linear, has_alpha;
+} ImageRequest;
+
+/* A shape whose `power` waits for its mesh or its image. */
+typedef struct PoweredShape {
+    uint32_t shape, image;
+} PoweredShape;
+
+/* An environment map, whose checks and `illuminance` wait for its image. */
+typedef struct PendingSky {
+    uint32_t source;
+    float illuminance;
+    Place place;
+} PendingSky;
+
+typedef struct Reader {
+    Scene *scene;
+    Report report;
+    Tokenizer tokenizer;
+    Statement statement;
+    bool in_world;
+    GraphicsState state;
+    ARRAY(Block) blocks;
+    Attributes attributes;
+    float iso, shutter;
+    uint32_t default_material;
+    size_t triangle_count;
+
+    Names coordinate_systems, materials, media, objects, textures[TEXTURE_TYPE_COUNT];
+    Names mesh_paths, image_paths, linear_image_paths;
+    ARRAY(Transforms) named_transforms;
+    ARRAY(TextureDraft) texture_drafts;
+    ARRAY(Place) material_places;
+    ARRAY(ImageRequest) image_requests;
+    ARRAY(PatchLayout) mesh_patches; /* One for each of the scene's meshes. */
+    ARRAY(PoweredShape) powered_shapes;
+    ARRAY(PendingSky) pending_skies;
+} Reader;
+
+/* Carries out one directive. Errors and warnings go to the statement's report. */
+typedef void DirectiveAction(Reader *reader, Statement *statement);

@@ -1,0 +1,6 @@
+/* The Shape directive. */
+#pragma once
+
+#include "import/pbrt/reader.h"
+
+DirectiveAction read_shape;
