@@ -12,7 +12,7 @@ target_link_libraries(tessera_cli PUBLIC tessera_core)
 target_compile_definitions(tessera_cli PRIVATE TESSERA_VERSION="${PROJECT_VERSION}"
   TESSERA_BACK_ENDS="cpu$<$<BOOL:${TESSERA_HAS_CUDA}>:, cuda>")
 
-add_executable(tessera EXCLUDE_FROM_ALL main.c)
+add_executable(tessera main.c)
 target_link_libraries(tessera PRIVATE tessera_cli)
 if(TESSERA_HAS_CUDA AND NOT TESSERA_SANITIZE)
   target_compile_definitions(tessera PRIVATE TESSERA_SKIP_EXIT_HANDLERS)
@@ -20,7 +20,7 @@ endif()
 
 find_package(MPI COMPONENTS C)
 if(MPI_C_FOUND)
-  add_executable(tessera-mpi EXCLUDE_FROM_ALL mpi_main.c mpi_program.c)
+  add_executable(tessera-mpi mpi_main.c mpi_program.c)
   target_link_libraries(tessera-mpi PRIVATE tessera_cli MPI::MPI_C)
 endif()
 
