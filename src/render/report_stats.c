@@ -1,12 +1,15 @@
 #include "render/reports.h"
 
+#include <sys/resource.h>
+
 #include "base/clock.h"
 
 enum {
-    STATS_FORMAT = 1
+    STATS_FORMAT = 1,
+    KIBIBYTE = 1024
 };
 
-static json_t *schedule_json(const FrameResult *frame) {
+json_t *report_schedule(const FrameResult *frame) {
     static const char *const launches[] = {"single", "threads", "device"};
     const Schedule *schedule = &frame->schedule;
     json_t *root = json_object();
@@ -34,6 +37,12 @@ static json_t *seconds_json(const Render *render) {
     json_put(&root, "write", json_real(render->seconds.write));
     json_put(&root, "total", json_real(clock_seconds() - render->seconds.start));
     return root;
+}
+
+static json_t *peak_host_bytes(void) {
+    struct rusage usage;
+    return getrusage(RUSAGE_SELF, &usage) == 0 ? json_integer(usage.ru_maxrss * KIBIBYTE)
+                                               : json_null();
 }
 
 static void put_image(json_t **root, const Render *render) {
@@ -76,7 +85,8 @@ json_t *report_stats(const Render *render) {
     put_work(&root, render);
     json_put(&root, "peak_device_bytes",
              json_integer((json_int_t)render->frame->peak_device_bytes));
-    json_put(&root, "schedule", schedule_json(render->frame));
+    json_put(&root, "peak_host_bytes", peak_host_bytes());
+    json_put(&root, "schedule", report_schedule(render->frame));
     json_put(&root, "seconds", seconds_json(render));
     return root;
 }
