@@ -1,0 +1,91 @@
+"""Runs the built programs as a user would, in a folder that lasts for one test."""
+
+import json
+import os
+import resource
+import struct
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+TESSERA = os.environ["TESSERA"]
+FIXTURES = Path(__file__).resolve().parent / "fixtures"
+LAMP = FIXTURES / "lamp.pbrt"
+ENDLESS = ("--spp", 2_000_000)
+RAW = ("--denoise", "off")
+PATIENCE = 120  # Seconds. Only a hang should reach it.
+
+
+def limited(kind, size):
+    """Keyword arguments that start a process under a resource limit."""
+    return {"preexec_fn": lambda: resource.setrlimit(kind, (size, size))}
+
+
+def catches_sigterm(pid):
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.split("SigCgt:")[1].split()[0], 16) >> 14 & 1
+
+
+class CommandTest(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def start(self, *words, launcher=(TESSERA,), **options):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        process = subprocess.Popen(
+            [*launcher, *map(str, words)], cwd=self.folder, text=True, **(pipes | options)
+        )
+        self.addCleanup(process.kill)
+        return process
+
+    def finish(self, process, status=0):
+        out, err = process.communicate(timeout=PATIENCE)
+        self.assertEqual(process.returncode, status, err)
+        return subprocess.CompletedProcess(process.args, status, out, err)
+
+    def tessera(self, *words, status=0, **options):
+        return self.finish(self.start(*words, **options), status)
+
+    def render(self, *flags, scene=LAMP, **options):
+        return self.tessera("render", scene, "--device", "cpu", *flags, **options)
+
+    def image(self, *flags, **options):
+        """The bytes of a PFM file rendered with these flags."""
+        self.render("-o", "image.pfm", *flags, **options)
+        return self.read("image.pfm")
+
+    def wait_until(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.005)
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def read(self, name):
+        return (self.folder / name).read_bytes()
+
+    def json(self, name):
+        return json.loads(self.read(name))
+
+    def files(self):
+        return sorted(path.name for path in self.folder.iterdir())
+
+    def assert_one_line(self, done, *parts):
+        self.assertEqual(done.stderr.count("\n"), 1, done.stderr)
+        for part in parts:
+            self.assertIn(part, done.stderr)
+
+
+def pfm_rows(data):
+    """Rows from the top, each a tuple of floats, three for a pixel."""
+    _, size, _, values = data.split(b"\n", 3)
+    width = int(size.split()[0])
+    return list(struct.iter_unpack(f"<{3 * width}f", values))[::-1]

@@ -1,0 +1,64 @@
+"""tessera-mpi, with CPU ranks on this machine."""
+
+import os
+import signal
+from pathlib import Path
+
+from harness import ENDLESS, LAMP, RAW, TESSERA, CommandTest, catches_sigterm
+
+PROGRAM = os.environ["TESSERA_MPI"]
+MPIRUN = os.environ["MPIRUN"]
+RENDER = ("render", LAMP, "--device", "cpu")
+
+
+class Cluster(CommandTest):
+    def start_ranks(self, count, *flags):
+        return self.start("-n", count, PROGRAM, *RENDER, *flags, launcher=[MPIRUN])
+
+    def test_any_number_of_ranks_gives_the_bits_of_one_process(self):
+        for count, flags in ((1, RAW), (2, ("--spp", 7)), (3, ("--spp", 2, *RAW))):
+            self.finish(self.start_ranks(count, *flags, "-o", "sum.pfm", "--stats", "sum.json"))
+            self.assertEqual(self.read("sum.pfm"), self.image(*flags, "--stats", "one.json"))
+            self.assertEqual(self.json("sum.json")["ranks"], count)
+            self.assertEqual(self.json("sum.json")["rays"], self.json("one.json")["rays"])
+
+    def test_a_checkpoint_passes_between_one_process_and_many(self):
+        checkpoint = ("--checkpoint", "film", "--checkpoint-interval", 0, *RAW)
+        self.render(*checkpoint, "--spp", 3)
+        self.finish(self.start_ranks(2, *checkpoint, "--spp", 10))
+        self.assertEqual(self.image(*checkpoint, "--spp", 11), self.image("--spp", 11, *RAW))
+
+    def running_ranks(self, job):
+        """The job's two processes, once they have saved a checkpoint."""
+        self.wait_until((self.folder / "film").exists)
+        tasks = Path(f"/proc/{job.pid}/task").glob("*/children")
+        ranks = sorted(int(pid) for task in tasks for pid in task.read_text().split())
+        self.wait_until(lambda: all(map(catches_sigterm, ranks)))
+        return ranks
+
+    def start_endless(self):
+        saving = ("--checkpoint", "film", "--checkpoint-interval", 0)
+        return self.start_ranks(2, *ENDLESS, *RAW, *saving, "-o", "sum.pfm", "--stats", "s.json")
+
+    def test_a_signal_to_one_rank_stops_them_all_with_a_whole_image(self):
+        job = self.start_endless()
+        os.kill(self.running_ranks(job)[1], signal.SIGTERM)
+        self.finish(job, 128 + signal.SIGTERM)
+        self.assertEqual(
+            self.read("sum.pfm"), self.image("--spp", self.json("s.json")["spp"], *RAW)
+        )
+
+    def test_a_rank_that_dies_ends_the_job_with_no_image(self):
+        job = self.start_endless()
+        os.kill(self.running_ranks(job)[1], signal.SIGKILL)
+        self.finish(job, 128 + signal.SIGKILL)
+        self.assertNotIn("sum.pfm", self.files())
+
+    def test_a_rank_with_other_options_ends_the_job_with_no_image(self):
+        done = self.finish(self.start_ranks(1, ":", "-n", 1, PROGRAM, *RENDER, "--seed", 1), 2)
+        self.assertIn("differ from those of rank 0 (on rank 1)", done.stderr)
+        self.assertEqual(self.files(), [])
+
+    def test_tessera_itself_does_not_link_mpi(self):
+        self.assertIn("libmpi", self.tessera(PROGRAM, launcher=["ldd"]).stdout)
+        self.assertNotIn("libmpi", self.tessera(TESSERA, launcher=["ldd"]).stdout)
