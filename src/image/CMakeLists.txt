@@ -3,6 +3,11 @@ pkg_check_modules(OPENEXR REQUIRED OpenEXR>=3.1)
 find_library(OPENEXR_CORE_LIBRARY OpenEXRCore HINTS ${OPENEXR_LIBRARY_DIRS} REQUIRED)
 
 target_sources(tessera_core PRIVATE
-  display.c exr_read.c exr_write.c image.c image_file.c pfm.c png.c stored_image.c texture_file.c)
+  difference.c display.c exr_read.c exr_write.c flip.c flip_exposures.c gate.c heat_map.c image.c
+  image_file.c pfm.c png.c stored_image.c texture_file.c)
 target_include_directories(tessera_core SYSTEM PRIVATE ${OPENEXR_INCLUDE_DIRS})
 target_link_libraries(tessera_core PRIVATE PkgConfig::STB PkgConfig::DEFLATE ${OPENEXR_CORE_LIBRARY})
+
+# Lets the compiler turn comparisons into vector selections. No value changes.
+set_source_files_properties(flip.c TARGET_DIRECTORY tessera_core
+  PROPERTIES COMPILE_OPTIONS -fno-trapping-math)

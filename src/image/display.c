@@ -2,53 +2,12 @@
 
 #include "base/memory.h"
 
-/* Far into every curve's shoulder, and small enough to square. */
-#define BRIGHTEST 1e9f
-
-/* The curve is x (a x + b) / (x (c x + d) + e), after a scale that matches ACES's exposure. */
-static const struct {
-    float scale, a, b, c, d, e;
-} ACES = {0.6f, 2.51f, 0.03f, 2.43f, 0.59f, 0.14f};
-
-static float aces(float value) {
-    const float x = ACES.scale * value;
-    return x * (ACES.a * x + ACES.b) / (x * (ACES.c * x + ACES.d) + ACES.e);
-}
-
-float tone_map_aces_inverse(float shown) {
-    const float a = ACES.a - shown * ACES.c;
-    const float b = ACES.b - shown * ACES.d;
-    return (sqrtf(b * b + 4.0f * a * shown * ACES.e) - b) / (2.0f * a * ACES.scale);
-}
-
-static Rgb neutral(Rgb colour) {
-    const float fresnel = 0.04f;
-    const float knee = 0.8f - fresnel;
-    const float desaturation = 0.15f;
-
-    const float least = min_float(colour.r, min_float(colour.g, colour.b));
-    const float toe = least < 2.0f * fresnel ? least - square(least) / (4.0f * fresnel) : fresnel;
-    const Rgb lowered = rgb_sub(colour, rgb_grey(toe));
-    const float peak = rgb_largest(lowered);
-    if (peak < knee) {
-        return lowered;
-    }
-    const float new_peak = 1.0f - square(1.0f - knee) / (peak + 1.0f - 2.0f * knee);
-    const float whiteness = 1.0f - 1.0f / (desaturation * (peak - new_peak) + 1.0f);
-    return rgb_lerp(rgb_scale(lowered, new_peak / peak), rgb_grey(new_peak), whiteness);
-}
-
-Rgb tone_map_apply(ToneMap tone_map, Rgb colour) {
-    const Rgb c =
-        rgb(clamp_float(colour.r, 0.0f, BRIGHTEST), clamp_float(colour.g, 0.0f, BRIGHTEST),
-            clamp_float(colour.b, 0.0f, BRIGHTEST));
-    return rgb_saturate(tone_map == TONE_MAP_ACES      ? rgb(aces(c.r), aces(c.g), aces(c.b))
-                        : tone_map == TONE_MAP_NEUTRAL ? neutral(c)
-                                                       : c);
-}
-
 float display_decode_srgb(float encoded) {
     return encoded <= 0.04045f ? encoded / 12.92f : powf((encoded + 0.055f) / 1.055f, 2.4f);
+}
+
+float display_encode_srgb(float linear) {
+    return linear <= 0.0031308f ? 12.92f * linear : 1.055f * powf(linear, 1.0f / 2.4f) - 0.055f;
 }
 
 enum {

@@ -4,13 +4,7 @@
 #include <stdint.h>
 
 #include "image/image.h"
-#include "transport/rgb.h"
-
-typedef enum ToneMap {
-    TONE_MAP_CLAMP,
-    TONE_MAP_ACES,    /* Narkowicz's fit to the ACES filmic curve, on each channel. */
-    TONE_MAP_NEUTRAL, /* Khronos PBR Neutral. */
-} ToneMap;
+#include "image/tone_map.h"
 
 /* Changes nothing when zeroed. */
 typedef struct Display {
@@ -18,13 +12,8 @@ typedef struct Display {
     ToneMap tone_map;
 } Display;
 
-/* Linear in and out. The result is in [0, 1], even for a NaN or an infinity. */
-Rgb tone_map_apply(ToneMap tone_map, Rgb colour);
-
-/* The linear value that the ACES curve maps to `shown`, which is under 1. */
-float tone_map_aces_inverse(float shown);
-
 float display_decode_srgb(float encoded);
+float display_encode_srgb(float linear);
 
 /* 8-bit sRGB with straight alpha, for the caller to free. `image` has 3 or 4 channels. */
 uint8_t *display_encode(const Image *image, Display display, Error *error);

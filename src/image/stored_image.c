@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/input_file.h"
+#include "image/display.h"
 #include "image/exr.h"
 #include "image/pfm.h"
 
@@ -57,8 +58,7 @@ static bool decode(const void *bytes, size_t size, StoredImage *image, Error *er
         Image floats = {0};
         const bool ok = is_exr ? exr_decode(bytes, size, NULL, &floats, error)
                                : pfm_decode(bytes, size, &floats, error);
-        *image = (StoredImage){floats.width, floats.height, floats.channels, STORAGE_FLOAT,
-                               floats.values};
+        *image = stored_image_of(&floats);
         return ok;
     }
     if (size > INT_MAX) {
@@ -100,4 +100,20 @@ void stored_image_pixel(const StoredImage *image, size_t pixel, float rgba[4]) {
         rgba[i] = stored_value(image, image->channels == 1 ? first : first + i);
     }
     rgba[3] = image->channels == 4 ? stored_value(image, first + 3) : 1.0f;
+}
+
+bool stored_image_to_linear(const StoredImage *stored, Image *image, Error *error) {
+    if (!image_create(stored->width, stored->height, 4, image, error)) {
+        return false;
+    }
+    const size_t count = image_pixel_count(image);
+#pragma omp parallel for if (count > IMAGE_PARALLEL_PIXELS)
+    for (size_t pixel = 0; pixel < count; ++pixel) {
+        float *rgba = image->values + 4 * pixel;
+        stored_image_pixel(stored, pixel, rgba);
+        for (int i = 0; stored->storage != STORAGE_FLOAT && i < 3; ++i) {
+            rgba[i] = display_decode_srgb(rgba[i]) * rgba[3];
+        }
+    }
+    return true;
 }

@@ -12,7 +12,7 @@ typedef enum Storage {
 
 typedef struct StoredImage {
     int width, height;
-    int channels; /* Grey, RGB or RGBA: 1, 3 or 4. Integers are never RGB. */
+    int channels; /* Grey, RGB or RGBA: 1, 3 or 4. A file's integers are read as 1 or 4. */
     Storage storage;
     void *values; /* The caller's to free. */
 } StoredImage;
@@ -21,6 +21,14 @@ typedef struct StoredImage {
 bool stored_image_read(const char *path, StoredImage *image, Error *error);
 bool stored_image_decode(const char *name, const void *bytes, size_t size, StoredImage *image,
                          Error *error);
+
+/* Borrows the floats of `image`. */
+static inline StoredImage stored_image_of(const Image *image) {
+    return (StoredImage){image->width, image->height, image->channels, STORAGE_FLOAT, image->values};
+}
+
+/* As 4 channels of linear, premultiplied light. Integers are taken as sRGB. */
+bool stored_image_to_linear(const StoredImage *stored, Image *image, Error *error);
 
 /* Red, green, blue and alpha, with integers scaled to [0, 1]. */
 void stored_image_pixel(const StoredImage *image, size_t pixel, float rgba[4]);
