@@ -2,9 +2,11 @@
 add_library(tessera_cli STATIC
   command_line.c
   commands.c
+  compare_command.c
   help.c
   info_command.c
   program.c
+  regress_command.c
   render_command.c
   scene_info.c
 )

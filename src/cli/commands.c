@@ -4,6 +4,8 @@
 static const Command *const commands[] = {
     &render_command,
     &info_command,
+    &compare_command,
+    &regress_command,
 };
 
 const Program tessera_program = {

@@ -3,7 +3,7 @@ pkg_check_modules(OPENEXR REQUIRED OpenEXR>=3.1)
 find_library(OPENEXR_CORE_LIBRARY OpenEXRCore HINTS ${OPENEXR_LIBRARY_DIRS} REQUIRED)
 
 target_sources(tessera_core PRIVATE
-  difference.c display.c exr_read.c exr_write.c flip.c flip_exposures.c gate.c heat_map.c image.c
+  difference.c difference_output.c display.c exr_read.c exr_write.c flip.c flip_exposures.c gate.c heat_map.c image.c
   image_file.c pfm.c png.c stored_image.c texture_file.c)
 target_include_directories(tessera_core SYSTEM PRIVATE ${OPENEXR_INCLUDE_DIRS})
 target_link_libraries(tessera_core PRIVATE PkgConfig::STB PkgConfig::DEFLATE ${OPENEXR_CORE_LIBRARY})

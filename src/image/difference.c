@@ -3,7 +3,8 @@
 #include "base/memory.h"
 #include "image/display.h"
 
-#define RELATIVE_MSE_FLOOR 0.01 /* Added to the squared reference, so that black does not divide. */
+#define RELATIVE_MSE_FLOOR 0.01 /* Added to the squared reference, so that black does not divide.  \
+                                 */
 
 typedef struct Side {
     const StoredImage *stored;
@@ -51,7 +52,8 @@ static bool same_bits(const float a[4], const float b[4]) {
     return same;
 }
 
-/* Two integer images are compared as stored, since colour under an alpha of 0 is not in `linear`. */
+/* Two integer images are compared as stored, since colour under an alpha of 0 is not in `linear`.
+ */
 static bool pixels_equal(const Side *a, const Side *b, size_t pixel) {
     if (a->stored->storage == STORAGE_FLOAT || b->stored->storage == STORAGE_FLOAT) {
         return same_bits(a->linear.values + 4 * pixel, b->linear.values + 4 * pixel);
@@ -164,7 +166,9 @@ static bool measure_flip(const Image *image, const Image *reference, Range range
     double sum = 0.0;
     for (size_t pixel = 0; ok && pixel < image_pixel_count(&flip); ++pixel) {
         sum += flip.values[pixel];
-        difference->map.values[pixel] = max_float(difference->map.values[pixel], flip.values[pixel]);
+        difference->max_flip = max_float(flip.values[pixel], (float)difference->max_flip);
+        difference->map.values[pixel] =
+            max_float(difference->map.values[pixel], flip.values[pixel]);
     }
     difference->mean_flip = sum / (double)image_pixel_count(image);
     image_free(&flip);

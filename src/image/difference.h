@@ -41,11 +41,12 @@ typedef struct Difference {
     double alpha_rounding; /* What the files' formats alone could make of equal alpha. */
 
     FlipExposures exposures; /* None in the low range. */
-    double mean_flip, region_flip;
+    double mean_flip, max_flip, region_flip;
     Rect region; /* Where the mean FLIP is highest. */
 
     double relative_mse;
-    double rmse, psnr; /* Like `largest`, of sRGB values in the low range and linear ones in the high. */
+    double rmse,
+        psnr; /* Like `largest`, of sRGB values in the low range and linear ones in the high. */
     Extreme largest;
 
     Image map; /* FLIP, raised where alpha differs or a value is not finite. */

@@ -152,7 +152,8 @@ static void expose(Workspace *work, int side, FlipExposures exposures, int step)
     }
 }
 
-VECTOR_INLINE void perceive_pixel(float y, float red_green, float blue_yellow, Appearance *seen, int i) {
+VECTOR_INLINE void perceive_pixel(float y, float red_green, float blue_yellow, Appearance *seen,
+                                  int i) {
     const Lab lab = lab_from_xyz(xyz_clamp_to_gamut((Xyz){y + red_green, y, y - blue_yellow}));
     seen->l[i] = lab.l;
     seen->a[i] = lab.a;

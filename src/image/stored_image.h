@@ -24,7 +24,8 @@ bool stored_image_decode(const char *name, const void *bytes, size_t size, Store
 
 /* Borrows the floats of `image`. */
 static inline StoredImage stored_image_of(const Image *image) {
-    return (StoredImage){image->width, image->height, image->channels, STORAGE_FLOAT, image->values};
+    return (StoredImage){image->width, image->height, image->channels, STORAGE_FLOAT,
+                         image->values};
 }
 
 /* As 4 channels of linear, premultiplied light. Integers are taken as sRGB. */

@@ -1,4 +1,5 @@
-/* Curves from linear light to linear values in [0, 1]. Inline, so that loops over them vectorise. */
+/* Curves from linear light to linear values in [0, 1]. Inline, so that loops over them vectorise.
+ */
 #pragma once
 
 #include "transport/rgb.h"
@@ -10,9 +11,7 @@ typedef enum ToneMap {
 } ToneMap;
 
 /* The curve is x (a x + b) / (x (c x + d) + e), after a scale that matches ACES's exposure. */
-TABLE struct {
-    float scale, a, b, c, d, e;
-} ACES_FIT = {0.6f, 2.51f, 0.03f, 2.43f, 0.59f, 0.14f};
+TABLE struct { float scale, a, b, c, d, e; } ACES_FIT = {0.6f, 2.51f, 0.03f, 2.43f, 0.59f, 0.14f};
 
 /* Removes NaN and negative values, and stops far into every curve's shoulder. */
 static inline float tone_map_domain(float value) {
@@ -21,7 +20,8 @@ static inline float tone_map_domain(float value) {
 
 static inline float tone_map_aces(float value) {
     const float x = ACES_FIT.scale * tone_map_domain(value);
-    return min_float(x * (ACES_FIT.a * x + ACES_FIT.b) / (x * (ACES_FIT.c * x + ACES_FIT.d) + ACES_FIT.e), 1.0f);
+    return min_float(
+        x * (ACES_FIT.a * x + ACES_FIT.b) / (x * (ACES_FIT.c * x + ACES_FIT.d) + ACES_FIT.e), 1.0f);
 }
 
 /* `shown` is under 1. */
@@ -54,7 +54,8 @@ static inline Rgb tone_map_apply(ToneMap tone_map, Rgb c) {
     case TONE_MAP_ACES:
         return rgb(tone_map_aces(c.r), tone_map_aces(c.g), tone_map_aces(c.b));
     case TONE_MAP_NEUTRAL:
-        return rgb_saturate(tone_map_neutral(rgb(tone_map_domain(c.r), tone_map_domain(c.g), tone_map_domain(c.b))));
+        return rgb_saturate(tone_map_neutral(
+            rgb(tone_map_domain(c.r), tone_map_domain(c.g), tone_map_domain(c.b))));
     default:
         return rgb_saturate(c);
     }
