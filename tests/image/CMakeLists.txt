@@ -1,0 +1,5 @@
+tessera_test(display)
+tessera_test(flip pictures.c)
+tessera_test(gate pictures.c)
+tessera_test(reading)
+tessera_test(writing pictures.c)
