@@ -42,15 +42,22 @@ INLINE NodeSlab node_slab(uint4 planes, float step, float to_origin, float inver
     return slab;
 }
 
-/* These are not negative, so their bits order as integers, which have three-way min and max. */
+/* plane * step + base within [0, 1], in one instruction. The bits of such floats order as integers,
+ * which have three-way min and max. */
+INLINE int plane_distance(float plane, float step, float base) {
+    float share;
+    asm("fma.rn.ftz.sat.f32 %0, %1, %2, %3;" : "=f"(share) : "f"(plane), "f"(step), "f"(base));
+    return __float_as_int(share);
+}
+
 INLINE int slab_entry(const NodeSlab *slab, int slot) {
     const float plane = plane_by_permute(slab->entries[slot / 4], slot % 4);
-    return __float_as_int(__saturatef(fmaf(plane, slab->step, slab->entry_base)));
+    return plane_distance(plane, slab->step, slab->entry_base);
 }
 
 INLINE int slab_exit(const NodeSlab *slab, int slot) {
     const float plane = plane_by_multiply(slab->exits[slot / 4], slot % 4);
-    return __float_as_int(__saturatef(fmaf(plane, slab->step, slab->exit_base)));
+    return plane_distance(plane, slab->step, slab->exit_base);
 }
 
 INLINE NodeHits bvh_node_intersect(const BvhNode *node, Vec3 origin, Vec3 inverse_direction,

@@ -42,6 +42,22 @@ INLINE float float_from_bits(uint32_t bits) {
 
 #ifdef __CUDACC__
 
+template <typename Record> INLINE Record load_rows(const Record *record) {
+    static_assert(alignof(Record) % sizeof(uint4) == 0);
+    uint4 rows[sizeof(Record) / sizeof(uint4)];
+    UNROLL
+    for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
+        rows[i] = __ldg((const uint4 *)record + i);
+    }
+    Record copy;
+    memcpy(&copy, rows, sizeof copy);
+    return copy;
+}
+
+/* Copies a record of the scene 16 bytes at a time, where nvcc would load it field by field. Rows
+ * that go unused are dropped. */
+#define LOAD(record) load_rows(&(record))
+
 INLINE float min_float(float a, float b) {
     return fminf(a, b);
 }
@@ -71,6 +87,8 @@ INLINE void atomic_add(int64_t *sum, int64_t value) {
 }
 
 #else
+
+#define LOAD(record) (record)
 
 /* One instruction each, where fminf and fmaxf are calls. A NaN in `a` gives `b` on both devices. */
 INLINE float min_float(float a, float b) {

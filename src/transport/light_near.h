@@ -71,7 +71,7 @@ INLINE ShapeSample light_shape_sample(Features features, const SceneView *scene,
 
 INLINE LightSample near_light_sample(Features features, const SceneView *scene, uint32_t index,
                                      Vec3 from, Vec2 u) {
-    const Light light = scene->lights.near[index];
+    const Light light = LOAD(scene->lights.near[index]);
     if (features & FEATURE_RARE_LIGHTS && light.kind == LIGHT_SPOT) {
         return spot_light_sample(&light, from);
     }

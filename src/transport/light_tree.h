@@ -55,14 +55,14 @@ INLINE uint32_t light_tree_sample(const LightView *lights, Receiver receiver, fl
     uint32_t child = lights->root;
     float worn_out = 0x1p-10f;
     while (!(child & LIGHT_LEAF)) {
-        const LightNode *node = &lights->nodes[child];
-        const float split = light_node_split(node, receiver);
+        const LightNode node = LOAD(lights->nodes[child]);
+        const float split = light_node_split(&node, receiver);
         if (!(split >= 0.0f)) {
             return NO_INDEX;
         }
         const bool first = sample_choose(u, split);
         *probability *= first ? split : 1.0f - split;
-        child = first ? node->sides[0].child : node->sides[1].child;
+        child = first ? node.sides[0].child : node.sides[1].child;
         if (*probability < worn_out) {
             *u = spare.x;
             spare.x = spare.y;
@@ -75,10 +75,10 @@ INLINE uint32_t light_tree_sample(const LightView *lights, Receiver receiver, fl
 INLINE float light_tree_probability(const LightView *lights, Receiver receiver, uint32_t trail) {
     float probability = 1.0f;
     for (uint32_t child = lights->root; !(child & LIGHT_LEAF); trail >>= 1) {
-        const LightNode *node = &lights->nodes[child];
-        const float split = light_node_split(node, receiver);
+        const LightNode node = LOAD(lights->nodes[child]);
+        const float split = light_node_split(&node, receiver);
         probability *= trail & 1 ? 1.0f - split : split;
-        child = node->sides[trail & 1].child;
+        child = trail & 1 ? node.sides[1].child : node.sides[0].child;
     }
     return max_float(probability, 0.0f);
 }

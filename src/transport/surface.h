@@ -55,9 +55,9 @@ INLINE void surface_clear_extras(SurfaceHit *hit) {
 
 INLINE void triangle_extras(const SceneView *scene, Triangle triangle, Vec3 w, SurfaceHit *hit) {
     const uint32_t offset = scene->surfaces[triangle.surface].extras_offset;
-    const VertexExtras a = scene->extras[triangle.vertices[0] + offset];
-    const VertexExtras b = scene->extras[triangle.vertices[1] + offset];
-    const VertexExtras c = scene->extras[triangle.vertices[2] + offset];
+    const VertexExtras a = LOAD(scene->extras[triangle.vertices[0] + offset]);
+    const VertexExtras b = LOAD(scene->extras[triangle.vertices[1] + offset]);
+    const VertexExtras c = LOAD(scene->extras[triangle.vertices[2] + offset]);
     hit->point.second_uv = vec2_combine(a.second_uv, b.second_uv, c.second_uv, w);
     hit->point.colour = rgb_madd(a.colour, w.x, rgb_madd(b.colour, w.y, rgb_scale(c.colour, w.z)));
     hit->point.tangent = vec3_combine(a.tangent, b.tangent, c.tangent, w);
@@ -67,11 +67,11 @@ INLINE void triangle_extras(const SceneView *scene, Triangle triangle, Vec3 w, S
 
 INLINE SurfaceHit surface_on_triangle(Features features, const SceneView *scene, uint32_t index,
                                       const Vec3 corners[3], Vec2 weights) {
-    const Triangle triangle = scene->triangles[index];
+    const Triangle triangle = LOAD(scene->triangles[index]);
     const uint32_t flags = scene->surfaces[triangle.surface].flags;
-    const Vertex a = scene->vertices[triangle.vertices[0]];
-    const Vertex b = scene->vertices[triangle.vertices[1]];
-    const Vertex c = scene->vertices[triangle.vertices[2]];
+    const Vertex a = LOAD(scene->vertices[triangle.vertices[0]]);
+    const Vertex b = LOAD(scene->vertices[triangle.vertices[1]]);
+    const Vertex c = LOAD(scene->vertices[triangle.vertices[2]]);
     const Vec3 w = corner_weights(weights);
     const Vec3 edge_b = vec3_sub(corners[1], corners[0]);
     const Vec3 edge_c = vec3_sub(corners[2], corners[0]);
@@ -142,7 +142,7 @@ INLINE SurfaceHit surface_on_quadric(const SceneView *scene, uint32_t index, Vec
 
 /* In the world. `ray` is the one that made `hit`, which must be no miss. */
 INLINE SurfaceHit surface_at(Features features, const SceneView *scene, const Ray *ray, Hit hit) {
-    const Primitive primitive = scene->primitives[hit.primitive];
+    const Primitive primitive = LOAD(scene->primitives[hit.primitive]);
     const uint32_t tag = primitive.rows[0].tag;
     const bool instanced = features & FEATURE_INSTANCES && hit.instance != NO_INDEX;
     SurfaceHit surface;

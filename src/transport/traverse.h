@@ -110,7 +110,7 @@ INLINE void traversal_enter_instance(const TreeInstance *instances, uint32_t ind
     walk->instance = index;
     walk->stack_floor = walk->stack_size;
     walk->world_primitives = walk->primitives;
-    const Affine to_object = instances[index].to_object;
+    const Affine to_object = LOAD(instances[index].to_object);
     traversal_aim(walk, affine_point(&to_object, walk->ray.origin),
                   affine_vector(&to_object, walk->ray.direction));
     traversal_start_tree(walk, instances[index].root);
@@ -189,14 +189,14 @@ INLINE void traversal_visit_primitive(Features features, const SceneView *scene,
 
     Hit hit = {0.0f, {0.0f, 0.0f}, walk->primitives.first + bits_count(earlier), walk->instance};
     const PrimitiveRow *rows = scene->primitives[hit.primitive].rows;
-    const PrimitiveRow x = rows[walk->shear.axis_x];
-    const PrimitiveRow y = rows[walk->shear.axis_y];
-    const PrimitiveRow z = rows[walk->shear.axis_z];
+    const PrimitiveRow x = LOAD(rows[walk->shear.axis_x]);
+    const PrimitiveRow y = LOAD(rows[walk->shear.axis_y]);
+    const PrimitiveRow z = LOAD(rows[walk->shear.axis_z]);
     bool met = triangle_intersect(&walk->shear, x, y, z, &hit.t, &hit.weights);
     if (features & FEATURE_QUADRICS && tag_kind(z.tag) == PRIMITIVE_QUADRIC) {
-        const Quadric *quadric = &scene->quadrics[tag_index(z.tag)];
-        hit.t = quadric_intersect(&quadric->form, affine_point(&quadric->to_own, walk->origin),
-                                  affine_vector(&quadric->to_own, walk->direction),
+        const Quadric quadric = LOAD(scene->quadrics[tag_index(z.tag)]);
+        hit.t = quadric_intersect(&quadric.form, affine_point(&quadric.to_own, walk->origin),
+                                  affine_vector(&quadric.to_own, walk->direction),
                                   features & FEATURE_SCATTERING ? walk->ray.t_min : 0.0f);
         met = true;
     }

@@ -10,7 +10,8 @@ typedef struct RayShear {
 } RayShear;
 
 INLINE Vec3 vec3_rotate_to_z(Vec3 v, uint32_t axis) {
-    return axis == 0 ? vec3(v.y, v.z, v.x) : axis == 1 ? vec3(v.z, v.x, v.y) : v;
+    const Vec3 first = vec3(axis == 0 ? v.y : v.x, axis == 0 ? v.z : v.y, axis == 0 ? v.x : v.z);
+    return vec3(axis == 1 ? v.z : first.x, axis == 1 ? v.x : first.y, axis == 1 ? v.y : first.z);
 }
 
 INLINE RayShear ray_shear(Vec3 origin, Vec3 direction) {
