@@ -24,6 +24,7 @@ foreach(folder base image accel scene import denoise render cpu bench regress cl
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(cuda)
+add_subdirectory(tools/denoiser)
 
 if(TESSERA_TESTS)
   enable_testing()

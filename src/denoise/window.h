@@ -93,7 +93,9 @@ INLINE void window_finish_pixel(const DenoiseWindow *window, const DenoisePixel 
     const DenoiseSample *sample =
         &window->samples[(y + DENOISE_HALO) * window->size + x + DENOISE_HALO];
     /* Past what was fitted the filter fades, so that its bias falls as fast as the noise. */
-    const float strength = sqrtf(window_known_spp(window) / (float)job->spp);
+    const bool only_background = sample->depth == 0.0f && rgb_mean(sample->direct) > 0.0f;
+    const float strength =
+        only_background ? 0.0f : sqrtf(window_known_spp(window) / (float)job->spp);
     const Rgb bypass = rgb_add(sample->direct, sample_excess(sample, window->size, job->spp));
     const Rgb light = rgb_add(rgb_lerp(pixel->raw, pixel->estimate, strength), bypass);
     const float scale = sample_is_clear(job, job->area.x + x, job->area.y + y) ? 0.0f : job->white;

@@ -1,0 +1,2 @@
+add_executable(dump_samples dump_samples.c)
+target_link_libraries(dump_samples PRIVATE tessera_core)

@@ -1,0 +1,296 @@
+"""The denoiser's definition, which src/denoise follows name for name. See docs/denoiser.md.
+
+Tensors are (planes, images, height, width). Convolutions wrap round, which only spoils the halo.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+HALO = 32
+CEILING = 64.0  # Bounds what is transformed, so that float32 is enough.
+DARK = 0.01  # Differences in light dimmer than this matter less and less.
+QUIET = 0.003  # The least relative noise that the network tells from none.
+SELF_WEIGHT = 0.01  # What a pixel adds to each of its own means, so that none is 0 / 0.
+FITTED_SPP = 1024
+NEIGHBOURS = [(x, y) for y in (-1, 0, 1) for x in (-1, 0, 1) if x or y]
+PIXEL_INPUTS = 16
+INPUTS = PIXEL_INPUTS + 4 * len(NEIGHBOURS)
+SUMMARY = 8
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The network's sizes. The radii, and 1 for the neighbours, add up to the halo."""
+
+    radii: tuple[int, ...] = (3, 7, 13, 8)
+    heads: int = 6
+    probes: int = 6
+    state: int = 32
+    hidden: int = 48
+    keys: bool = True
+
+
+class Sample(NamedTuple):
+    """The film's means, with light in units of the frame's white."""
+
+    colour: Tensor  # Scattered light.
+    noise: Tensor  # The grey of half the difference between the film's halves.
+    direct: Tensor
+    albedo: Tensor
+    normal: Tensor
+    depth: Tensor
+
+    @staticmethod
+    def of(planes: Tensor) -> "Sample":
+        return Sample(*torch.split(planes, [3, 1, 3, 3, 3, 1]))
+
+
+def grey(colour: Tensor) -> Tensor:
+    return colour.mean(-4, keepdim=True)
+
+
+def level(colour: Tensor) -> Tensor:
+    """A brightness that is safe to divide by."""
+    return grey(colour).clamp(min=0) + DARK
+
+
+def squash(x: Tensor) -> Tensor:
+    return nn.functional.softsign(x)
+
+
+def neighbours(plane: Tensor) -> Tensor:
+    return torch.stack([plane.roll((-y, -x), (-2, -1)) for x, y in NEIGHBOURS])
+
+
+def tones(colour: Tensor, floor: float) -> Tensor:
+    """The logarithm of the brightness, and two of the hue."""
+    r, g, b = (colour.clamp(min=0) + floor).log().split(1)
+    return torch.cat([(r + g + b) / 6 + 0.7, r - g, b - g])
+
+
+def bound(sample: Sample, spp: Tensor) -> tuple[Sample, Tensor]:
+    """Cuts light to the ceiling. Returns the excess too, less any that looks like a firefly."""
+    brightness = grey(sample.colour.abs()).clamp(min=CEILING)
+    kept = CEILING / brightness
+    agreed = torch.where(spp > 1, grey(sample.colour) - sample.noise.abs(), 0)
+    others = neighbours(grey(sample.colour)).clamp(min=0)
+    second = others.scatter(0, others.argmax(0, keepdim=True), 0.0).amax(0)
+    trust = (4 * torch.maximum(agreed, second) / brightness).clamp(0, 1)
+    bounded = sample._replace(colour=sample.colour * kept, noise=sample.noise * kept)
+    return bounded, sample.colour * (1 - kept) * trust
+
+
+def describe(sample: Sample, spp: Tensor) -> Tensor:
+    """What the network is told of a pixel and of the eight round it."""
+    light, albedo, depth = (
+        level(sample.colour),
+        grey(sample.albedo).clamp(min=0),
+        sample.depth.abs(),
+    )
+    lights, albedos, depths = neighbours(light), neighbours(albedo), neighbours(depth)
+    mean = (light + lights.sum(0)) / 9
+    spread = ((sample.noise**2 + neighbours(sample.noise**2).sum(0)) / 9).sqrt()
+    turns = ((neighbours(sample.normal) - sample.normal) ** 2).sum(1, keepdim=True).sqrt()
+    contrast = 2 * spread + mean * 0.3 / spp.sqrt()
+    gaps = [
+        (lights - light) / contrast,
+        10 * (albedos - albedo) / (albedos + albedo + 0.1),
+        6 * turns,
+        60 * (depths - depth) / (depths + depth + 0.01),
+    ]
+    own = [
+        tones(sample.colour, DARK),
+        tones(sample.albedo, 0.05),
+        sample.normal.clamp(-1, 1),
+        squash(10 * (1 - (sample.normal**2).sum(0, keepdim=True))),
+        squash((depth + 0.01).log()),
+        (sample.noise.abs() / light + QUIET).log() / 2 + 1.5,
+        (spread / mean + QUIET).log() / 2 + 1,
+        (light / mean).log(),
+        squash(grey(sample.direct).clamp(min=0) / light),
+        (spp.log() / 2 - 1.5).expand_as(light),
+    ]
+    return torch.cat([*own, squash(torch.cat(gaps, 1)).flatten(0, 1)])
+
+
+class Layer(nn.Module):
+    """An affine map of each pixel's planes."""
+
+    def __init__(self, inputs: int, outputs: int, gain: float) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.randn(outputs, inputs) * gain / math.sqrt(inputs))
+        self.bias = nn.Parameter(torch.zeros(outputs))
+
+    def forward(self, planes: Tensor) -> Tensor:
+        flat = torch.addmm(self.bias[:, None], self.weight, planes.flatten(1))
+        return flat.view(-1, *planes.shape[1:])
+
+
+class Block(nn.Module):
+    """Two layers with a rectifier between them."""
+
+    def __init__(self, inputs: int, hidden: int, outputs: int, gain: float) -> None:
+        super().__init__()
+        self.first, self.second = Layer(inputs, hidden, 1.4), Layer(hidden, outputs, gain)
+
+    def forward(self, planes: Tensor) -> Tensor:
+        return self.second.forward(self.first.forward(planes).relu())
+
+
+class Kernels(nn.Module):
+    """Gabor kernels: a Gaussian of any shape and centre, times a wave. Heads have no wave."""
+
+    waves: Tensor
+    radii: Tensor
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        stages, heads, probes = len(shape.radii), shape.heads, shape.probes
+        lines = heads - 2
+        # Lengths are in radii: two round heads, lines in every direction, then the probes.
+        sigmas = [[0.5, 0.5], [0.25, 0.25]] + [[0.6, 0.12]] * lines + [[0.35, 0.35]] * probes
+        turns = [0, 0] + [i / lines for i in range(lines)] + [i / probes for i in range(probes)]
+        offsets = torch.arange(stages)[:, None] % 2 * 0.5 / lines
+        self.log_sigma = nn.Parameter(torch.tensor(sigmas).log().repeat(stages, 1, 1))
+        self.angle = nn.Parameter(math.pi * (torch.tensor(turns) + offsets))
+        self.centre = nn.Parameter(0.05 * torch.randn(stages, heads + probes, 2))
+        self.frequency = nn.Parameter(
+            3.0 * (torch.arange(heads + probes) % 3).sign().repeat(stages, 1)
+        )
+        self.register_buffer("waves", torch.arange(heads + probes) >= heads, persistent=False)
+        self.register_buffer("radii", torch.tensor(shape.radii).float(), persistent=False)
+
+    def table(self) -> Tensor:
+        """In pixels: the centre, the two axes over their sigmas, and the wave's frequency."""
+        radii = self.radii[:, None, None]
+        along = torch.stack([self.angle.cos(), self.angle.sin()], -1)
+        across = torch.stack([-along[..., 1], along[..., 0]], -1)
+        sigma = self.log_sigma.exp() * radii + 0.15
+        wave = along * (self.frequency * self.waves)[..., None] / radii
+        axes = [along / sigma[..., :1], across / sigma[..., 1:]]
+        return torch.cat([self.centre * radii, *axes, wave], -1)
+
+    def exponents(self, x: Tensor, y: Tensor) -> Tensor:
+        """The logarithms of the Gaussians at these offsets, with peaks of 0."""
+        centre_x, centre_y, ux, uy, vx, vy = self.table()[..., :6, None, None].unbind(2)
+        dx, dy = x - centre_x, y - centre_y
+        exponent = -0.5 * ((ux * dx + uy * dy) ** 2 + (vx * dx + vy * dy) ** 2)
+        outside = x * x + y * y > (self.radii * (self.radii + 1))[:, None, None, None]
+        return exponent.masked_fill(outside, -math.inf)
+
+    def spectra(self, height: int, width: int) -> Tensor:
+        steps = [torch.arange(n, device=self.radii.device) for n in (height, width)]
+        rows, x = ((step + len(step) // 2) % len(step) - len(step) // 2 for step in steps)
+        exponent = self.exponents(x, rows[:, None])
+        envelope = exponent.flatten(2).softmax(2).view_as(exponent)
+        wave_x, wave_y = self.table()[..., 6:, None, None].unbind(2)
+        phase = wave_x * x + wave_y * rows[:, None]
+        kernels = torch.complex(envelope * phase.cos(), envelope * phase.sin())
+        spectra: Tensor = torch.fft.fft2(kernels, norm="forward")
+        return spectra
+
+
+def convolve(planes: Tensor, spectra: Tensor) -> Tensor:
+    """Takes (kernels, 2 n, ...). Each two real planes are transformed as a complex one."""
+    pairs = torch.view_as_complex(planes.unflatten(1, (-1, 2)).movedim(2, -1).contiguous())
+    result = torch.fft.ifft2(torch.fft.fft2(pairs) * spectra[:, None, None], norm="forward")
+    return torch.view_as_real(result).movedim(-1, 2).flatten(1, 2)
+
+
+class Stage(nn.Module):
+    """Pixels offer their light to several weighted blurs, then choose among the results."""
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        heads, probes = shape.heads, shape.probes
+        self.keys = shape.keys
+        self.offers = [heads, 2 * heads * shape.keys, 2 * probes, 1, 1]
+        self.choices = [heads + 2, 1, shape.state]
+        self.offer = Layer(shape.state + SUMMARY, sum(self.offers), 0.5)
+        evidence = shape.state + (3 + shape.keys) * heads + 2 * probes + 2
+        self.choose = Block(evidence, shape.hidden, sum(self.choices), 0.3)
+        self.log_tint = nn.Parameter(torch.tensor([-2.5, 1.0]).repeat(heads)[:heads].clone())
+        with torch.no_grad():
+            self.offer.bias[-2] = -2.0
+            self.choose.second.bias[heads : heads + 2] = torch.tensor([-1.0, -4.0])
+
+    def forward(
+        self, sample: Sample, spp: Tensor, estimate: Tensor, state: Tensor, spectra: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        light, root_spp = level(estimate), spp.sqrt()
+        raw_light = level(sample.colour)
+        residual = (raw_light - light) / (raw_light + light) * root_spp
+        albedo = sample.albedo.clamp(0, 1)
+        summary = [light.log(), squash(residual), albedo, sample.normal.clamp(-1, 1)]
+        offers = self.offer.forward(torch.cat([state, *summary])).split(self.offers)
+        weight, key, probe, rawness, sensitivity = offers
+
+        heads = len(weight)
+        weight, key = weight.sigmoid()[:, None], key.unflatten(0, (heads, 2 * self.keys))
+        tint = albedo + self.log_tint.exp().view(-1, 1, 1, 1, 1)
+        source = torch.lerp(estimate, sample.colour, rawness.sigmoid())
+        offered = torch.cat([source / tint * weight, weight, key * weight], 1)
+        head_spectra, probe_spectra = spectra.split([heads, len(spectra) - heads])
+        sums, support, key_sums = convolve(offered, head_spectra).split([3, 1, 2 * self.keys], 1)
+        probed = convolve(probe.unflatten(0, (-1, 2)), probe_spectra).flatten(0, 1)
+
+        total = support + SELF_WEIGHT
+        change = (sums * tint - estimate * support) / total
+        scale = root_spp * (3 * squash(sensitivity)).exp()
+        relative = change * (scale / light)
+        distance = torch.log1p((relative * relative).sum(1))
+        evidence = [squash(relative.mean(1)), distance, total[:, 0].log()]
+        penalty = 0.5 * distance
+        if self.keys:
+            gap = (key_sums - key * support) / total
+            mismatch = torch.log1p(16 * (gap * gap).sum(1))
+            evidence.append(mismatch)
+            penalty = penalty + mismatch
+        seen = torch.cat([state, torch.stack(evidence, 1).flatten(0, 1), probed, *summary[:2]])
+        scores, gain, update = self.choose.forward(seen).split(self.choices)
+
+        scores = scores - nn.functional.pad(penalty, (0, 0, 0, 0, 0, 0, 0, 2))
+        shares, kept, raw = scores.softmax(0).split([heads, 1, 1])
+        blurred = (shares[:, None] * change).sum(0) + (1 - kept - raw) * estimate
+        estimate = (
+            blurred * (1 + squash(gain) / (root_spp + 1)) + kept * estimate + raw * sample.colour
+        )
+        return estimate, state + update
+
+
+class Denoiser(nn.Module):
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.shape = shape
+        self.kernels = Kernels(shape)
+        self.encode = Block(INPUTS, shape.hidden, shape.state, 1.0)
+        self.stages = nn.ModuleList(Stage(shape) for _ in shape.radii)
+
+    def forward(self, planes: Tensor, spp: Tensor) -> Tensor:
+        """The filtered image. `spp` is (1, images, 1, 1)."""
+        sample, excess = bound(Sample.of(planes), spp)
+        known_spp = spp.clamp(max=FITTED_SPP)
+        estimate, state = sample.colour, self.encode.forward(describe(sample, known_spp))
+        for stage, spectra in zip(self.stages, self.kernels.spectra(*planes.shape[-2:])):
+            estimate, state = stage(sample, known_spp, estimate, state, spectra)
+        # Past what was fitted the filter fades, so that its bias falls as fast as the noise.
+        only_background = (sample.depth == 0) & (grey(sample.direct) > 0)
+        strength = (known_spp / spp).sqrt() * ~only_background
+        return torch.lerp(sample.colour, estimate, strength) + excess + sample.direct
+
+    @torch.no_grad()
+    def frame(self, planes: Tensor, spp: int) -> Tensor:
+        """A whole frame of (planes, height, width), mirrored at its border."""
+        rows, columns = (mirror(torch.arange(-HALO, n + HALO), n) for n in planes.shape[1:])
+        padded = planes[:, None, rows[:, None], columns]
+        light = self.forward(padded, planes.new_full((1, 1, 1, 1), spp))
+        return light[:, 0, HALO:-HALO, HALO:-HALO].clamp(min=0)
+
+
+def mirror(index: Tensor, length: int) -> Tensor:
+    folded = index % (2 * length)
+    return torch.minimum(folded, 2 * length - 1 - folded)

@@ -1,0 +1,100 @@
+"""The loss, the optimiser and the loop that fit a Denoiser."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor, nn
+
+from model import Denoiser, Layer
+from training_set import Batch, TrainingSet
+
+MOMENTUM = 0.92
+WARM_UP_STEPS = 40
+
+
+def loss_of(light: Tensor, batch: Batch) -> Tensor:
+    """The logarithm of each crop's relative squared error, so that all gains count alike.
+
+    Errors of blocks count again: they are what shows as blotches and as a change of brightness.
+    """
+    error, shown = light - batch.target, batch.target
+    total = torch.zeros_like(batch.spp.flatten())
+    for side, weight in ((1, 1.0), (4, 0.5), (4, 1.5)):  # Blocks of 1, 4 and 16 pixels a side.
+        error, shown = (nn.functional.avg_pool2d(plane, side) for plane in (error, shown))
+        total = total + weight * torch.log1p(2 * error**2 / (shown**2 + 0.012)).mean((0, 2, 3)) / 2
+    return (total + 0.008 * batch.spp.flatten() ** -0.75).log().mean()
+
+
+def orthogonalised(matrices: Tensor) -> Tensor:
+    """Newton-Schulz steps that bring every singular value near 1."""
+    x = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
+    for _ in range(5):
+        gram = x @ x.mT
+        x = torch.baddbmm(
+            x, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445
+        )
+    return x
+
+
+class Optimiser:
+    """Muon (Jordan et al. 2024) for the layers' weights, and Adam for the rest."""
+
+    def __init__(self, model: Denoiser, device: torch.device) -> None:
+        self.rate = torch.zeros((), device=device)
+        self.matrices = [layer.weight for layer in model.modules() if isinstance(layer, Layer)]
+        side = max(max(matrix.shape) for matrix in self.matrices)
+        self.gradients = torch.zeros(len(self.matrices), side, side, device=device)
+        self.momentum = torch.zeros_like(self.gradients)
+        others = [p for p in model.parameters() if all(p is not m for m in self.matrices)]
+        self.adam = torch.optim.Adam(
+            others, self.rate, (0.9, 0.98), fused=True, capturable=device.type == "cuda"
+        )
+
+    def unpadded(self, stack: Tensor) -> list[Tensor]:
+        return [layer[: m.shape[0], : m.shape[1]] for layer, m in zip(stack, self.matrices)]
+
+    @torch.no_grad()
+    def step(self) -> None:
+        self.adam.step()
+        for slot, matrix in zip(self.unpadded(self.gradients), self.matrices):
+            assert matrix.grad is not None
+            slot.copy_(matrix.grad)
+        self.momentum.lerp_(self.gradients, 1 - MOMENTUM)
+        updates = orthogonalised(self.gradients.lerp(self.momentum, MOMENTUM)) * (2 * self.rate)
+        for matrix, update in zip(self.matrices, self.unpadded(updates)):
+            matrix.mul_(1 - 0.02 * self.rate).sub_(update)
+
+
+def as_graph(step: Callable[[], None]) -> Callable[[], None]:
+    """A step is a thousand small kernels, which only a CUDA graph launches fast enough."""
+    stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
+    stream.wait_stream(torch.cuda.current_stream())
+    with torch.cuda.stream(stream):
+        step()
+        step()
+    torch.cuda.current_stream().wait_stream(stream)
+    with torch.cuda.graph(graph):
+        step()
+    return graph.replay
+
+
+def train(model: Denoiser, data: TrainingSet, steps: int, crops: int, rate: float) -> None:
+    device = data.images.device
+    optimiser = Optimiser(model, device)
+    recent_loss = torch.zeros((), device=device)
+
+    def step() -> None:
+        model.zero_grad()
+        batch = data.batch(crops)
+        loss = loss_of(model(batch.planes, batch.spp), batch)
+        torch.autograd.backward(loss)
+        nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+        optimiser.step()
+        recent_loss.lerp_(loss.detach(), min(1.0, 20 / steps))
+
+    run = as_graph(step) if device.type == "cuda" else step
+    for index in range(1, steps + 1):
+        optimiser.rate.fill_(rate * min(index / WARM_UP_STEPS, 1.01 - index / steps))
+        run()
+        if index % max(1, steps // 5) == 0:
+            print(f"step {index}: loss {recent_loss.item():.4f}", flush=True)

@@ -1,0 +1,102 @@
+"""Noisy and converged renders of the training scenes, and random batches of crops from them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from model import DARK, Sample, level, mirror
+from samples import Request
+
+SIDE, CROP = 160, 96
+REFERENCE_SPP = 1024
+# Each scene is rendered at one sample count from each of these.
+SPP_BANDS = [(1, 2, 3, 4), (6, 8, 12, 16), (16, 24, 32, 64), (48, 64, 128, 128, 256, 512, 1024)]
+BEYOND_BORDER = 12  # Crops reach this far into the mirrored border, which users see too.
+
+
+class Batch(NamedTuple):
+    planes: Tensor
+    spp: Tensor
+    target: Tensor
+
+
+def requests_for(scenes: Sequence[Path], folder: Path, seed: int) -> list[list[Request]]:
+    """For each scene the reference, then the noisy renders, all with seeds of their own."""
+    rng = np.random.default_rng(seed)
+    counts = [[REFERENCE_SPP, *(int(rng.choice(band)) for band in SPP_BANDS)] for _ in scenes]
+    return [
+        [
+            Request(
+                scene,
+                folder / f"{index}-{take}.samples",
+                SIDE,
+                SIDE,
+                int(rng.integers(1 << 30)),
+                spp,
+            )
+            for take, spp in enumerate(counts[index])
+        ]
+        for index, scene in enumerate(scenes)
+    ]
+
+
+def is_usable(reference: Sample) -> bool:
+    """Whether enough of it is lit, and it is near enough to converged."""
+    light = level(reference.colour)
+    lit = (light > 2 * DARK).float().mean()
+    noise = (reference.noise / (light + 0.1)).square().mean().sqrt()
+    return bool(lit > 0.15 and noise < 0.15)
+
+
+class TrainingSet:
+    def __init__(self, scenes: Sequence[Sequence[Request]], device: torch.device) -> None:
+        images, counts = [], []
+        for requests in scenes:
+            takes = torch.stack(
+                [torch.from_numpy(request.read()[1]).to(device) for request in requests]
+            )
+            if is_usable(Sample.of(takes[0, None].movedim(-1, 0))):
+                images.append(takes)
+                counts.append([request.spp for request in requests])
+        self.images = torch.stack(images)  # (scenes, takes, height, width, planes)
+        self.spp = torch.tensor(counts, device=device).float()
+
+    def batch(self, size: int) -> Batch:
+        """Crops that are flipped, turned, re-exposed and recoloured. Nothing waits for the host."""
+        device = self.images.device
+        scenes, takes = self.spp.shape
+
+        def draw(low: int, high: int) -> Tensor:
+            return torch.randint(low, high, (size, 1, 1), device=device)
+
+        def span() -> Tensor:
+            steps = torch.arange(CROP, device=device)
+            start = draw(-BEYOND_BORDER, SIDE - CROP + BEYOND_BORDER + 1)
+            return mirror(start + torch.where(draw(0, 2) > 0, steps, steps.flip(0)), SIDE)
+
+        scene, take, turned = draw(0, scenes), draw(1, takes), draw(0, 2) > 0
+        across, down = span(), span().transpose(1, 2)
+        y, x = torch.where(turned, across, down), torch.where(turned, down, across)
+        noisy = Sample.of(self.images[scene, take, y, x].movedim(-1, 0))
+        clean = Sample.of(self.images[scene, torch.zeros_like(take), y, x].movedim(-1, 0))
+
+        def shuffle() -> Tensor:
+            return torch.rand(3, size, 1, 1, device=device).argsort(0).expand(-1, -1, CROP, CROP)
+
+        hues, axes = shuffle(), shuffle()
+        signs = torch.randn(3, size, 1, 1, device=device).sign()
+        exposure, distance = (0.6 * torch.randn(2, 1, size, 1, 1, device=device)).exp()
+        planes = [
+            noisy.colour.gather(0, hues) * exposure,
+            noisy.noise * exposure,
+            noisy.direct.gather(0, hues) * exposure,
+            noisy.albedo.gather(0, hues),
+            noisy.normal.gather(0, axes) * signs,
+            noisy.depth * distance,
+        ]
+        target = (clean.colour + clean.direct).gather(0, hues) * exposure
+        return Batch(torch.cat(planes), self.spp[scene, take][None], target)
