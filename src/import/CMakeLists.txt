@@ -1,2 +1,4 @@
-target_sources(tessera_core PRIVATE decimal.c import.c patches.c ply.c ply_format.c polygon.c)
+target_sources(tessera_core PRIVATE
+    decimal.c import.c model_common.c patches.c ply.c ply_format.c polygon.c)
+add_subdirectory(gltf)
 add_subdirectory(pbrt)

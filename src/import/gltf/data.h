@@ -1,0 +1,21 @@
+/* The bytes of a glTF file: its container, its URIs, its buffers and their views. */
+#pragma once
+
+#include "import/gltf/item.h"
+
+/* Reads the file, as JSON or as GLB whatever its suffix, into `root` and `binary_chunk`. */
+bool container_read(Reader *reader);
+
+/* Fails on an extension that is required and unknown, and warns of one that is only used. */
+bool extensions_check(Reader *reader);
+
+bool uri_is_data(const char *uri);
+
+/* The caller frees `bytes->data`. */
+bool uri_decode_data(Item owner, const char *uri, Bytes *bytes);
+
+/* The file that a URI names, for the caller to free; NULL on failure. */
+char *uri_path(Item owner, const char *uri);
+
+/* Loads the view's buffer on first use. The bytes last as long as the reader. */
+bool buffer_view_read(Item view, Span *bytes);

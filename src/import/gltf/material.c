@@ -1,0 +1,185 @@
+/* The metallic-roughness material and its KHR_materials extensions. Occlusion and thickness maps
+ * stand in for what a rasteriser cannot see, so they are not read: both are traced. */
+#include "scene/material.h"
+#include "import/gltf/surface.h"
+
+#define MIRROR_IOR 1000.0f        /* For an index of 0, which asks for a Fresnel term of 1. */
+#define LEAST_TRANSMITTANCE 1e-6f /* Keeps absorption finite. */
+#define LARGEST_COEFFICIENT 1e30f
+
+/* A factor of zero needs no texture, so that image is never decoded. */
+static Input input_textured(Rgb factor, Item info, Channel channel, Surface *surface) {
+    const Encoding encoding = channel == CHANNEL_RGB ? ENCODING_SRGB : ENCODING_LINEAR;
+    return (Input){factor, rgb_is_black(factor)
+                               ? NO_INDEX
+                               : texture_add(info, channel, encoding, &surface->uv_sets)};
+}
+
+static Input input_share(Item item, const char *factor_key, float fallback, const char *texture_key,
+                         Channel channel, Surface *surface) {
+    const float factor = saturate_float(item_number(item, factor_key, fallback));
+    return input_textured(rgb_grey(factor), item_child(item, texture_key), channel, surface);
+}
+
+static uint32_t normal_map_add(Item info, float *scale, Surface *surface) {
+    *scale = item_number(info, "scale", 1.0f);
+    surface->has_normal_map |= info.json != NULL;
+    return texture_add(info, CHANNEL_RGB, ENCODING_LINEAR, &surface->uv_sets);
+}
+
+static void base_colour_read(Item item, Material *material, Surface *surface) {
+    const Item pbr = item_child(item, "pbrMetallicRoughness");
+    const Item info = item_child(pbr, "baseColorTexture");
+    double factor[4] = {1, 1, 1, 1};
+    item_numbers(pbr, "baseColorFactor", factor, COUNT_OF(factor));
+    const Rgb colour = rgb_saturate(rgb((float)factor[0], (float)factor[1], (float)factor[2]));
+    material->colour = input_textured(colour, info, CHANNEL_RGB, surface);
+
+    const char *mode = item_text(item, "alphaMode", "OPAQUE");
+    const bool masked = strcmp(mode, "MASK") == 0;
+    if (!masked && strcmp(mode, "BLEND") != 0 && strcmp(mode, "OPAQUE") != 0) {
+        item_report(item, "\"alphaMode\" must be OPAQUE, MASK or BLEND");
+    }
+    const float cutoff = masked ? item_number(item, "alphaCutoff", 0.5f) : 0.0f;
+    surface->is_blended = cutoff > 0.0f || strcmp(mode, "BLEND") == 0;
+    if (surface->is_blended) {
+        const Rgb alpha = rgb_grey(saturate_float((float)factor[3]));
+        surface->shape.alpha = input_textured(alpha, info, CHANNEL_ALPHA, surface);
+        surface->shape.alpha_cutoff = cutoff;
+    }
+}
+
+static void emission_read(Item item, Surface *surface) {
+    const float strength = item_number(item_extension(item, "KHR_materials_emissive_strength"),
+                                       "emissiveStrength", 1.0f);
+    const Rgb radiance =
+        rgb_scale(item_colour(item, "emissiveFactor", 0.0f), max_float(strength, 0));
+    if (!isfinite(rgb_largest(radiance))) {
+        item_report(item, "its emission does not fit a float");
+    }
+    surface->shape.emission =
+        (Emission){.radiance = input_textured(radiance, item_child(item, "emissiveTexture"),
+                                              CHANNEL_RGB, surface),
+                   .two_sided = !surface->shape.single_sided};
+}
+
+static void specular_read(Item item, PrincipledInputs *inputs, Surface *surface) {
+    const Item specular = item_extension(item, "KHR_materials_specular");
+    inputs->specular =
+        input_share(specular, "specularFactor", 1, "specularTexture", CHANNEL_ALPHA, surface);
+    inputs->specular_colour =
+        input_textured(item_colour(specular, "specularColorFactor", 1.0f),
+                       item_child(specular, "specularColorTexture"), CHANNEL_RGB, surface);
+    const float ior = item_number(item_extension(item, "KHR_materials_ior"), "ior", inputs->ior);
+    inputs->ior = ior == 0.0f ? MIRROR_IOR : clamp_float(ior, 1.0f, MIRROR_IOR);
+}
+
+static void clearcoat_read(Item coat, PrincipledInputs *inputs, Surface *surface) {
+    inputs->clearcoat =
+        input_share(coat, "clearcoatFactor", 0, "clearcoatTexture", CHANNEL_RED, surface);
+    inputs->clearcoat_roughness = input_share(coat, "clearcoatRoughnessFactor", 0,
+                                              "clearcoatRoughnessTexture", CHANNEL_GREEN, surface);
+}
+
+static void sheen_read(Item sheen, PrincipledInputs *inputs, Surface *surface) {
+    inputs->sheen_colour =
+        input_textured(rgb_saturate(item_colour(sheen, "sheenColorFactor", 0.0f)),
+                       item_child(sheen, "sheenColorTexture"), CHANNEL_RGB, surface);
+    inputs->sheen_roughness = input_share(sheen, "sheenRoughnessFactor", 0, "sheenRoughnessTexture",
+                                          CHANNEL_ALPHA, surface);
+}
+
+static float absorption(float transmittance, float distance) {
+    const float depth = -logf(clamp_float(transmittance, LEAST_TRANSMITTANCE, 1.0f));
+    return min_float(depth / distance, LARGEST_COEFFICIENT);
+}
+
+static void medium_read(Item volume, Shape *shape) {
+    const Rgb colour = item_colour(volume, "attenuationColor", 1.0f);
+    const float distance = item_number(volume, "attenuationDistance", INFINITY);
+    if (distance <= 0.0f) {
+        item_report(volume, "\"attenuationDistance\" must be above 0");
+    }
+    const Medium medium = {.sigma_a =
+                               rgb(absorption(colour.r, distance), absorption(colour.g, distance),
+                                   absorption(colour.b, distance))};
+    Scene *scene = volume.reader->scene;
+    if (!rgb_is_black(medium.sigma_a) && reader_push(volume.reader, &scene->media, medium)) {
+        shape->inside = (uint32_t)scene->media.count - 1;
+    }
+}
+
+static void transmission_read(Item item, PrincipledInputs *inputs, Surface *surface) {
+    inputs->transmission =
+        input_share(item_extension(item, "KHR_materials_transmission"), "transmissionFactor", 0,
+                    "transmissionTexture", CHANNEL_RED, surface);
+    const Item volume = item_extension(item, "KHR_materials_volume");
+    inputs->solid =
+        inputs->transmission.value.r > 0 && item_number(volume, "thicknessFactor", 0) > 0;
+    if (inputs->solid) {
+        surface->shape.single_sided = false;
+        medium_read(volume, &surface->shape);
+    }
+}
+
+static Material principled_read(Item item, Surface *surface) {
+    Material material = material_default(MATERIAL_PRINCIPLED);
+    PrincipledInputs *inputs = &material.principled;
+    const Item coat = item_extension(item, "KHR_materials_clearcoat");
+    /* Normal maps come first: tangents that a mesh lacks follow its first UV set. */
+    material.normal_map =
+        normal_map_add(item_child(item, "normalTexture"), &material.normal_scale, surface);
+    inputs->clearcoat_normal_map = normal_map_add(item_child(coat, "clearcoatNormalTexture"),
+                                                  &inputs->clearcoat_normal_scale, surface);
+    base_colour_read(item, &material, surface);
+    const Item pbr = item_child(item, "pbrMetallicRoughness");
+    const char *const packed = "metallicRoughnessTexture";
+    inputs->metallic = input_share(pbr, "metallicFactor", 1, packed, CHANNEL_BLUE, surface);
+    inputs->roughness = input_share(pbr, "roughnessFactor", 1, packed, CHANNEL_GREEN, surface);
+    emission_read(item, surface);
+    specular_read(item, inputs, surface);
+    clearcoat_read(coat, inputs, surface);
+    sheen_read(item_extension(item, "KHR_materials_sheen"), inputs, surface);
+    transmission_read(item, inputs, surface);
+    return material;
+}
+
+static Material unlit_read(Item item, Surface *surface) {
+    Material material = material_default(MATERIAL_UNLIT);
+    base_colour_read(item, &material, surface);
+    return material;
+}
+
+Surface *surface_get(Item material) {
+    Reader *reader = material.reader;
+    const size_t index =
+        material.json ? material.index : item_length(item_root(reader), "materials");
+    Surface *surface = &reader->surfaces[index];
+    if (!surface->is_read) {
+        *surface =
+            (Surface){.is_read = true, .shape = shape_default(), .painted_material = NO_INDEX};
+        surface->shape.single_sided = !item_flag(material, "doubleSided");
+        surface->shape.material = (uint32_t)reader->scene->materials.count;
+        const Material read = item_extension(material, "KHR_materials_unlit").json
+                                  ? unlit_read(material, surface)
+                                  : principled_read(material, surface);
+        (void)reader_push(reader, &reader->scene->materials, read);
+    }
+    return reader->failed ? NULL : surface;
+}
+
+Shape surface_shape(Reader *reader, Surface *surface, bool has_vertex_colours) {
+    Shape shape = surface->shape;
+    if (!has_vertex_colours) {
+        return shape;
+    }
+    if (surface->painted_material == NO_INDEX) {
+        Material painted = reader->scene->materials.items[shape.material];
+        painted.vertex_colours = true;
+        surface->painted_material = (uint32_t)reader->scene->materials.count;
+        (void)reader_push(reader, &reader->scene->materials, painted);
+    }
+    shape.material = surface->painted_material;
+    shape.vertex_alpha = surface->is_blended;
+    return shape;
+}

@@ -1,0 +1,83 @@
+/* The state of one glTF import, by the Khronos glTF 2.0 specification.
+ *
+ * Failure is sticky: the first error is kept, `failed` is set, and reading a field goes on giving
+ * its default. Code that reads many fields therefore checks once, before it relies on them. */
+#pragma once
+
+#include "base/input_file.h"
+#include "base/json.h"
+#include "base/warnings.h"
+#include "scene/matrix.h"
+#include "scene/scene.h"
+
+/* Coordinates and matrix entries stay below this, so that their products are finite floats. */
+#define GLTF_LARGEST_COORDINATE 1e18
+
+typedef struct Span {
+    const uint8_t *data;
+    size_t size;
+} Span;
+
+/* The texture coordinate sets that a material reads: they become a mesh's first and second. */
+typedef struct UvSets {
+    uint64_t numbers[2];
+    int count;
+} UvSets;
+
+/* A glTF material: a shape that lacks only geometry and a place. */
+typedef struct Surface {
+    bool is_read;
+    Shape shape;
+    UvSets uv_sets;
+    bool has_normal_map;
+    bool is_blended;           /* Its alpha mode is not OPAQUE. */
+    uint32_t painted_material; /* Its material with vertex colours, or NO_INDEX until needed. */
+} Surface;
+
+/* An image that some material uses, before it is decoded. */
+typedef struct EncodedImage {
+    char *name; /* Its path, if `bytes` is empty. */
+    Span bytes;
+    void *memory; /* Behind `bytes`, unless that lies in a buffer. */
+} EncodedImage;
+
+typedef struct Node {
+    Matrix to_world;
+    uint32_t parent;
+    bool is_placed, is_shown;
+} Node;
+
+/* Tables are indexed as the file's arrays are, and filled in on first use. */
+typedef struct Reader {
+    const char *path;
+    Scene *scene;
+    Warnings *warnings;
+    Error *error;
+    bool failed;
+
+    Bytes file;
+    json_t *root;
+    Span binary_chunk;
+    Bytes *buffers;
+    Node *nodes;
+    Surface *surfaces;       /* The default material comes last. */
+    uint32_t *image_numbers; /* One more than the index in `images`, or 0. */
+    ARRAY(EncodedImage) images;
+    uint64_t triangle_count, vertex_count;
+} Reader;
+
+/* Records the result of a call that was given `reader->error`. */
+static inline bool reader_check(Reader *reader, bool succeeded) {
+    reader->failed |= !succeeded;
+    return !reader->failed;
+}
+
+/* NULL after any failure. */
+static inline void *reader_allocate(Reader *reader, size_t count, size_t size) {
+    void *memory = reader->failed ? NULL : memory_zeroed(count, size, reader->error);
+    reader->failed |= !memory;
+    return memory;
+}
+
+#define reader_push(reader, array, item)                                                           \
+    (!(reader)->failed && reader_check(reader, array_push(array, item, (reader)->error)))
