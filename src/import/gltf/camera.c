@@ -1,6 +1,5 @@
 /* Cameras, listed in the order of the file's array. Rays need no clipping planes. */
 #include "import/gltf/geometry.h"
-#include "import/model_common.h"
 
 static void lens_read(Item item, SceneCamera *camera) {
     const char *type = item_text(item, "type", "");

@@ -10,9 +10,6 @@ bool hierarchy_read(Reader *reader);
 Matrix matrix_from_parts(const double translation[3], const double rotation[4],
                          const double scale[3]);
 
-/* Fails on behalf of `node` if an entry is too large, or no number. */
-bool matrix_check(Item node, const Matrix *matrix);
-
 /* Each adds what the nodes of the default scene carry. */
 bool meshes_place(Reader *reader);
 bool cameras_place(Reader *reader);

@@ -3,7 +3,6 @@
 #include "import/gltf/geometry.h"
 #include "import/gltf/surface.h"
 #include "import/import.h"
-#include "import/model_common.h"
 
 static bool tables_allocate(Reader *reader) {
     const Item root = item_root(reader);
@@ -17,7 +16,7 @@ static bool tables_allocate(Reader *reader) {
 static bool omissions_warn(Reader *reader) {
     const Item root = item_root(reader);
     if (item_length(root, "animations") > 0) {
-        return item_warn(root, "animations are ignored; the model is drawn in its default pose");
+        return item_warn(root, MODEL_NO_ANIMATION);
     }
     return !reader->failed;
 }

@@ -17,18 +17,6 @@ Matrix matrix_from_parts(const double translation[3], const double rotation[4],
     return matrix_multiply(turned, matrix_scaling(scale[0], scale[1], scale[2]));
 }
 
-bool matrix_check(Item node, const Matrix *matrix) {
-    for (int row = 0; row < 3; row++) {
-        for (int column = 0; column < 4; column++) {
-            if (!(fabs(matrix->m[row][column]) <= GLTF_LARGEST_COORDINATE)) {
-                return item_fail(node, "its transform is not finite, or beyond %g",
-                                 GLTF_LARGEST_COORDINATE);
-            }
-        }
-    }
-    return true;
-}
-
 static Matrix node_matrix(Item node) {
     if (item_has(node, "matrix")) {
         double m[16] = {0};
@@ -93,7 +81,7 @@ static bool node_place(Item item) {
         node->is_shown |= parent->is_shown;
     }
     node->is_placed = true;
-    return matrix_check(item, &node->to_world);
+    return model_transform_is_tame(&node->to_world) || item_fail(item, MODEL_BAD_TRANSFORM);
 }
 
 /* Climbs to a placed ancestor, and places the nodes on the way back. `chain` holds `count`. */

@@ -26,24 +26,15 @@ static bool object_add(Item mesh, Item weighted, uint32_t *object) {
     return mesh_add(mesh, &pose);
 }
 
-static bool is_invertible(const Affine *affine) {
-    return isnormal(affine_determinant(affine));
-}
-
-/* A scale of zero on two axes is how files hide a node. */
-static bool is_collapsed(const Affine *m) {
-    const Vec3 areas =
-        vec3_add(vec3_abs(vec3_cross(m->x, m->y)),
-                 vec3_add(vec3_abs(vec3_cross(m->y, m->z)), vec3_abs(vec3_cross(m->z, m->x))));
-    return vec3_largest(areas) == 0.0f;
-}
-
 static bool instance_add(Item node, Matrix to_world, uint32_t object) {
     const Instance instance = {matrix_to_affine(to_world), object};
-    if (!matrix_check(node, &to_world) || is_collapsed(&instance.to_world)) {
+    if (!model_transform_is_tame(&to_world)) {
+        return item_fail(node, MODEL_BAD_TRANSFORM);
+    }
+    if (model_transform_is_collapsed(&instance.to_world)) {
         return !node.reader->failed;
     }
-    return is_invertible(&instance.to_world)
+    return model_transform_is_invertible(&instance.to_world)
                ? reader_push(node.reader, &node.reader->scene->instances, instance)
                : item_warn(node, "an instance that is scaled flat is left out");
 }
@@ -112,7 +103,8 @@ static bool instances_add(Item node, Item attributes, uint32_t object) {
 
 static bool node_can_share(Item node) {
     const Affine transform = matrix_to_affine(node.reader->nodes[node.index].to_world);
-    return !item_has(node, "skin") && !item_has(node, "weights") && is_invertible(&transform);
+    return !item_has(node, "skin") && !item_has(node, "weights") &&
+           model_transform_is_invertible(&transform);
 }
 
 /* The joints alone place a skinned mesh. */
@@ -139,7 +131,7 @@ static bool node_add(Item node, Item mesh, MeshUse *use) {
     } else {
         const Pose pose = {
             .transform = matrix_to_affine(to_world), .object = NO_INDEX, .weighted = weighted};
-        return is_collapsed(&pose.transform) || mesh_add(mesh, &pose);
+        return model_transform_is_collapsed(&pose.transform) || mesh_add(mesh, &pose);
     }
     return repeats.json ? instances_add(node, repeats, object)
                         : instance_add(node, to_world, object);

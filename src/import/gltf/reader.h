@@ -7,11 +7,7 @@
 #include "base/input_file.h"
 #include "base/json.h"
 #include "base/warnings.h"
-#include "scene/matrix.h"
-#include "scene/scene.h"
-
-/* Coordinates and matrix entries stay below this, so that their products are finite floats. */
-#define GLTF_LARGEST_COORDINATE 1e18
+#include "import/model_common.h"
 
 typedef struct Span {
     const uint8_t *data;

@@ -58,17 +58,12 @@ float *attribute_read(const Vertices *vertices, const char *name, int least_widt
     return values;
 }
 
-static bool is_tame(float value) {
-    return fabsf(value) <= (float)GLTF_LARGEST_COORDINATE;
-}
-
 static Vec2 *uvs_read(const Vertices *vertices, uint64_t set) {
     char name[sizeof "TEXCOORD_18446744073709551615"];
     (void)snprintf(name, sizeof name, "TEXCOORD_%" PRIu64, set);
     Vec2 *uvs = (Vec2 *)attribute_read(vertices, name, 2, 2);
     for (size_t i = 0; uvs && i < vertices->range.count; i++) {
-        const bool tame = is_tame(uvs[i].x) && is_tame(uvs[i].y);
-        uvs[i] = tame ? vec2(uvs[i].x, 1.0f - uvs[i].y) : vec2(0, 0);
+        uvs[i].y = 1.0f - uvs[i].y;
     }
     return uvs;
 }
@@ -79,30 +74,6 @@ static VertexColour *colours_read(const Vertices *vertices) {
         values[i] = saturate_float(values[i]);
     }
     return (VertexColour *)values;
-}
-
-/* Exporters write NaN for the directions at a degenerate triangle. Those become zero. */
-static Vec3 unit_or_zero(Vec3 v) {
-    return isnormal(vec3_dot(v, v)) ? vec3_normalize(v) : vec3(0, 0, 0);
-}
-
-static bool mesh_settle(Item primitive, Mesh *mesh) {
-    for (size_t i = 0; i < mesh->vertex_count; i++) {
-        const Vec3 p = mesh->positions[i];
-        if (!is_tame(p.x) || !is_tame(p.y) || !is_tame(p.z)) {
-            return item_fail(primitive, "a position is not finite, or beyond %g",
-                             GLTF_LARGEST_COORDINATE);
-        }
-        if (mesh->normals) {
-            mesh->normals[i] = unit_or_zero(mesh->normals[i]);
-        }
-        if (mesh->tangents) {
-            Tangent *tangent = &mesh->tangents[i];
-            *tangent =
-                (Tangent){unit_or_zero(tangent->direction), tangent->sign < 0 ? -1.0f : 1.0f};
-        }
-    }
-    return true;
 }
 
 bool vertices_read(const Vertices *vertices, const Surface *surface, Mesh *mesh) {
@@ -117,5 +88,5 @@ bool vertices_read(const Vertices *vertices, const Surface *surface, Mesh *mesh)
     mesh->colours = colours_read(vertices);
     return mesh->positions && !vertices->primitive.reader->failed &&
            (!vertices->pose->joints || skin_apply(vertices, mesh)) &&
-           mesh_settle(vertices->primitive, mesh);
+           (model_mesh_settle(mesh) || item_fail(vertices->primitive, MODEL_BAD_POSITION));
 }

@@ -1,0 +1,58 @@
+/* Imports OBJ, FBX, STL, PLY and Collada through Assimp's C API. */
+#include "import/model/model.h"
+
+#include <assimp/cimport.h>
+
+#include "base/path.h"
+#include "import/import.h"
+#include "import/model_common.h"
+
+/* Assimp turns Collada so that y is up, and leaves FBX as it is. STL is made for printers. */
+static bool stands_on_z(const Model *model) {
+    const struct aiMetadata *metadata = model->source->mMetaData;
+    for (unsigned i = 0; metadata && i < metadata->mNumProperties; i++) {
+        if (strcmp(metadata->mKeys[i].data, "UpAxis") == 0 &&
+            metadata->mValues[i].mType == AI_INT32) {
+            return *(const int32_t *)metadata->mValues[i].mData == 2;
+        }
+    }
+    return path_has_suffix(model->path, ".stl");
+}
+
+static bool materials_convert(Model *model) {
+    const struct aiScene *source = model->source;
+    model->usages = memory_zeroed(source->mNumMaterials, sizeof *model->usages, model->error);
+    if (!model->usages) {
+        return false;
+    }
+    for (unsigned i = 0; i < source->mNumMeshes; i++) {
+        Usage *usage = &model->usages[source->mMeshes[i]->mMaterialIndex];
+        usage->is_used = true;
+        usage->has_vertex_colours |= source->mMeshes[i]->mColors[0] != NULL;
+    }
+    bool ok = pictures_load(model);
+    for (unsigned i = 0; ok && i < source->mNumMaterials; i++) {
+        ok = !model->usages[i].is_used ||
+             material_convert(model, source->mMaterials[i], &model->usages[i]);
+    }
+    return ok;
+}
+
+static bool omissions_warn(Model *model) {
+    return (model->source->mNumLights == 0 ||
+            model_warn(model, "lights are ignored, as this format gives them no unit")) &&
+           (model->source->mNumAnimations == 0 || model_warn(model, MODEL_NO_ANIMATION));
+}
+
+bool import_model(const char *path, Scene *scene, Warnings *warnings, Error *error) {
+    model_begin(scene);
+    Model model = {.path = path, .scene = scene, .warnings = warnings, .error = error};
+    const bool ok = source_load(&model) && materials_convert(&model) && nodes_convert(&model) &&
+                    bumps_scale(&model) && omissions_warn(&model) &&
+                    model_finish(path, scene, warnings, error);
+    scene->z_up = ok && stands_on_z(&model);
+    free(model.usages);
+    array_free(&model.pictures);
+    aiReleaseImport(model.source);
+    return ok;
+}
