@@ -8,8 +8,9 @@ typedef struct Importer {
 } Importer;
 
 static const Importer importers[] = {
-    {".pbrt", import_pbrt},
-    {".pbrt.gz", import_pbrt},
+    {".pbrt", import_pbrt}, {".pbrt.gz", import_pbrt}, {".gltf", import_gltf},
+    {".glb", import_gltf},  {".obj", import_model},    {".fbx", import_model},
+    {".stl", import_model}, {".ply", import_model},    {".dae", import_model},
 };
 
 bool import_scene(const char *path, Scene *scene, Warnings *warnings, Error *error) {
