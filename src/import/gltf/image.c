@@ -24,7 +24,7 @@ static bool image_locate(Item image, EncodedImage *encoded) {
     return reader_check(reader, encoded->name != NULL);
 }
 
-uint32_t image_request(Item image) {
+uint32_t image_enlist(Item image) {
     Reader *reader = image.reader;
     uint32_t *number = &reader->image_numbers[image.index];
     if (*number == 0 && reader_push(reader, &reader->images, (EncodedImage){0})) {

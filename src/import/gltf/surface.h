@@ -14,7 +14,7 @@ Shape surface_shape(Reader *reader, Surface *surface, bool has_vertex_colours);
 uint32_t texture_add(Item info, Channel channel, Encoding encoding, UvSets *uv_sets);
 
 /* The index that the image will have in the scene. */
-uint32_t image_request(Item image);
+uint32_t image_enlist(Item image);
 
 /* Decodes the requested images into the scene, in parallel. */
 bool images_decode(Reader *reader);

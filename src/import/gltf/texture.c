@@ -73,7 +73,7 @@ uint32_t texture_add(Item info, Channel channel, Encoding encoding, UvSets *uv_s
         .kind = TEXTURE_IMAGE,
         .mapping = uv_set_claim(info, set, uv_sets),
         .to_texture = texture_transform(transform),
-        .lookup = {.image = image_request(image),
+        .lookup = {.image = image_enlist(image),
                    .wrap_s = sampler_wrap(sampler, "wrapS"),
                    .wrap_t = sampler_wrap(sampler, "wrapT"),
                    .channel = channel,
