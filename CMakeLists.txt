@@ -25,6 +25,8 @@ foreach(folder base image accel scene import denoise render cpu bench regress cl
 endforeach()
 add_subdirectory(cuda)
 add_subdirectory(tools/denoiser)
+add_subdirectory(packaging)
+add_subdirectory(benchmarks)
 
 if(TESSERA_TESTS)
   enable_testing()

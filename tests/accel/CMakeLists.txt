@@ -1,1 +1,2 @@
 tessera_test(bvh_structure shapes.c)
+tessera_test(bvh_traversal shapes.c)

@@ -1,0 +1,6 @@
+find_package(embree QUIET)
+if(embree_FOUND)
+  add_executable(bench-embree EXCLUDE_FROM_ALL bench_embree.c embree_scene.c recorded_rays.c)
+  target_link_libraries(bench-embree PRIVATE tessera_core embree)
+  target_compile_definitions(bench-embree PRIVATE EMBREE_MAJOR=${embree_VERSION_MAJOR})
+endif()

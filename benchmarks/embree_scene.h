@@ -1,0 +1,18 @@
+/* The triangles of a compiled scene, in Embree 3 or 4. */
+#pragma once
+
+#if EMBREE_MAJOR == 3
+#include <embree3/rtcore.h>
+#else
+#include <embree4/rtcore.h>
+#endif
+
+#include "base/error.h"
+#include "scene/compiled_scene.h"
+#include "transport/ray.h"
+
+/* With Embree's best tree, and its watertight tests if `robust`. NULL on failure. */
+RTCScene embree_scene_make(const CompiledScene *compiled, bool robust, Error *error);
+
+/* Whether the ray hits anything. A shadow ray stops at any hit, and others find the closest. */
+bool embree_scene_trace(RTCScene scene, const Ray *ray, RayKind kind);

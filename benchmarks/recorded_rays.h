@@ -1,0 +1,17 @@
+/* The rays of real paths, in the order that a render traces them. */
+#pragma once
+
+#include "base/memory.h"
+#include "transport/ray.h"
+#include "transport/scene_view.h"
+#include "transport/settings.h"
+
+typedef ARRAY(Ray) RayList;
+
+typedef struct RecordedRays {
+    RayList closest, shadow;
+} RecordedRays;
+
+/* One path for each pixel of the frame. The caller frees the lists whatever the result. */
+bool rays_record(const SceneView *scene, const TraceSettings *settings, int width, int height,
+                 RecordedRays *rays, Error *error);
