@@ -5,8 +5,9 @@
 #include "transport/bsdf/principled.h"
 
 enum {
-    WALKS = 4096,          /* For each cosine of a coat with constant inputs. */
-    LEAST_WALKS = 256,     /* A textured one divides them between its tables. */
+    METAL_WALKS = 4096, /* For each cosine of a coat with constant inputs. */
+    HAZE_WALKS = 16384,
+    LEAST_WALKS = 256,     /* The tables of a textured coat divide the walks between them. */
     MOST_FLOATS = 1 << 28, /* 1 GiB. */
 };
 
@@ -88,19 +89,15 @@ static float axis_place(uint32_t offset, uint32_t stride) {
     return (float)(offset / stride % COAT_STEPS) / (COAT_STEPS - 1);
 }
 
-static Vec2 alpha_at_place(float place) {
-    return principled_alpha(place);
-}
-
 /* The coat whose table lies `offset` floats into the grid. It inverts `coat_table_offset`. */
 static Coat grid_coat(const CoatGrid *grid, uint32_t offset) {
     const CoatStrides strides = grid->strides;
     Coat coat = grid->coat;
     if (strides.roughness) {
-        coat.alpha = alpha_at_place(axis_place(offset, strides.roughness));
+        coat.alpha = principled_alpha(axis_place(offset, strides.roughness));
     }
     if (strides.metal_roughness) {
-        coat.metal_alpha = alpha_at_place(axis_place(offset, strides.metal_roughness));
+        coat.metal_alpha = principled_alpha(axis_place(offset, strides.metal_roughness));
     }
     if (strides.thickness) {
         const float absorbed = square(axis_place(offset, strides.thickness));
@@ -114,7 +111,8 @@ static Coat grid_coat(const CoatGrid *grid, uint32_t offset) {
 
 static bool plan_grid(TablePlan *plan, CoatGrid *grid, Error *error) {
     const uint32_t floats = coat_table_floats(&grid->coat);
-    const int walks = clamp_int(4 * WALKS / (int)grid->count, LEAST_WALKS, WALKS);
+    const int most = grid->coat.parts & PART_HAZE ? HAZE_WALKS : METAL_WALKS;
+    const int walks = clamp_int(2 * most / (int)grid->count, LEAST_WALKS, most);
     grid->offset = (uint32_t)plan->float_count;
     for (uint32_t i = 0; i < grid->count; i++) {
         const CoatJob job = {grid_coat(grid, i * floats),

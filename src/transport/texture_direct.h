@@ -24,11 +24,12 @@ INLINE TexelQuad direct_image_quad(const ShadingView *view, DirectImage direct, 
     const uint32_t top_right = image_bytes(&image, image_index(&image, right, top));
     const uint32_t bottom_left = image_bytes(&image, image_index(&image, left, bottom));
     const uint32_t bottom_right = image_bytes(&image, image_index(&image, right, bottom));
-    const float *decoding = view->tables + direct.decoding;
-    const TexelQuad quad = {
-        bytes_decode(decoding, top_left),        bytes_decode(decoding, top_right),
-        bytes_decode(decoding, bottom_left),     bytes_decode(decoding, bottom_right),
-        vec2(x - (float)column, y - (float)row), size};
+    const TexelQuad quad = {bytes_decode(view->tables, direct.decoding, top_left),
+                            bytes_decode(view->tables, direct.decoding, top_right),
+                            bytes_decode(view->tables, direct.decoding, bottom_left),
+                            bytes_decode(view->tables, direct.decoding, bottom_right),
+                            vec2(x - (float)column, y - (float)row),
+                            size};
     return quad;
 }
 

@@ -27,8 +27,10 @@ INLINE uint32_t image_bytes(const TextureImage *image, size_t index) {
     return ((const uint32_t *)image->texels)[index];
 }
 
-INLINE Rgb bytes_decode(const float *decoding, uint32_t bytes) {
-    return rgb(decoding[bytes & 0xff], decoding[bytes >> 8 & 0xff], decoding[bytes >> 16 & 0xff]);
+/* `decoding` is an offset into the tables. Adding it in 32 bits halves the address arithmetic. */
+INLINE Rgb bytes_decode(const float *tables, uint32_t decoding, uint32_t bytes) {
+    return rgb(tables[decoding | (bytes & 0xff)], tables[decoding | (bytes >> 8 & 0xff)],
+               tables[decoding | (bytes >> 16 & 0xff)]);
 }
 
 INLINE float encoded_to_linear(Encoding encoding, float gamma, float value) {
@@ -55,15 +57,14 @@ INLINE Texel image_stored(const TextureImage *image, const float *tables, size_t
         return texel_make(rgb_grey(((const float *)image->texels)[index]), 1.0f);
     }
     const uint32_t bytes = image_bytes(image, index);
-    return texel_make(bytes_decode(tables, bytes), tables[bytes >> 24]);
+    return texel_make(bytes_decode(tables, 0, bytes), tables[bytes >> 24]);
 }
 
 INLINE Rgb image_linear(const TextureImage *image, const ImageLookup *lookup, const float *tables,
                         size_t index) {
     const bool has_bytes = image->format == TEXEL_GREY8 || image->format == TEXEL_RGBA8;
     if (has_bytes && lookup->encoding != ENCODING_GAMMA && lookup->channel != CHANNEL_ALPHA) {
-        return bytes_decode(tables + (size_t)lookup->encoding * BYTE_VALUES,
-                            image_bytes(image, index));
+        return bytes_decode(tables, lookup->encoding * BYTE_VALUES, image_bytes(image, index));
     }
     const Texel texel = image_stored(image, tables, index);
     if (lookup->channel == CHANNEL_ALPHA) {

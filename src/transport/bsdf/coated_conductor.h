@@ -10,6 +10,7 @@
 #include "transport/bsdf/conductor.h"
 
 #define TRAPPED_LIGHT_COSINE 0.7f /* Typical of the facets that trapped light meets. */
+#define COAT_BLUR 0.7f            /* 0.5 for Gaussian slopes; this fits the long tails of GGX. */
 
 /* Where a direction outside points under a flat coat. */
 INLINE Vec3 coat_inner_direction(Vec3 w, float eta) {
@@ -23,7 +24,8 @@ INLINE float coat_magnification(Vec3 wo, float eta) {
 
 /* Each of the two crossings of a rough coat turns light as a tilt of the metal's facets would. */
 INLINE Vec2 buried_metal_alpha(Vec2 metal, Vec2 coat, Vec3 wo, float eta) {
-    const float blur = 0.5f * square(1.0f - min_float(1.0f / coat_magnification(wo, eta), 2.0f));
+    const float blur =
+        COAT_BLUR * square(1.0f - min_float(1.0f / coat_magnification(wo, eta), 2.0f));
     return vec2(sqrtf(fmaf(blur, square(coat.x), square(metal.x))),
                 sqrtf(fmaf(blur, square(coat.y), square(metal.y))));
 }

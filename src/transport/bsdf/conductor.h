@@ -5,6 +5,13 @@
 #include "transport/bsdf/fresnel.h"
 
 #define CONDUCTOR_MOST_REFLECTANCE 0.9999f
+#define CONDUCTOR_MOST_INDEX 1e4f /* Keeps the arithmetic finite. */
+
+INLINE Rgb conductor_index_limited(Rgb c) {
+    return rgb(clamp_float(c.r, 0.0f, CONDUCTOR_MOST_INDEX),
+               clamp_float(c.g, 0.0f, CONDUCTOR_MOST_INDEX),
+               clamp_float(c.b, 0.0f, CONDUCTOR_MOST_INDEX));
+}
 
 /* Relative to a medium of index `outside`. */
 INLINE Permittivity permittivity_of(Rgb eta, Rgb k, float outside) {
@@ -31,8 +38,8 @@ INLINE Permittivity conductor_permittivity_at(const ShadingSite *site, Rgb colou
     if (material->from_reflectance) {
         return permittivity_for(colour, outside);
     }
-    return permittivity_of(site_rgb(site, material->conductor.eta),
-                           site_rgb(site, material->conductor.k), outside);
+    return permittivity_of(conductor_index_limited(site_rgb(site, material->conductor.eta)),
+                           conductor_index_limited(site_rgb(site, material->conductor.k)), outside);
 }
 
 INLINE void conductor_set_up(const ShadingSite *site, Bsdf *bsdf) {

@@ -38,7 +38,8 @@ INLINE float fresnel_complex(float cosine, float real, float imaginary) {
     const float modulus = sqrtf(fmaf(shifted, shifted, fmaf(imaginary, imaginary, 1e-20f)));
     const float cross = cosine * safe_sqrt(2.0f * (modulus + shifted));
     const float across = modulus + cos2, parallel = fmaf(cos2, modulus, square(sin2));
-    return (across - cross) * parallel / ((across + cross) * fmaf(cross, sin2, parallel));
+    return max_float(across - cross, 0.0f) * parallel /
+           ((across + cross) * fmaf(cross, sin2, parallel));
 }
 
 INLINE Rgb fresnel_conductor(float cosine, Permittivity p) {

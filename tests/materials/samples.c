@@ -1,0 +1,97 @@
+#include "samples.h"
+
+Material white(MaterialKind kind) {
+    Material material = material_default(kind);
+    material.colour = input_float(1.0f);
+    material.from_reflectance = true;
+    material.remap_roughness = false;
+    return material;
+}
+
+Material rough_conductor(float alpha_u, float alpha_v) {
+    Material material = white(MATERIAL_CONDUCTOR);
+    material.conductor.roughness = (Roughness){input_float(alpha_u), input_float(alpha_v)};
+    return material;
+}
+
+Material rough_dielectric(MaterialKind kind, float alpha_u, float alpha_v) {
+    Material material = white(kind);
+    material.dielectric.roughness = (Roughness){input_float(alpha_u), input_float(alpha_v)};
+    return material;
+}
+
+Material coated_conductor(float coat_alpha, float metal_alpha) {
+    Material material = rough_dielectric(MATERIAL_COATED_CONDUCTOR, coat_alpha, coat_alpha);
+    material.conductor.roughness = (Roughness){input_float(metal_alpha), input_float(metal_alpha)};
+    return material;
+}
+
+Material with_haze(Material material, float thickness, Rgb albedo, float g) {
+    material.dielectric.thickness = input_float(thickness);
+    material.dielectric.albedo = input_rgb(albedo);
+    material.dielectric.g = input_float(g);
+    return material;
+}
+
+Material gltf_opaque(float metallic, float roughness) {
+    Material material = white(MATERIAL_PRINCIPLED);
+    material.principled.metallic = input_float(metallic);
+    material.principled.roughness = input_float(roughness);
+    return material;
+}
+
+Material gltf_glass(float transmission, float roughness, bool solid) {
+    Material material = gltf_opaque(0.0f, roughness);
+    material.principled.transmission = input_float(transmission);
+    material.principled.solid = solid;
+    return material;
+}
+
+Material with_clearcoat(Material material, float roughness) {
+    material.principled.clearcoat = input_float(1.0f);
+    material.principled.clearcoat_roughness = input_float(roughness);
+    return material;
+}
+
+Material with_sheen(Material material, float roughness) {
+    material.principled.sheen_colour = input_float(1.0f);
+    material.principled.sheen_roughness = input_float(roughness);
+    return material;
+}
+
+static Material lampshade(void) {
+    Material material = material_default(MATERIAL_DIFFUSE_TRANSMISSION);
+    material.transmittance = input_float(0.75f);
+    return material;
+}
+
+SampleMaterials sample_materials(void) {
+    const Material rough_coat = rough_dielectric(MATERIAL_COATED_DIFFUSE, 0.3f, 0.3f);
+    return (SampleMaterials){{
+        {"diffuse", white(MATERIAL_DIFFUSE)},
+        {"diffuse transmission", lampshade()},
+        {"mirror", rough_conductor(0.0f, 0.0f)},
+        {"rough conductor", rough_conductor(0.3f, 0.3f)},
+        {"anisotropic conductor", rough_conductor(0.15f, 0.7f)},
+        {"glass", white(MATERIAL_DIELECTRIC)},
+        {"rough glass", rough_dielectric(MATERIAL_DIELECTRIC, 0.5f, 0.5f)},
+        {"anisotropic glass", rough_dielectric(MATERIAL_DIELECTRIC, 0.8f, 0.4f)},
+        {"thin glass", white(MATERIAL_THIN_DIELECTRIC)},
+        {"smooth coat", white(MATERIAL_COATED_DIFFUSE)},
+        {"rough coat", rough_coat},
+        {"hazy coat", with_haze(rough_coat, 0.5f, rgb_grey(1.0f), 0.3f)},
+        {"smooth coat on a mirror", coated_conductor(0.0f, 0.0f)},
+        {"smooth coat on rough metal", coated_conductor(0.0f, 0.3f)},
+        {"rough coat on rough metal", coated_conductor(0.3f, 0.2f)},
+        {"glTF smooth plastic", gltf_opaque(0.0f, 0.0f)},
+        {"glTF rough metal", gltf_opaque(1.0f, 1.0f)},
+        {"glTF half metal", gltf_opaque(0.5f, 0.5f)},
+        {"glTF smooth solid", gltf_glass(1.0f, 0.0f, true)},
+        {"glTF cloudy solid", gltf_glass(0.6f, 0.75f, true)},
+        {"glTF frosted pane", gltf_glass(1.0f, 0.6f, false)},
+        {"glTF smooth clearcoat", with_clearcoat(gltf_opaque(1.0f, 0.6f), 0.0f)},
+        {"glTF sheen", with_sheen(gltf_opaque(0.0f, 0.7f), 0.5f)},
+        {"glTF with every layer",
+         with_clearcoat(with_sheen(gltf_glass(0.5f, 0.6f, false), 0.8f), 0.5f)},
+    }};
+}

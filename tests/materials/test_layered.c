@@ -1,0 +1,159 @@
+/* Coated materials against pbrt's definition, walked by brute force. */
+#include "fixture.h"
+#include "reference_walk.h"
+#include "samples.h"
+
+enum {
+    PHOTONS = 100000,
+    RINGS = 5,
+    BINS = 2 * RINGS,
+};
+
+/* Energy by angle from the mirror direction, and by whether it leaves near the horizon. */
+typedef struct Spread {
+    double bins[BINS], total;
+} Spread;
+
+/* Shares of the albedo. Each includes about 1% for the noise of the reference. */
+typedef struct Tolerance {
+    double albedo, misplaced;
+} Tolerance;
+
+static void spread_add(Spread *spread, Vec3 wo, Vec3 wi, double weight) {
+    static const float edges[RINGS - 1] = {0.03f, 0.1f, 0.3f, 0.8f};
+    const float nearness = vec3_dot(wi, vec3(-wo.x, -wo.y, wo.z));
+    int ring = 0;
+    while (ring < RINGS - 1 && nearness < cosf(edges[ring])) {
+        ring++;
+    }
+    spread->bins[2 * ring + (wi.z < 0.45f)] += weight / PHOTONS;
+    spread->total += weight / PHOTONS;
+}
+
+static void check_view(const Fixture *fixture, Vec3 wo, Tolerance tolerance) {
+    const Bsdf bsdf = fixture_bsdf(fixture, 0, wo, 0.0f);
+    Spread walked = {0}, modelled = {0};
+    uint64_t random = 1;
+    for (int i = 0; i < PHOTONS; i++) {
+        const Photon photon = reference_walk(&fixture->scene.materials.items[0], wo, &random);
+        spread_add(&walked, wo, photon.direction, photon.weight);
+        const BsdfSample sample = fixture_sample(fixture, &bsdf, &random);
+        spread_add(&modelled, wo, sample.wi, sample.weight.r);
+    }
+    double misplaced = 0.0;
+    for (int i = 0; i < BINS; i++) {
+        misplaced += 0.5 * fabs(modelled.bins[i] - walked.bins[i]) / walked.total;
+    }
+    assert_near(modelled.total / walked.total, 1.0, tolerance.albedo);
+    assert_near(misplaced, 0.0, tolerance.misplaced);
+}
+
+static void check_against_walk(Material material, float colour, Tolerance tolerance) {
+    material.colour = input_rgb(rgb(colour, 0.1f, 0.3f));
+    Fixture fixture = fixture_of(material);
+    check_view(&fixture, direction_from(0.95f, 0.6f), tolerance);
+    check_view(&fixture, direction_from(0.55f, 0.6f), tolerance);
+    fixture_free(&fixture);
+}
+
+static Material coated_diffuse(float alpha) {
+    return rough_dielectric(MATERIAL_COATED_DIFFUSE, alpha, alpha);
+}
+
+static void a_clear_coat_on_diffuse_matches_the_walk(void **state) {
+    (void)state;
+    const Tolerance tolerance = {0.012, 0.012};
+    Material unusual = with_haze(coated_diffuse(0.1f), 0.2f, rgb_grey(0.0f), 0.0f);
+    unusual.dielectric.eta = 1.2f;
+    unusual.dielectric.max_depth = 4;
+    check_against_walk(coated_diffuse(0.0f), 0.9f, tolerance);
+    check_against_walk(coated_diffuse(0.3f), 0.8f, tolerance);
+    check_against_walk(unusual, 1.0f, tolerance);
+}
+
+/* Its table is the mean over azimuths. */
+static void an_anisotropic_coat_nearly_matches_the_walk(void **state) {
+    (void)state;
+    check_against_walk(rough_dielectric(MATERIAL_COATED_DIFFUSE, 0.05f, 0.4f), 0.8f,
+                       (Tolerance){0.02, 0.015});
+}
+
+static void a_hazy_coat_matches_the_walk(void **state) {
+    (void)state;
+    const Tolerance tolerance = {0.025, 0.03};
+    check_against_walk(with_haze(coated_diffuse(0.0f), 0.3f, rgb(0.8f, 0, 1), 0.0f), 0.5f,
+                       tolerance);
+    check_against_walk(with_haze(coated_diffuse(0.2f), 1.0f, rgb(0.95f, 0, 0), 0.6f), 0.3f,
+                       tolerance);
+    check_against_walk(with_haze(coated_conductor(0.0f, 0.1f), 0.3f, rgb_grey(0.8f), -0.3f), 0.9f,
+                       tolerance);
+}
+
+static void a_coat_on_metal_matches_the_walk(void **state) {
+    (void)state;
+    check_against_walk(coated_conductor(0.0f, 0.0f), 0.7f, (Tolerance){0.005, 0.005});
+    check_against_walk(coated_conductor(0.0f, 0.3f), 0.9f, (Tolerance){0.015, 0.04});
+    check_against_walk(coated_conductor(0.1f, 0.1f), 0.6f, (Tolerance){0.015, 0.07});
+}
+
+/* By quadrature of pbrt's model, with its default thickness and depth. */
+static void the_default_coat_has_the_known_albedos(void **state) {
+    (void)state;
+    Material material = material_default(MATERIAL_COATED_DIFFUSE);
+    material.colour = input_rgb(rgb(0.5f, 0.8f, 1.0f));
+    Fixture fixture = fixture_of(material);
+    assert_rgb_near(fixture_albedo(&fixture, 0, vec3(0, 0, 1)), rgb(0.304f, 0.585f, 0.865f), 0.002);
+    fixture_free(&fixture);
+}
+
+static void a_deep_coat_that_absorbs_nothing_keeps_all_light(void **state) {
+    (void)state;
+    Material material = with_haze(coated_diffuse(0.0f), 0.0f, rgb_grey(0.0f), 0.0f);
+    material.dielectric.max_depth = 100;
+    Fixture fixture = fixture_of(material);
+    assert_rgb_near(fixture_albedo(&fixture, 0, direction_from(0.6f, 0.0f)), rgb_grey(1.0f), 0.003);
+    fixture_free(&fixture);
+}
+
+/* Material 0 is `material`; material 1 has the inputs at these offsets behind textures. */
+static void check_textured(Material material, const size_t *offsets, size_t count) {
+    Fixture fixture = fixture_empty();
+    fixture_add_material(&fixture, material);
+    for (size_t i = 0; i < count; i++) {
+        Input *input = (Input *)((char *)&material + offsets[i]);
+        *input = fixture_disguised(&fixture, input->value);
+    }
+    fixture_add_material(&fixture, material);
+    fixture_prepare(&fixture);
+    const Vec3 wo = direction_from(0.7f, 0.0f);
+    assert_rgb_near(fixture_albedo(&fixture, 1, wo), fixture_albedo(&fixture, 0, wo), 0.012);
+    fixture_free(&fixture);
+}
+
+static void textured_inputs_give_what_constants_give(void **state) {
+    (void)state;
+    const size_t coat[] = {offsetof(Material, dielectric.roughness.u),
+                           offsetof(Material, dielectric.roughness.v),
+                           offsetof(Material, dielectric.thickness)};
+    const size_t haze[] = {offsetof(Material, dielectric.albedo), offsetof(Material, dielectric.g)};
+    const size_t metal[] = {offsetof(Material, conductor.roughness.u),
+                            offsetof(Material, conductor.roughness.v), offsetof(Material, colour)};
+    check_textured(with_haze(coated_diffuse(0.3f), 0.1f, rgb_grey(0.0f), 0.0f), coat,
+                   COUNT_OF(coat));
+    check_textured(with_haze(coated_diffuse(0.0f), 0.5f, rgb(0.2f, 0.6f, 1.0f), 0.6f), haze,
+                   COUNT_OF(haze));
+    check_textured(coated_conductor(0.0f, 0.2f), metal, COUNT_OF(metal));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_clear_coat_on_diffuse_matches_the_walk),
+        cmocka_unit_test(an_anisotropic_coat_nearly_matches_the_walk),
+        cmocka_unit_test(a_hazy_coat_matches_the_walk),
+        cmocka_unit_test(a_coat_on_metal_matches_the_walk),
+        cmocka_unit_test(the_default_coat_has_the_known_albedos),
+        cmocka_unit_test(a_deep_coat_that_absorbs_nothing_keeps_all_light),
+        cmocka_unit_test(textured_inputs_give_what_constants_give),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
