@@ -6,6 +6,7 @@ static const Command *const commands[] = {
     &info_command,
     &compare_command,
     &regress_command,
+    &bench_command,
 };
 
 const Program tessera_program = {

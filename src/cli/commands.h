@@ -7,5 +7,6 @@ extern const Command render_command;
 extern const Command info_command;
 extern const Command compare_command;
 extern const Command regress_command;
+extern const Command bench_command;
 
 extern const Program tessera_program;

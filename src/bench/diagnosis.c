@@ -1,0 +1,234 @@
+/* Each finding writes a line, or nothing if the sweep does not bear on it. An option is only
+ * ever judged between configurations that differ in nothing else. */
+#include "bench/diagnosis.h"
+
+#include <stdio.h>
+
+#include "bench/figures.h"
+
+/* A grid with this share of the blocks that fit counts as filling the card. */
+static const double FULL_GRID = 0.9;
+
+static bool is_slower(const Configuration *configuration, const Configuration *other) {
+    return timing_is_slower(&configuration->timing, &other->timing);
+}
+
+static Label time_of(const Configuration *configuration) {
+    return label_seconds(configuration_seconds(configuration));
+}
+
+/* Completes a sentence whose subject is `configuration`. */
+static Label compared(const Configuration *configuration, const Configuration *faster) {
+    const double ratio = configuration_seconds(configuration) / configuration_seconds(faster);
+    if (!is_slower(configuration, faster)) {
+        return (Label){"ties"};
+    }
+    return ratio < 2 ? label_format("takes %.0f%% longer", 100 * (ratio - 1))
+                     : label_format("takes %.1f times as long", ratio);
+}
+
+static bool differ_only_in(const Bench *bench, const Configuration *a, const Configuration *b,
+                           Axis axis) {
+    bool fits = configuration_was_timed(a) && configuration_was_timed(b);
+    for (Axis next = 0; fits && next < AXIS_COUNT; next++) {
+        const bool is_equal =
+            label_equal(configuration_value(bench, a, next), configuration_value(bench, b, next));
+        fits = is_equal != (next == axis);
+    }
+    return fits;
+}
+
+/* The fastest that differs from `pivot` in `axis` alone, or NULL. */
+static const Configuration *best_sibling(const Bench *bench, const Configuration *pivot,
+                                         Axis axis) {
+    const Configuration *best = NULL;
+    for (const Configuration *next = bench->configurations;
+         next < bench->configurations + bench->listed; next++) {
+        if (differ_only_in(bench, pivot, next, axis) &&
+            (!best || configuration_seconds(next) < configuration_seconds(best))) {
+            best = next;
+        }
+    }
+    return best;
+}
+
+/* The fastest that has a sibling in `axis`, or NULL. */
+static const Configuration *best_on_axis(const Bench *bench, Axis axis) {
+    const Configuration *best = NULL;
+    for (const Configuration *next = bench->configurations;
+         next < bench->configurations + bench->listed; next++) {
+        if (configuration_was_timed(next) &&
+            (!best || configuration_seconds(next) < configuration_seconds(best)) &&
+            best_sibling(bench, next, axis)) {
+            best = next;
+        }
+    }
+    return best;
+}
+
+static const Configuration *find_default(const Bench *bench) {
+    const Configuration *first = &bench->configurations[0];
+    return configuration_was_timed(first) && !schedule_flags(&first->asked).text[0] ? first : NULL;
+}
+
+static void find_winner(FILE *text, const Bench *bench) {
+    size_t ties = 0;
+    for (size_t i = 0; i < bench->listed; i++) {
+        ties += strcmp(configuration_verdict(bench, &bench->configurations[i]), "tie") == 0;
+    }
+    (void)fprintf(text, "The fastest is %s, at %s", configuration_name(bench->best).text,
+                  time_of(bench->best).text);
+    if (ties > 0) {
+        (void)fprintf(text, "; %zu %s cannot be told from it", ties, ties > 1 ? "others" : "other");
+    }
+    if (is_slower(bench->worst, bench->best)) {
+        (void)fprintf(text, ". The slowest, %s, %s", configuration_name(bench->worst).text,
+                      compared(bench->worst, bench->best).text);
+    }
+    const Configuration *usual = find_default(bench);
+    if (usual && usual != bench->best) {
+        (void)fprintf(text, ". The default schedule %s", compared(usual, bench->best).text);
+    }
+    (void)fputs(bench->runs < 3 ? ". With under 3 runs, noise cannot be told from a difference.\n"
+                                : ".\n",
+                text);
+}
+
+static void explain_streams(FILE *text, const Bench *bench, const Configuration *alone) {
+    const Configuration *shared = best_sibling(bench, alone, AXIS_STREAMS);
+    const Label tile = configuration_value(bench, alone, AXIS_TILE);
+    const double blocks = figure_value(bench, alone, FIGURE_BLOCKS);
+    const int fit = alone->frame.launch.resident_blocks;
+    if (alone->frame.tiles == 1) {
+        (void)fprintf(text, "A tile of %s is the whole frame, so one stream traces it all",
+                      tile.text);
+    } else if (blocks < FULL_GRID * fit) {
+        (void)fprintf(text,
+                      "Tiles of %s are too small for one stream: each has work for %.0f of the %d "
+                      "blocks that fit",
+                      tile.text, blocks, fit);
+    } else {
+        (void)fprintf(text,
+                      "One tile of %s already fills all %d SMs, so more streams can only fill its "
+                      "tail, where the last paths drain",
+                      tile.text, bench->render->device.processors);
+    }
+    if (is_slower(alone, shared)) {
+        (void)fprintf(text,
+                      ". Beside %d streams, which keep %.1f kernels in flight, one stream %s.\n",
+                      shared->frame.schedule.streams, figure_value(bench, shared, FIGURE_IN_FLIGHT),
+                      compared(alone, shared).text);
+    } else {
+        (void)fputs(". More streams gain nothing there.\n", text);
+    }
+}
+
+/* Among those on one stream that can be compared with more: that with the most or fewest tiles. */
+static const Configuration *find_single_stream(const Bench *bench, int sign) {
+    const Configuration *found = NULL;
+    for (const Configuration *next = bench->configurations;
+         next < bench->configurations + bench->listed; next++) {
+        if (next->frame.schedule.streams == 1 &&
+            (!found || sign * next->frame.tiles > sign * found->frame.tiles) &&
+            best_sibling(bench, next, AXIS_STREAMS)) {
+            found = next;
+        }
+    }
+    return found;
+}
+
+static void find_streams(FILE *text, const Bench *bench) {
+    const Configuration *smallest = find_single_stream(bench, 1);
+    const Configuration *largest = find_single_stream(bench, -1);
+    if (smallest) {
+        explain_streams(text, bench, smallest);
+    }
+    if (largest && largest != smallest) {
+        explain_streams(text, bench, largest);
+    }
+}
+
+/* The value, and the figure that is most likely to explain its time. */
+static Label describe_value(const Bench *bench, const Configuration *configuration, Axis axis) {
+    const Label value = configuration_value(bench, configuration, axis);
+    if (axis == AXIS_BLOCK) {
+        return label_format("%s (%.0f%% occupancy)", value.text,
+                            100 * configuration->frame.launch.occupancy);
+    }
+    if (axis == AXIS_THREADS) {
+        return label_format("%s (%.1f busy)", value.text,
+                            figure_value(bench, configuration, FIGURE_IN_FLIGHT));
+    }
+    return value;
+}
+
+static void compare_on_axis(FILE *text, const Bench *bench, Axis axis) {
+    const Configuration *best = best_on_axis(bench, axis);
+    if (!best) {
+        return;
+    }
+    if (!axis_acts_on(axis, bench->render->device.kind)) {
+        (void)fprintf(text, "--%s changes nothing on this device.\n", axis_name(axis));
+        return;
+    }
+    (void)fprintf(text, "With all else equal, --%s %s takes %s", axis_name(axis),
+                  describe_value(bench, best, axis).text, time_of(best).text);
+    for (const Configuration *next = bench->configurations;
+         next < bench->configurations + bench->listed; next++) {
+        if (differ_only_in(bench, best, next, axis)) {
+            (void)fprintf(text, "; %s %s", describe_value(bench, next, axis).text,
+                          compared(next, best).text);
+        }
+    }
+    (void)fputs(".\n", text);
+}
+
+static void find_overlap(FILE *text, const Bench *bench) {
+    const Configuration *best = NULL;
+    for (const Configuration *next = bench->configurations;
+         next < bench->configurations + bench->listed; next++) {
+        if (isfinite(figure_value(bench, next, FIGURE_HIDDEN)) &&
+            (!best || configuration_seconds(next) < configuration_seconds(best))) {
+            best = next;
+        }
+    }
+    if (!best) {
+        return;
+    }
+    const Configuration *twin = best->without_overlap;
+    const Label gap = label_seconds(fabs(figure_value(bench, best, FIGURE_HIDDEN)));
+    (void)fprintf(text, "With %s, the filter alone takes %s. ", configuration_name(best).text,
+                  label_seconds(figure_value(bench, twin, FIGURE_FILTER)).text);
+    if (is_slower(twin, best)) {
+        (void)fprintf(text, "Overlap hides %s of it.\n", gap.text);
+    } else if (is_slower(best, twin)) {
+        (void)fprintf(text, "Overlap hides none of it, and costs %s.\n", gap.text);
+    } else {
+        (void)fputs("Overlap hides none that can be measured.\n", text);
+    }
+}
+
+static void find_flags(FILE *text, const Bench *bench) {
+    const Configuration *usual = find_default(bench);
+    if (usual && !is_slower(usual, bench->best)) {
+        (void)fputs("Use no schedule flags: the defaults are as fast as any.\n", text);
+    } else {
+        (void)fprintf(text, "Use: %s\n", configuration_name(bench->best).text);
+    }
+}
+
+bool bench_diagnose(Bench *bench, Error *error) {
+    size_t length = 0;
+    FILE *text = open_memstream(&bench->diagnosis, &length);
+    if (!text) {
+        return error_set(error, STATUS_SYSTEM, "out of memory");
+    }
+    find_winner(text, bench);
+    find_streams(text, bench);
+    for (Axis axis = 0; axis < AXIS_COUNT; axis++) {
+        compare_on_axis(text, bench, axis);
+    }
+    find_overlap(text, bench);
+    find_flags(text, bench);
+    return fclose(text) == 0 || error_set(error, STATUS_SYSTEM, "out of memory");
+}

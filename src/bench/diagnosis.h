@@ -1,0 +1,7 @@
+/* Says in plain words what a benchmark's figures show. */
+#pragma once
+
+#include "bench/bench.h"
+
+/* Fills in `bench->diagnosis`, after `bench_run`. */
+bool bench_diagnose(Bench *bench, Error *error);

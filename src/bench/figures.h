@@ -1,0 +1,43 @@
+/* What is reported for each configuration. Every kind of report takes its columns from here. */
+#pragma once
+
+#include "bench/bench.h"
+
+typedef enum Figure {
+    FIGURE_FRAME,
+    FIGURE_SPREAD,
+    FIGURE_BASELINE,
+    FIGURE_SAMPLE_RATE,
+    FIGURE_RAY_RATE,
+    FIGURE_TRACE,
+    FIGURE_FILTER,
+    FIGURE_HIDDEN,
+    FIGURE_COPY,
+    FIGURE_MEMORY,
+    FIGURE_OCCUPANCY,
+    FIGURE_BLOCKS,
+    FIGURE_BLOCKS_FIT,
+    FIGURE_IN_FLIGHT,
+    FIGURE_COUNT,
+} Figure;
+
+/* JSON and CSV hold plain units under `key`. People see them times `scale`, as `unit`. */
+typedef struct FigureFormat {
+    const char *key, *heading, *unit, *meaning;
+    double scale;
+    int decimals;
+} FigureFormat;
+
+extern const FigureFormat figure_formats[FIGURE_COUNT];
+
+/* NaN where it does not apply. */
+double figure_value(const Bench *bench, const Configuration *configuration, Figure figure);
+
+/* "best", "tie", "slower", "mismatch" or "skipped". */
+const char *configuration_verdict(const Bench *bench, const Configuration *configuration);
+
+/* How long at least one span of the stages from `first` to `last` was open. */
+double spans_busy_seconds(const FrameResult *frame, Stage first, Stage last);
+
+/* The mean number of kernels, or threads, at work while any is. Both need spans in order. */
+double spans_mean_in_flight(const FrameResult *frame);

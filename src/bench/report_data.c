@@ -1,0 +1,106 @@
+/* JSON and CSV: every column, in plain units. */
+#include "bench/reports.h"
+
+#include <inttypes.h>
+
+#include "base/markup.h"
+#include "render/reports.h"
+
+#define HASH_FORMAT "%016" PRIx64
+
+json_t *bench_job_json(const Bench *bench) {
+    const FrameJob *job = &bench->render->job;
+    const SceneSummary scene = compiled_scene_summary(bench->render->loaded.compiled);
+    const Rect crop = job->crop;
+    json_t *root = json_object();
+    json_put(&root, "triangles", json_integer((json_int_t)scene.triangles));
+    json_put(&root, "resolution", json_pack("[i,i]", job->width, job->height));
+    json_put(&root, "crop", json_pack("[i,i,i,i]", crop.x, crop.y, crop.width, crop.height));
+    json_put(&root, "spp", json_integer(job->spp));
+    json_put(&root, "max_depth", json_integer(job->trace.max_depth));
+    json_put(&root, "sampler",
+             json_string(job->trace.sampler == SAMPLER_SOBOL ? "sobol" : "independent"));
+    json_put(&root, "denoise", json_string(job->denoise ? "fft" : "off"));
+    return root;
+}
+
+static json_t *runs_json(const Timing *timing) {
+    json_t *runs = json_array();
+    for (int i = 0; i < timing->runs; i++) {
+        json_list_add(&runs, json_real(timing->seconds[i]));
+    }
+    return runs;
+}
+
+static json_t *configuration_json(const Bench *bench, const Configuration *configuration) {
+    json_t *root = json_object();
+    json_put(&root, "flags", json_string(schedule_flags(&configuration->asked).text));
+    json_put(&root, "verdict", json_string(configuration_verdict(bench, configuration)));
+    json_put(&root, "run_seconds", runs_json(&configuration->timing));
+    if (!configuration_was_timed(configuration)) {
+        json_put(&root, "reason", json_text(configuration->refusal.message));
+        return root;
+    }
+    if (configuration->without_overlap) {
+        json_put(&root, "run_seconds_without_overlap",
+                 runs_json(&configuration->without_overlap->timing));
+    }
+    json_put(&root, "schedule", report_schedule(&configuration->frame));
+    json_put(&root, "image_hash", json_sprintf(HASH_FORMAT, configuration->image_hash));
+    for (Figure figure = 0; figure < FIGURE_COUNT; figure++) {
+        json_put(&root, figure_formats[figure].key,
+                 json_figure(figure_value(bench, configuration, figure)));
+    }
+    return root;
+}
+
+json_t *bench_json(const Bench *bench) {
+    const DeviceInfo *device = &bench->render->device;
+    json_t *configurations = json_array();
+    for (size_t i = 0; i < bench->listed; i++) {
+        json_list_add(&configurations, configuration_json(bench, &bench->configurations[i]));
+    }
+    json_t *root = json_object();
+    json_put(&root, "format", json_integer(BENCH_FORMAT));
+    json_put(&root, "version", json_text(bench->version));
+    json_put(&root, "device", json_text(device->name));
+    json_put(&root, "driver", device->driver[0] ? json_text(device->driver) : json_null());
+    json_put(&root, "processors", json_integer(device->processors));
+    json_put(&root, "scene", json_text(bench->render->loaded.path));
+    json_put(&root, "job", bench_job_json(bench));
+    json_put(&root, "runs", json_integer(bench->runs));
+    json_put(&root, "best", json_string(schedule_flags(&bench->best->asked).text));
+    json_put(&root, "diagnosis", json_text(bench->diagnosis));
+    json_put(&root, "configurations", configurations);
+    return root;
+}
+
+static void print_csv_row(FILE *stream, const Bench *bench, const Configuration *configuration) {
+    for (Axis axis = 0; axis < AXIS_COUNT; axis++) {
+        (void)fprintf(stream, "%s,", configuration_value(bench, configuration, axis).text);
+    }
+    for (Figure figure = 0; figure < FIGURE_COUNT; figure++) {
+        const double value = figure_value(bench, configuration, figure);
+        if (isfinite(value)) {
+            (void)fprintf(stream, "%.12g", value);
+        }
+        (void)fputc(',', stream);
+    }
+    if (configuration_was_timed(configuration)) {
+        (void)fprintf(stream, HASH_FORMAT, configuration->image_hash);
+    }
+    (void)fprintf(stream, ",%s,", configuration_verdict(bench, configuration));
+    markup_csv_field(stream, configuration->refusal.message);
+    (void)fputc('\n', stream);
+}
+
+void bench_print_csv(FILE *stream, const Bench *bench) {
+    (void)fputs("tile,streams,block,launch,overlap,filter_priority,threads,", stream);
+    for (Figure figure = 0; figure < FIGURE_COUNT; figure++) {
+        (void)fprintf(stream, "%s,", figure_formats[figure].key);
+    }
+    (void)fputs("image_hash,verdict,reason\n", stream);
+    for (size_t i = 0; i < bench->listed; i++) {
+        print_csv_row(stream, bench, &bench->configurations[i]);
+    }
+}
