@@ -5,9 +5,16 @@ if(NOT TESSERA_HAS_CUDA)
 endif()
 
 target_sources(tessera_core PRIVATE
-  arena.cu cuda_backend.cu device.cu finisher.cu lane.cu parent_kernel.cu parent_launcher.cu
+  arena.cu cuda_backend.cu device.cu finisher.cu lane.cu parent_launcher.cu
   pipeline.cu trace.cu tracer.cu)
 target_link_libraries(tessera_core PUBLIC CUDA::cudart_static)
+
+# Only `--launch device` needs relocatable device code and the device runtime.
+add_library(tessera_parent_kernel STATIC parent_kernel.cu)
+target_include_directories(tessera_parent_kernel PRIVATE ../src)
+set_target_properties(tessera_parent_kernel PROPERTIES
+  CUDA_SEPARABLE_COMPILATION ON CUDA_RESOLVE_DEVICE_SYMBOLS ON)
+target_link_libraries(tessera_core PRIVATE tessera_parent_kernel)
 
 # cuFFT is opened at run time, from the toolkit that built this.
 target_sources(tessera_core PRIVATE filter.cu filter_fft.cu)

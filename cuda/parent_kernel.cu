@@ -1,5 +1,62 @@
 #include "parent_kernel.cuh"
 
-ParentKernel parent_kernel_select(const SceneView *) {
-    return {};
+#include "trace_variants.cuh"
+
+static __device__ uint64_t clock_nanoseconds(void) {
+    uint64_t now;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+    return now;
+}
+
+template <int variant>
+static __global__ void TRACE_BOUNDS(variant)
+    child_kernel(const __grid_constant__ TraceLaunch launch, ChildLaunch *child,
+                 volatile ChildTimes *times) {
+    if (threadIdx.x == 0 && atomicAdd(&child->blocks_started, 1) == 0) {
+        times->start = clock_nanoseconds();
+    }
+    trace_body<variant>(&launch);
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        __threadfence_system();
+        if (atomicAdd(&child->blocks_ended, 1) == gridDim.x - 1) {
+            __threadfence_system();
+            times->end = clock_nanoseconds();
+        }
+    }
+}
+
+template <int variant>
+static __global__ void parent_kernel(const __grid_constant__ ParentLaunch parent) {
+    parent.report->start = clock_nanoseconds();
+    cudaStream_t streams[PARENT_MAX_STREAMS];
+    cudaError_t result = cudaSuccess;
+    int made = 0;
+    while (result == cudaSuccess && made < parent.stream_count) {
+        result = cudaStreamCreateWithFlags(&streams[made], cudaStreamNonBlocking);
+        made += result == cudaSuccess;
+    }
+    TraceLaunch launch = parent.common;
+    for (int i = 0; result == cudaSuccess && i < parent.child_count; i++) {
+        ChildLaunch *child = &parent.children[i];
+        launch.work = child->work;
+        launch.next_sample = &child->next_sample;
+        launch.scratch = child->scratch;
+        child_kernel<variant>
+            <<<child->blocks, parent.block, parent.shared_bytes, streams[child->stream]>>>(
+                launch, child, &parent.report->children[i]);
+        result = cudaGetLastError();
+    }
+    while (made > 0) {
+        (void)cudaStreamDestroy(streams[--made]); /* What is queued on it still runs. */
+    }
+    parent.report->failure = result;
+}
+
+ParentKernel parent_kernel_select(const SceneView *scene) {
+    void (*const parents[])(ParentLaunch) = TRACE_INSTANCES(parent_kernel);
+    void (*const children[])(TraceLaunch, ChildLaunch *, volatile ChildTimes *) =
+        TRACE_INSTANCES(child_kernel);
+    const int index = trace_variant_index(scene);
+    return {(const void *)parents[index], (const void *)children[index]};
 }

@@ -41,21 +41,28 @@ static bool read_attribute(cudaDeviceAttr attribute, const DeviceInfo *device, i
 }
 
 /* Registers, shared memory and the kernel's own bound each limit a block. */
-static bool find_largest_block(const Tracer *tracer, const DeviceInfo *device, int *largest,
-                               Error *error) {
-    cudaFuncAttributes kernel;
+static bool find_largest_block(const Tracer *tracer, const cudaFuncAttributes *kernel,
+                               const DeviceInfo *device, int *largest, Error *error) {
     int shared_bytes = 0;
     int warp = 0;
-    if (!cuda_check(cudaFuncGetAttributes(&kernel, tracer->function), "load its kernel", error) ||
-        !read_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device, &shared_bytes, error) ||
+    if (!read_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device, &shared_bytes, error) ||
         !read_attribute(cudaDevAttrWarpSize, device, &warp, error)) {
         return false;
     }
     const size_t by_shared =
-        (shared_bytes - kernel.sharedSizeBytes) / MAX(tracer->kernel.shared_per_thread, 1);
-    const int by_kernel = MIN(tracer->kernel.max_block, kernel.maxThreadsPerBlock);
+        (shared_bytes - kernel->sharedSizeBytes) / MAX(tracer->kernel.shared_per_thread, 1);
+    const int by_kernel = MIN(tracer->kernel.max_block, kernel->maxThreadsPerBlock);
     *largest = MIN(by_kernel, (int)by_shared) / warp * warp;
     return true;
+}
+
+/* Otherwise the first launch would allocate, inside the frame. */
+static bool reserve_stack(size_t bytes, Error *error) {
+    size_t reserved = 0;
+    return cuda_check(cudaDeviceGetLimit(&reserved, cudaLimitStackSize), "describe itself",
+                      error) &&
+           (bytes <= reserved ||
+            cuda_check(cudaDeviceSetLimit(cudaLimitStackSize, bytes), "reserve stacks", error));
 }
 
 bool tracer_set_kernel(Tracer *tracer, TraceKernel kernel, const void *function, int block,
@@ -63,7 +70,10 @@ bool tracer_set_kernel(Tracer *tracer, TraceKernel kernel, const void *function,
     tracer->kernel = kernel;
     tracer->function = function;
     int largest = 0;
-    if (!find_largest_block(tracer, device, &largest, error)) {
+    cudaFuncAttributes attributes;
+    if (!cuda_check(cudaFuncGetAttributes(&attributes, function), "load its kernel", error) ||
+        !reserve_stack(attributes.localSizeBytes, error) ||
+        !find_largest_block(tracer, &attributes, device, &largest, error)) {
         return false;
     }
     block = block ? block : MIN(kernel.default_block, largest);
