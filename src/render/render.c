@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
-#include "base/input_digest.h"
+#include "base/input_log.h"
 #include "render/prepass.h"
 
 static FrameJob job_make(const LoadedScene *loaded, const RenderOptions *options) {
@@ -71,17 +71,35 @@ static void print_chosen_flags(const Render *render) {
     fputc('\n', stderr);
 }
 
+/* A model's texture may well have the name of the default output. */
+static bool check_inputs_are_spared(const InputLog *inputs, const RenderOptions *options,
+                                    Error *error) {
+    const OutputPaths written = render_options_written_paths(options);
+    for (int i = 0; i < written.count; i++) {
+        if (input_log_holds(inputs, written.paths[i])) {
+            return error_at(
+                error, ((Place){written.paths[i], 0}),
+                "the scene reads this file, so it is not overwritten; name another output");
+        }
+    }
+    return true;
+}
+
+static bool load(Render *render, const char *scene_path, Error *error) {
+    const RenderOptions *options = &render->options;
+    InputLog inputs = {.wants_digest = options->checkpoint || render->cluster->size > 1};
+    input_log_record(&inputs);
+    const bool loaded = loaded_scene_read(&render->loaded, scene_path, options, error) &&
+                        check_inputs_are_spared(&inputs, options, error);
+    input_log_record(NULL);
+    render->files_digest = input_log_digest(&inputs);
+    input_log_free(&inputs);
+    return loaded;
+}
+
 static bool prepare_job(Render *render, const char *scene_path, Error *error) {
     const RenderOptions *options = &render->options;
-    const bool is_fingerprinted = options->checkpoint || render->cluster->size > 1;
-    if (is_fingerprinted) {
-        input_digest_begin();
-    }
-    const bool loaded = loaded_scene_read(&render->loaded, scene_path, options, error);
-    if (is_fingerprinted) {
-        render->files_digest = input_digest_end();
-    }
-    if (!loaded) {
+    if (!load(render, scene_path, error)) {
         return false;
     }
     if (render->cluster->rank == 0) {

@@ -115,9 +115,9 @@ static bool parse_block(const Option *option, const char *text, void *field, Err
 
 static bool parse_output(const Option *option, const char *text, void *field, Error *error) {
     OutputPaths *outputs = field;
-    if (outputs->count == RENDER_MAX_OUTPUTS) {
+    if (outputs->count == RENDER_MAX_IMAGES) {
         return error_set(error, STATUS_BAD_INPUT, "at most %d images can be written",
-                         RENDER_MAX_OUTPUTS);
+                         RENDER_MAX_IMAGES);
     }
     return option_text(option, text, &outputs->paths[outputs->count++], error);
 }
@@ -231,4 +231,16 @@ const Option *render_option_find(const char *name) {
         option = option_find(tables[i], name);
     }
     return option;
+}
+
+OutputPaths render_options_written_paths(const RenderOptions *options) {
+    const char *others[RENDER_OTHER_OUTPUTS] = {options->stats, options->timeline,
+                                                options->checkpoint};
+    OutputPaths written = options->outputs;
+    for (int i = 0; i < RENDER_OTHER_OUTPUTS; i++) {
+        if (others[i]) {
+            written.paths[written.count++] = others[i];
+        }
+    }
+    return written;
 }

@@ -7,12 +7,13 @@
 #include "scene/staging.h"
 
 enum {
-    RENDER_MAX_OUTPUTS = 16,
+    RENDER_MAX_IMAGES = 16,
+    RENDER_OTHER_OUTPUTS = 3, /* Statistics, timeline and checkpoint. */
     MAX_LISTED_DEVICES = 65,
 };
 
 typedef struct OutputPaths {
-    const char *paths[RENDER_MAX_OUTPUTS];
+    const char *paths[RENDER_MAX_IMAGES + RENDER_OTHER_OUTPUTS];
     int count;
 } OutputPaths;
 
@@ -68,3 +69,6 @@ extern const OptionTable render_stopping_options; /* --time-limit, --checkpoint 
 /* Among the image, staging, device and schedule options: those that name no file to write. NULL
  * for any other name. Pass the result to `option_apply`. */
 const Option *render_option_find(const char *name);
+
+/* Every file that the options ask for, the images first. */
+OutputPaths render_options_written_paths(const RenderOptions *options);

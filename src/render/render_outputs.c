@@ -6,40 +6,34 @@
 #include "base/clock.h"
 #include "base/json.h"
 #include "base/output_file.h"
+#include "base/same_file.h"
 #include "image/image_file.h"
 #include "render/reports.h"
 
-static bool check_distinct(const char *const *paths, int count, Error *error) {
-    for (int i = 0; i < count; i++) {
-        for (int j = 0; paths[i] && j < i; j++) {
-            if (paths[j] && strcmp(paths[i], paths[j]) == 0) {
-                return error_at(error, ((Place){paths[i], 0}), "named for two different outputs");
-            }
+static bool check_unlike_earlier(const OutputPaths *written, int index, Error *error) {
+    const char *path = written->paths[index];
+    for (int i = 0; i < index; i++) {
+        if (strcmp(path, written->paths[i]) == 0 || same_file(path, written->paths[i])) {
+            return error_at(error, ((Place){path, 0}), "is named for two outputs");
         }
     }
     return true;
 }
 
 bool render_check_outputs(const RenderOptions *options, Error *error) {
-    const char *others[] = {options->stats, options->timeline, options->checkpoint, NULL};
-    const int image_slot = COUNT_OF(others) - 1;
+    const OutputPaths written = render_options_written_paths(options);
     bool has_exr = false;
-    for (int i = 0; i < options->outputs.count; i++) {
-        const char *path = others[image_slot] = options->outputs.paths[i];
-        has_exr |= image_format_of(path) == IMAGE_FORMAT_EXR;
-        if (!check_distinct(others, COUNT_OF(others), error) || !image_file_probe(path, error)) {
+    for (int i = 0; i < written.count; i++) {
+        const char *path = written.paths[i];
+        const bool is_image = i < options->outputs.count;
+        has_exr |= is_image && image_format_of(path) == IMAGE_FORMAT_EXR;
+        if (!check_unlike_earlier(&written, i, error) ||
+            !(is_image ? image_file_probe(path, error) : output_file_probe(path, error))) {
             return false;
         }
     }
-    if (options->aov && !has_exr) {
-        return error_set(error, STATUS_BAD_INPUT, "--aov needs an EXR output; add -o FILE.exr");
-    }
-    for (int i = 0; i < image_slot; i++) {
-        if (others[i] && !output_file_probe(others[i], error)) {
-            return false;
-        }
-    }
-    return true;
+    return has_exr || !options->aov ||
+           error_set(error, STATUS_BAD_INPUT, "--aov needs an EXR output; add -o FILE.exr");
 }
 
 static bool write_images(const Render *render, Error *error) {

@@ -14,6 +14,14 @@ class Images(CommandTest):
         self.render(*RAW, scene=self.write("my.lamp.PBRT.gz", gzip.compress(LAMP.read_bytes())))
         self.assertEqual(self.files(), ["my.lamp.PBRT.gz", "my.lamp.png"])
 
+    def test_a_file_that_the_scene_reads_is_never_overwritten(self):
+        self.render(*RAW, "--resolution", "8x4")
+        before = self.read("lamp.png")
+        self.assert_one_line(
+            self.render("--env", "./lamp.png", status=2), "lamp.png: the scene reads"
+        )
+        self.assertEqual(self.read("lamp.png"), before)
+
     def test_every_output_is_written_into_new_folders(self):
         self.render("-o", "a/b/c.png", "-o", "d/e.exr", "-o", "f.pfm", "--aov")
         self.assertTrue(self.read("a/b/c.png").startswith(b"\x89PNG"))
