@@ -4,7 +4,8 @@
 #include "transport/scalar.h"
 
 enum {
-    FIRST_CELL_SIDE = 2 /* A region is 2x2 cells. Smaller ones are too far from normal. */
+    ALPHA = 3,
+    FIRST_CELL_SIDE = 2, /* A region is 2x2 cells. Smaller ones are too far from normal. */
 };
 
 const BiasLimits bias_defaults = {
@@ -121,24 +122,23 @@ static BiasFinding examine(const Trial *trial, const Grid *grid, int column, int
                          region.reference.mean / pixels, margin / pixels + 1.0 / FILM_ONE};
 }
 
-static void record(const BiasFinding *finding, Bias *bias) {
+static void record(const BiasFinding *finding, Image *scores, Bias *bias) {
     const double score = fabs(finding->mean - finding->reference_mean) / finding->margin;
     if (score >= bias->score) {
         bias->score = score;
         bias->worst = *finding;
     }
     const Rect area = finding->region;
-    const float heat = saturate_float(square(0.5f * (float)score));
     for (int y = area.y; y < area.y + area.height; ++y) {
-        float *row = image_pixel(&bias->map, area.x, y);
+        float *row = image_pixel(scores, area.x, y);
         for (int x = 0; x < area.width; ++x) {
-            row[x] = max_float(row[x], heat);
+            row[x] = max_float(row[x], (float)score);
         }
     }
 }
 
 /* Returns the finding for the last region. */
-static BiasFinding test_scale(const Trial *trial, const Grid *grid, Bias *bias) {
+static BiasFinding test_regions(const Trial *trial, const Grid *grid, Image *scores, Bias *bias) {
     const int columns = clamp_int(grid->columns - 1, 1, grid->columns);
     const int rows = clamp_int(grid->rows - 1, 1, grid->rows);
     const double z = normal_critical_value(trial->rate_per_scale / ((double)columns * rows));
@@ -146,10 +146,27 @@ static BiasFinding test_scale(const Trial *trial, const Grid *grid, Bias *bias) 
     for (int row = 0; row < rows; ++row) {
         for (int column = 0; column < columns; ++column) {
             finding = examine(trial, grid, column, row, z);
-            record(&finding, bias);
+            record(&finding, scores, bias);
         }
     }
     return finding;
+}
+
+/* Leaves each pixel's highest score in `scores`. The last scale's uncertainty is the frame's. */
+static void test_scale(Trial trial, Grid grid, Image *scores, Bias *bias) {
+    double margin = 0.0;
+    double mean = 0.0;
+    memset(scores->values, 0, image_pixel_count(scores) * sizeof *scores->values);
+    for (trial.channel = 0; trial.channel < trial.test->mean.channels; ++trial.channel) {
+        grid_fill(&grid, &trial);
+        const BiasFinding last = test_regions(&trial, &grid, scores, bias);
+        if (trial.channel != ALPHA) {
+            margin += last.margin;
+            mean += fabs(last.reference_mean);
+        }
+    }
+    /* A frame that is black in both has nothing to be uncertain of. */
+    bias->uncertainty = mean > 0.0 || bias->score > 0.0 ? margin / mean : 0.0;
 }
 
 static int count_scales(const Image *image) {
@@ -161,44 +178,28 @@ static int count_scales(const Image *image) {
     return scales;
 }
 
-/* Returns the finding for the whole frame. */
-static BiasFinding test_channel(const Trial *trial, int scales, Cell *cells, Bias *bias) {
-    BiasFinding finding = {0};
-    for (int scale = 0; scale < scales; ++scale) {
-        Grid grid = grid_over(&trial->test->mean, FIRST_CELL_SIDE << scale, cells);
-        grid_fill(&grid, trial);
-        finding = test_scale(trial, &grid, bias);
-    }
-    return finding;
-}
-
 bool bias_measure(const Moments *test, const Moments *reference, const BiasLimits *limits,
                   Bias *bias, Error *error) {
     *bias = (Bias){0};
     const Image *frame = &test->mean;
+    const int scales = count_scales(frame);
+    const Trial trial = {test, reference, limits,
+                         .rate_per_scale = limits->false_alarm_rate / (scales * frame->channels)};
     const Grid finest = grid_over(frame, FIRST_CELL_SIDE, NULL);
     Cell *cells =
         memory_aligned((size_t)finest.columns * (size_t)finest.rows, sizeof *cells, error);
-    if (!cells || !image_create(frame->width, frame->height, 1, &bias->map, error)) {
-        free(cells);
-        return false;
-    }
-    const int scales = count_scales(frame);
-    Trial trial = {test, reference, limits, 0,
-                   limits->false_alarm_rate / (scales * frame->channels)};
-    double colour_margin = 0.0;
-    double colour_mean = 0.0;
-    for (; trial.channel < frame->channels; ++trial.channel) {
-        const BiasFinding whole = test_channel(&trial, scales, cells, bias);
-        if (trial.channel < 3) {
-            colour_margin += whole.margin;
-            colour_mean += fabs(whole.reference_mean);
+    Image scores = {0};
+    const bool ok = cells && image_create(frame->width, frame->height, 1, &scores, error) &&
+                    image_create(frame->width, frame->height, 1, &bias->map, error);
+    for (int scale = 0; ok && scale < scales; ++scale) {
+        test_scale(trial, grid_over(frame, FIRST_CELL_SIDE << scale, cells), &scores, bias);
+        for (size_t pixel = 0; pixel < image_pixel_count(frame); ++pixel) {
+            bias->map.values[pixel] += 0.5f * square(scores.values[pixel]) / (float)scales;
         }
     }
-    /* A frame that is black in both has nothing to be uncertain of. */
-    bias->uncertainty = colour_mean > 0.0 || bias->score > 0.0 ? colour_margin / colour_mean : 0.0;
+    image_free(&scores);
     free(cells);
-    return true;
+    return ok;
 }
 
 void bias_free(Bias *bias) {

@@ -31,7 +31,7 @@ typedef struct Bias {
     BiasFinding worst;
     double score;       /* Its difference over its margin: above 1 fails. */
     double uncertainty; /* The whole frame's margin over its mean. */
-    Image map;          /* From each pixel's highest score: 1/4 at a score of 1, and 1 at 2. */
+    Image map;          /* Half the mean squared score over the scales, at each pixel. */
 } Bias;
 
 /* Both have the same size and channels, and 2 runs or more. `bias` needs `bias_free` whatever the

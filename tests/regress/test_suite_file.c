@@ -32,10 +32,17 @@ static void mistakes_are_refused_by_name(void **state) {
         {SUITE("'defaults': {'spp': 1}"), "\"defaults\": unknown key \"spp\""},
         {SUITE("'defaults': {'options': {'sp': 1}}"), "\"defaults\": unknown option \"sp\""},
         {SUITE("'cases': [" NAMED("a", "'reference': 'r.jpg'") "]"), "must end with .exr, .png"},
-        {SUITE("'cases': [" NAMED("a", "'reference': 'r.pfm', 'kind': 'statistical'") "]"), "must end with .exr"},
-        {SUITE("'cases': [" NAMED("a", "'reference': 'r.pfm', 'options': {'transparent': true}") "]"), "cannot hold the alpha"},
-        {SUITE("'cases': [" NAMED("a", "'reference': 'r.exr'") "," NAMED("a", "'reference': 'q.exr'") "]"), "case 1 has the same name"},
-        {SUITE("'cases': [" NAMED("a", "'reference': 'r.exr'") "," NAMED("b", "'reference': 'r.exr', 'kind': 'statistical'") "]"), "only with its own kind"},
+        {SUITE("'cases': [" NAMED("a", "'reference': 'r.pfm', 'kind': 'statistical'") "]"),
+         "must end with .exr"},
+        {SUITE(
+             "'cases': [" NAMED("a", "'reference': 'r.pfm', 'options': {'transparent': true}") "]"),
+         "cannot hold the alpha"},
+        {SUITE("'cases': [" NAMED("a", "'reference': 'r.exr'") "," NAMED(
+             "a", "'reference': 'q.exr'") "]"),
+         "case 1 has the same name"},
+        {SUITE("'cases': [" NAMED("a", "'reference': 'r.exr'") "," NAMED(
+             "b", "'reference': 'r.exr', 'kind': 'statistical'") "]"),
+         "only with its own kind"},
         {ONE_CASE("'kind': 'fuzzy'"), "expected one of exact|perceptual|statistical"},
         {ONE_CASE("'options': '--spp 4'"), "\"options\" must be an object"},
         {ONE_CASE("'options': {'output': 'x.png'}"), "unknown option \"output\""},
@@ -85,10 +92,9 @@ static void a_case_outranks_the_command_line_which_outranks_the_defaults(void **
 
 static void paths_are_relative_to_the_suite(void **state) {
     (void)state;
-    const char *text =
-        SUITE("'defaults': {'scene': '/s.pbrt'}, 'cases': ["
-              "{'name': 'a', 'reference': 'r.exr', 'options': {'env': 'sky.exr'}},"
-              "{'name': 'b', 'reference': 'r.exr', 'options': {'env': 'studio'}}]");
+    const char *text = SUITE("'defaults': {'scene': '/s.pbrt'}, 'cases': ["
+                             "{'name': 'a', 'reference': 'r.exr', 'options': {'env': 'sky.exr'}},"
+                             "{'name': 'b', 'reference': 'r.exr', 'options': {'env': 'studio'}}]");
     Suite suite;
     Error error;
     assert_succeeds(parse(text, NULL, &suite, &error), &error);
