@@ -68,7 +68,8 @@ static float positive_quantile(float *values, size_t count, double quantile) {
     return first < count ? values[first + (size_t)(quantile * (double)(count - first))] : 1;
 }
 
-static bool summarize(const Film *film, float depth_unit, Prepass *prepass, Error *error) {
+static bool summarize(const Film *film, float depth_unit, bool is_studio_lit, Prepass *prepass,
+                      Error *error) {
     const size_t count = host_film_pixels(film);
     ExposureSample *samples = memory_zeroed(count, sizeof *samples, error);
     float *values = samples ? memory_zeroed(2 * count, sizeof *values, error) : NULL;
@@ -91,7 +92,8 @@ static bool summarize(const Film *film, float depth_unit, Prepass *prepass, Erro
     }
     prepass->white = positive_quantile(brightness, count, WHITE_QUANTILE);
     prepass->depth_scale = positive_quantile(depths, count, MEDIAN);
-    const bool chosen = exposure_choose(samples, count, &prepass->exposure_stops, error);
+    const bool chosen =
+        exposure_choose(samples, count, is_studio_lit, &prepass->exposure_stops, error);
     free(samples);
     free(values);
     return chosen;
@@ -104,7 +106,8 @@ bool prepass_run(const LoadedScene *loaded, Prepass *prepass, Error *error) {
     }
     const TraceSettings trace = coarse_settings(loaded, film.area);
     trace_rows(compiled_scene_view(loaded->compiled), &trace, &film);
-    const bool summarized = summarize(&film, trace.depth_scale, prepass, error);
+    const bool summarized =
+        summarize(&film, trace.depth_scale, loaded->staging.is_studio_lit, prepass, error);
     host_film_free(&film);
     return summarized;
 }

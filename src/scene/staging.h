@@ -26,6 +26,7 @@ typedef struct StagingOptions {
 typedef struct Staging {
     SceneCamera camera; /* Its name is borrowed from the scene. */
     char flags[320];    /* The defaults that were chosen, as options that repeat them; or "". */
+    bool is_studio_lit; /* At the strength that needs no exposure. */
 } Staging;
 
 /* Call once, before `scene_compile`. Sets the frame size in the scene's settings. It takes over the

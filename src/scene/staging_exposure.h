@@ -13,4 +13,5 @@ typedef struct ExposureSample {
 } ExposureSample;
 
 /* In stops, rounded to a tenth so that the printed value repeats the image. */
-bool exposure_choose(const ExposureSample *samples, size_t count, float *stops, Error *error);
+bool exposure_choose(const ExposureSample *samples, size_t count, bool is_studio_lit, float *stops,
+                     Error *error);

@@ -244,14 +244,13 @@ static void relief_convert(Conversion *conversion) {
     }
 }
 
-/* These formats do not say which side is the front, so both sides glow. */
 static void emission_convert(Conversion *conversion) {
     const Rgb colour = colour_get(conversion, AI_MATKEY_COLOR_EMISSIVE, 0);
     const uint32_t texture =
         colour_texture_add(conversion, aiTextureType_EMISSION_COLOR, aiTextureType_EMISSIVE);
     const Input radiance = {texture != NO_INDEX && rgb_is_black(colour) ? rgb_grey(1) : colour,
                             texture};
-    conversion->shape.emission = (Emission){.radiance = radiance, .two_sided = true};
+    conversion->shape.emission = (Emission){.radiance = radiance};
 }
 
 static bool is_matte(const PrincipledInputs *inputs) {

@@ -3,6 +3,7 @@
 
 #include <assimp/scene.h>
 
+#include "base/input_file.h"
 #include "base/warnings.h"
 #include "scene/scene.h"
 
@@ -34,6 +35,9 @@ typedef struct Model {
 
 /* Sets `model->source`, which the caller releases with `aiReleaseImport` even on failure. */
 bool source_load(Model *model);
+
+/* Refuses a file that states more than it holds. */
+bool claims_check(const char *path, Bytes file, Error *error);
 
 /* Looks for a file that a model names, as other systems write names and as archives move files.
  * Sets `*path`, for the caller to free, or to NULL if there is none. */

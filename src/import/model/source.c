@@ -4,7 +4,6 @@
 #include <assimp/cimport.h>
 #include <assimp/postprocess.h>
 
-#include "base/input_file.h"
 #include "base/path.h"
 #include "import/model/model.h"
 
@@ -106,8 +105,12 @@ static void stream_close(struct aiFileIO *io, struct aiFile *file) {
     free(file);
 }
 
-static bool source_check(const Server *server) {
+static bool assimp_run(Server *server) {
     Model *model = server->model;
+    struct aiFileIO io = {stream_open, stream_close, (aiUserData)server};
+    const unsigned steps =
+        aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_TransformUVCoords;
+    model->source = aiImportFileEx(model->path, steps, &io);
     if (server->failed) {
         return false;
     }
@@ -123,11 +126,8 @@ bool source_load(Model *model) {
     if (!input_file_read(model->path, &server.main_file, model->error)) {
         return false;
     }
-    struct aiFileIO io = {stream_open, stream_close, (aiUserData)&server};
-    const unsigned steps =
-        aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_TransformUVCoords;
-    model->source = aiImportFileEx(model->path, steps, &io);
-    const bool ok = source_check(&server);
+    const bool ok =
+        claims_check(model->path, server.main_file, model->error) && assimp_run(&server);
     free(server.missing);
     free(server.main_file.data);
     return ok;

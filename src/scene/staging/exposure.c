@@ -4,12 +4,13 @@
 #include "scene/staging_exposure.h"
 
 #define GLOSS_ALBEDO 0.04f /* What even a black surface reflects. */
-#define LIT_QUANTILE 0.8f  /* White comes out at LIT_WHITE where the light is this bright. */
-#define LIT_WHITE 1.0f
+#define LIT_QUANTILE 0.85f /* White comes out at LIT_WHITE where the light is this bright. */
+#define LIT_WHITE 0.85f
 #define LEAST_LIT_SHARE 0.1f /* Of the surfaces in view. With fewer, they show their own light. */
 #define GLOW_QUANTILE 0.9f
 #define DIMMEST_GLOW 0.1f         /* From here to 1, such surfaces are shown as they are. */
 #define BRIGHTEST_BACKGROUND 0.9f /* For its median. */
+#define STUDIO_MOST_GAIN 1.25f    /* Dark metal reads as poor light, and the studio's is known. */
 #define MOST_STOPS 40.0f
 
 /* What a sample reads on one meter, or 0 if that meter ignores it. */
@@ -52,7 +53,8 @@ static Reading meter_read(Meter meter, float quantile, const ExposureSample *sam
     return (Reading){kept ? levels[(size_t)(quantile * (float)(kept - 1))] : 0.0f, kept};
 }
 
-static float gain_choose(Reading incident, Reading surface, Reading background) {
+static float gain_choose(Reading incident, Reading surface, Reading background,
+                         bool is_studio_lit) {
     float gain = 1.0f;
     if ((float)incident.count > LEAST_LIT_SHARE * (float)surface.count) {
         gain = LIT_WHITE / incident.level;
@@ -60,11 +62,15 @@ static float gain_choose(Reading incident, Reading surface, Reading background) 
         gain = clamp_float(surface.level, DIMMEST_GLOW, 1.0f) / surface.level;
     }
     /* A backdrop must not burn out, but the view through a window may. */
-    const bool is_backdrop = 2 * background.count > surface.count;
-    return is_backdrop ? min_float(gain, BRIGHTEST_BACKGROUND / background.level) : gain;
+    if (4 * background.count <= surface.count) {
+        return gain;
+    }
+    return min_float(gain,
+                     is_studio_lit ? STUDIO_MOST_GAIN : BRIGHTEST_BACKGROUND / background.level);
 }
 
-bool exposure_choose(const ExposureSample *samples, size_t count, float *stops, Error *error) {
+bool exposure_choose(const ExposureSample *samples, size_t count, bool is_studio_lit, float *stops,
+                     Error *error) {
     float *levels = memory_zeroed(count, sizeof *levels, error);
     if (!levels) {
         return false;
@@ -73,7 +79,7 @@ bool exposure_choose(const ExposureSample *samples, size_t count, float *stops, 
     const Reading surface = meter_read(meter_surface, GLOW_QUANTILE, samples, count, levels);
     const Reading background = meter_read(meter_background, 0.5f, samples, count, levels);
     free(levels);
-    const float exact = log2f(gain_choose(incident, surface, background));
+    const float exact = log2f(gain_choose(incident, surface, background, is_studio_lit));
     *stops = roundf(10.0f * clamp_float(exact, -MOST_STOPS, MOST_STOPS)) / 10.0f + 0.0f;
     return true;
 }

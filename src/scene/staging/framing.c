@@ -9,10 +9,10 @@
 #define SOLID_ELEVATION 20.0f
 #define LYING_ELEVATION 55.0f
 
-/* A model whose thickness, over its next larger side, is below the first is seen face on. From the
- * second it gets the whole three-quarter view. */
+/* A model whose thickness, over the mean of its other sides, is below the first is seen face on.
+ * From the second it gets the whole three-quarter view. */
 #define FLAT_THICKNESS 0.1f
-#define SOLID_THICKNESS 0.5f
+#define SOLID_THICKNESS 0.6f
 
 typedef struct ViewAngles {
     float azimuth, elevation;
@@ -26,7 +26,7 @@ static Frame model_frame(const Scene *scene) {
 
 /* From 0 for a sheet to 1 for a solid. */
 static float solidity(float thickness, float a, float b) {
-    const float ratio = thickness / min_float(a, b);
+    const float ratio = thickness / sqrtf(a * b);
     return isfinite(ratio)
                ? saturate_float((ratio - FLAT_THICKNESS) / (SOLID_THICKNESS - FLAT_THICKNESS))
                : 1.0f;

@@ -33,8 +33,9 @@ bool framing_choose(const Scene *scene, const Survey *survey, float fov, double 
  * if the camera's world is left-handed. */
 Affine upright_frame(const Scene *scene, const StagingOptions *options, const SceneCamera *camera);
 
-/* The built-in light as a lat-long map, for a camera that faces its centre. */
-bool studio_paint(TextureImage *image, Error *error);
+/* The built-in light as a lat-long map, for a camera that faces its central meridian.
+ * `view_height` is the upward part of its unit direction. */
+bool studio_paint(float view_height, TextureImage *image, Error *error);
 
 /* Applies the options for the environment, taking over the texels of `options->environment`. */
 bool surroundings_light(Scene *scene, const StagingOptions *options, const SceneCamera *camera,

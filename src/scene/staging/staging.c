@@ -167,6 +167,7 @@ bool scene_stage(Scene *scene, const StagingOptions *options, Staging *staging, 
         return false;
     }
     const StagingOptions lit = light_choose(scene, *options, &survey, staging);
+    staging->is_studio_lit = lit.studio && lit.environment_scale <= 0.0f;
     const Affine upright = upright_frame(scene, options, &staging->camera);
     return surroundings_light(scene, &lit, &staging->camera, error) &&
            (!options->ground || surroundings_add_ground(scene, &survey, &upright, error));

@@ -1,5 +1,5 @@
 /* The built-in light: a photographer's studio, with soft boxes round a seamless grey backdrop.
- * A white surface that faces the camera comes out near 1, so that it needs no exposure. */
+ * A white surface that faces the camera comes out just under 1, so that it needs no exposure. */
 #include "scene/staging/stage.h"
 
 enum {
@@ -7,9 +7,11 @@ enum {
     STUDIO_HEIGHT = 256,
 };
 
-#define FLOOR_RADIANCE 0.34f
-#define WALL_RADIANCE 0.20f
-#define CEILING_RADIANCE 0.30f
+#define FLOOR_RADIANCE 0.20f
+#define WALL_RADIANCE 0.11f
+#define CEILING_RADIANCE 0.22f
+#define HALO_RADIANCE 0.17f /* Of the pool of light on the backdrop, behind the model. */
+#define HALO_EDGE_COSINE 0.8f
 #define PANEL_SOFT_EDGE 0.25f /* As a share of a panel's half size. */
 
 typedef struct Panel {
@@ -19,11 +21,11 @@ typedef struct Panel {
 } Panel;
 
 static const Panel PANELS[] = {
-    {-42, 38, {0.36f, 0.30f}, {7.4f, 7.1f, 6.7f}}, /* Key. */
-    {58, 14, {0.30f, 0.50f}, {1.5f, 1.6f, 1.75f}}, /* Fill. */
-    {160, 68, {0.55f, 0.16f}, {4.0f, 4.0f, 4.0f}}, /* Overhead. */
-    {112, 26, {0.10f, 0.42f}, {4.6f, 4.8f, 5.2f}}, /* Rims, outside the view. */
-    {-112, 22, {0.08f, 0.42f}, {3.0f, 3.0f, 3.0f}},
+    {-44, 34, {0.36f, 0.30f}, {9.3f, 8.9f, 8.4f}},  /* Key. */
+    {52, 10, {0.30f, 0.50f}, {1.25f, 1.35f, 1.5f}}, /* Fill. */
+    {160, 68, {0.55f, 0.14f}, {3.2f, 3.2f, 3.2f}},  /* Overhead. */
+    {116, 24, {0.10f, 0.42f}, {5.6f, 5.9f, 6.4f}},  /* Rims, outside the view. */
+    {-116, 20, {0.08f, 0.42f}, {3.0f, 3.0f, 3.0f}},
 };
 
 static float smooth_step(float t) {
@@ -54,11 +56,17 @@ static float backdrop_radiance(float height) {
                          : lerp_float(WALL_RADIANCE, CEILING_RADIANCE, smooth_step(height));
 }
 
-bool studio_paint(TextureImage *image, Error *error) {
+static float halo_radiance(float cosine) {
+    return HALO_RADIANCE *
+           square(saturate_float((cosine - HALO_EDGE_COSINE) / (1.0f - HALO_EDGE_COSINE)));
+}
+
+bool studio_paint(float view_height, TextureImage *image, Error *error) {
     float(*texels)[4] = memory_aligned((size_t)STUDIO_WIDTH * STUDIO_HEIGHT, sizeof *texels, error);
     if (!texels) {
         return false;
     }
+    const Vec3 view = vec3(0.0f, view_height, -complement_root(view_height));
     Frame frames[COUNT_OF(PANELS)];
     for (size_t i = 0; i < COUNT_OF(PANELS); i++) {
         frames[i] = panel_frame(&PANELS[i]);
@@ -72,9 +80,10 @@ bool studio_paint(TextureImage *image, Error *error) {
         const float polar = PI * ((float)y + 0.5f) / STUDIO_HEIGHT;
         const float height = cosf(polar);
         const float ring = sinf(polar);
+        const float backdrop = backdrop_radiance(height);
         for (int x = 0; x < STUDIO_WIDTH; x++) {
             const Vec3 direction = vec3(ring * headings[x].x, height, ring * headings[x].y);
-            Rgb radiance = rgb_grey(backdrop_radiance(height));
+            Rgb radiance = rgb_grey(backdrop + halo_radiance(vec3_dot(direction, view)));
             for (size_t i = 0; i < COUNT_OF(PANELS); i++) {
                 const float coverage =
                     panel_coverage(&PANELS[i], frame_to_local(frames[i], direction));

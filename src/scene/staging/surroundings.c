@@ -98,8 +98,9 @@ static bool environment_add_studio(Scene *scene, const Affine *upright, const Af
     const float heading = atan2f(-vec3_dot(camera->x, upright->z), vec3_dot(camera->x, upright->x));
     const Affine turned =
         affine_compose(upright, matrix_rotation(heading / RADIANS_PER_DEGREE, 0, 1, 0));
+    const float view_height = vec3_dot(vec3_normalize(camera->z), upright->y);
     TextureImage map;
-    return studio_paint(&map, error) && environment_add_map(scene, map, turned, error);
+    return studio_paint(view_height, &map, error) && environment_add_map(scene, map, turned, error);
 }
 
 static bool environment_replace(Scene *scene, const StagingOptions *options, const Affine *upright,

@@ -1,0 +1,47 @@
+/* Assimp takes memory for the counts that a file states before it reads the data, and fills in
+ * what a cut-off PLY file lacks. So those claims are checked first. */
+#include "base/path.h"
+#include "import/model/model.h"
+#include "import/ply_format.h"
+
+static bool ply_element_skip(PlyCursor *cursor, const PlyElement *element, Error *error) {
+    for (size_t i = 0; element->property_count > 0 && i < element->count; i++) {
+        for (int k = 0; k < element->property_count; k++) {
+            if (!ply_property_skip(cursor, &element->properties[k], error)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static bool ply_check(Bytes file, Error *error) {
+    PlyCursor cursor = {.at = text_skip_bom(file.data), .end = file.data + file.size};
+    PlyHeader *header = memory_zeroed(1, sizeof *header, error);
+    bool ok = header && ply_header_read(&cursor, header, error);
+    for (int i = 0; ok && i < header->element_count; i++) {
+        ok = ply_element_skip(&cursor, &header->elements[i], error);
+    }
+    free(header);
+    return ok;
+}
+
+static bool collada_check(Bytes file, Error *error) {
+    static const char ATTRIBUTE[] = " count=";
+    for (const char *at = strstr(file.data, ATTRIBUTE); at; at = strstr(at + 1, ATTRIBUTE)) {
+        const char *value = at + strlen(ATTRIBUTE);
+        const unsigned long long count = strtoull(value + strspn(value, "\"'"), NULL, 10);
+        if (count > file.size) {
+            return error_set(error, STATUS_BAD_INPUT, "claims %llu values, in only %zu bytes",
+                             count, file.size);
+        }
+    }
+    return true;
+}
+
+bool claims_check(const char *path, Bytes file, Error *error) {
+    const bool ok = path_has_suffix(path, ".ply")   ? ply_check(file, error)
+                    : path_has_suffix(path, ".dae") ? collada_check(file, error)
+                                                    : true;
+    return ok || error_wrap(error, ((Place){path, 0}));
+}
