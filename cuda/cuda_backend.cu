@@ -7,6 +7,10 @@
 #include "device.cuh"
 #include "pipeline.cuh"
 
+enum {
+    WORTH_PINNING = 8 << 20
+};
+
 typedef struct CudaBackend {
     /* The starter thread has all of the struct to itself until it is joined. */
     pthread_t starter;
@@ -76,6 +80,7 @@ void *cuda_backend_open(int index, const Schedule *schedule, bool will_denoise, 
     gpu->pipeline.parent = &gpu->parent;
     gpu->expected = *schedule;
     gpu->will_denoise = will_denoise;
+    device_ask_for_queues(schedule_hardware_queues(schedule, will_denoise));
     gpu->starting = pthread_create(&gpu->starter, NULL, start, gpu) == 0;
     if (!gpu->starting) {
         start(gpu);
@@ -107,7 +112,17 @@ static const void *upload(void *context, const void *bytes, size_t size, Error *
         error_format(error, STATUS_SYSTEM, "the scene is larger than its summary says");
         return NULL;
     }
-    return copy(gpu, piece, bytes, size, error) ? piece : NULL;
+    /* Pinning in place is faster than the driver's staging. If it is refused, staging still works.
+     */
+    const bool pinned =
+        size >= WORTH_PINNING &&
+        cudaHostRegister((void *)bytes, size, cudaHostRegisterDefault) == cudaSuccess;
+    (void)cudaGetLastError();
+    const bool copied = copy(gpu, piece, bytes, size, error);
+    if (pinned) {
+        (void)cudaHostUnregister((void *)bytes);
+    }
+    return copied ? piece : NULL;
 }
 
 static bool load_scene(void *device, const CompiledScene *scene, Error *error) {

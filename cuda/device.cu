@@ -55,6 +55,12 @@ static bool describe(int index, DeviceInfo *info, Error *error) {
     return true;
 }
 
+void device_ask_for_queues(int count) {
+    char text[16];
+    (void)snprintf(text, sizeof text, "%d", count);
+    (void)setenv("CUDA_DEVICE_MAX_CONNECTIONS", text, false); /* Only a matter of speed. */
+}
+
 bool device_start(int index, DeviceInfo *info, Error *error) {
     int count = 0;
     if (!count_devices(&count, error)) {

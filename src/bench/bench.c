@@ -135,7 +135,7 @@ static bool run_rounds(Bench *bench, const Film *film, Error *error) {
     return succeeded;
 }
 
-static bool rank(Bench *bench, Error *error) {
+bool bench_rank(Bench *bench, Error *error) {
     for (size_t i = 0; i < bench->listed; i++) {
         const Configuration *next = &bench->configurations[i];
         if (!configuration_was_timed(next)) {
@@ -159,7 +159,7 @@ bool bench_run(Bench *bench, Error *error) {
     if (!host_film_create(frame_job_film_area(&bench->render->job), false, &film, error)) {
         return false;
     }
-    const bool succeeded = run_rounds(bench, &film, error) && rank(bench, error);
+    const bool succeeded = run_rounds(bench, &film, error);
     host_film_free(&film);
     return succeeded;
 }

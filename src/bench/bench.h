@@ -33,8 +33,11 @@ typedef struct Bench {
 bool bench_configure(Bench *bench, const Sweep *sweep, Error *error);
 
 /* Warms each configuration up and hashes its image, then times them in interleaved rounds. One that
- * does not fit is skipped, unless none fits. */
+ * does not fit is skipped. */
 bool bench_run(Bench *bench, Error *error);
+
+/* Finds the best and the worst. If all were skipped, fails with the first one's reason. */
+bool bench_rank(Bench *bench, Error *error);
 
 /* Fails with STATUS_DIFFERENT if any two configurations' raw images differ. */
 bool bench_check_images(const Bench *bench, Error *error);

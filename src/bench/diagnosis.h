@@ -3,5 +3,5 @@
 
 #include "bench/bench.h"
 
-/* Fills in `bench->diagnosis`, after `bench_run`. */
+/* Fills in `bench->diagnosis`, after `bench_rank`. */
 bool bench_diagnose(Bench *bench, Error *error);

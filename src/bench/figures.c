@@ -3,6 +3,7 @@
 #include "render/tile_grid.h"
 
 const FigureFormat figure_formats[FIGURE_COUNT] = {
+    {"tiles", "", "tiles", "How many the frame was cut into.", 1, 0},
     {"frame_seconds", "frame", "ms", "The median time from the first launch to the last copy.", 1e3,
      2},
     {"spread_seconds", "spread", "ms", "A robust standard deviation of the runs.", 1e3, 2},
@@ -71,6 +72,8 @@ double figure_value(const Bench *bench, const Configuration *configuration, Figu
     const FrameResult *frame = &configuration->frame;
     const double seconds = configuration_seconds(configuration);
     switch (figure) {
+    case FIGURE_TILES:
+        return frame->tiles;
     case FIGURE_FRAME:
         return seconds;
     case FIGURE_SPREAD:

@@ -4,6 +4,7 @@
 #include "bench/bench.h"
 
 typedef enum Figure {
+    FIGURE_TILES,
     FIGURE_FRAME,
     FIGURE_SPREAD,
     FIGURE_BASELINE,

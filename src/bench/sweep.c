@@ -1,6 +1,12 @@
 #include "bench/sweep.h"
 
+#include <sys/param.h>
+
 #include "render/render_options.h"
+
+enum {
+    STANDARD_MOST_STREAMS = 8
+};
 
 const char *axis_name(Axis axis) {
     static const char *const names[AXIS_COUNT] = {"tile",    "streams",         "block",  "launch",
@@ -105,6 +111,14 @@ bool sweep_from_lists(const char *const lists[AXIS_COUNT], Sweep *sweep, Error *
         }
     }
     return true;
+}
+
+Schedule sweep_widest(const Sweep *sweep) {
+    Schedule widest = {.streams = STANDARD_MOST_STREAMS};
+    for (size_t i = 0; i < sweep->count; i++) {
+        widest.streams = MAX(widest.streams, sweep->items[i].streams);
+    }
+    return widest;
 }
 
 static bool add_standard_gpu(Sweep *sweep, Error *error) {

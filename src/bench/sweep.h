@@ -35,5 +35,8 @@ Label schedule_flags(const Schedule *schedule);
  * `sweep` stays empty. It needs `array_free` whatever the result, here and below. */
 bool sweep_from_lists(const char *const lists[AXIS_COUNT], Sweep *sweep, Error *error);
 
+/* What a back end should expect, so that it opens with a hardware queue for every stream. */
+Schedule sweep_widest(const Sweep *sweep);
+
 /* For when no list is given: the default schedule, then others, the most telling first. */
 bool sweep_standard(const DeviceInfo *device, Sweep *sweep, Error *error);

@@ -44,6 +44,11 @@ static bool read_options(const CommandLine *line, BenchRun *run, Error *error) {
            render_check_outputs(&options->render, error);
 }
 
+static bool open_scene(BenchRun *run, const char *path, Error *error) {
+    run->options.render.schedule = sweep_widest(&run->sweep);
+    return render_open(&run->render, path, &run->options.render, error);
+}
+
 /* What the user set stays as it is. Against a baseline, the rest follows the baseline. */
 static bool choose_standard_sweep(BenchRun *run, Error *error) {
     const RenderOptions *asked = &run->options.render;
@@ -102,17 +107,16 @@ static bool measure(BenchRun *run, Error *error) {
     return (run->sweep.count > 0 || choose_standard_sweep(run, error)) &&
            bench_configure(bench, &run->sweep, error) &&
            (!baseline->root || baseline_attach(baseline, bench, error)) &&
-           bench_run(bench, error) && bench_diagnose(bench, error) && report(run, error) &&
-           bench_check_images(bench, error) && render_best(run, &whole_job, error) &&
+           bench_run(bench, error) && bench_rank(bench, error) && bench_diagnose(bench, error) &&
+           report(run, error) && bench_check_images(bench, error) &&
+           render_best(run, &whole_job, error) &&
            (!baseline->root || baseline_check(baseline, bench, error));
 }
 
 static bool run_bench(const CommandLine *line, Error *error) {
     BenchRun run = {0};
-    const bool succeeded =
-        read_options(line, &run, error) &&
-        render_open(&run.render, line->operands[0], &run.options.render, error) &&
-        measure(&run, error);
+    const bool succeeded = read_options(line, &run, error) &&
+                           open_scene(&run, line->operands[0], error) && measure(&run, error);
     bench_free(&run.bench);
     render_close(&run.render);
     json_decref(run.baseline.root);

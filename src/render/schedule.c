@@ -7,6 +7,7 @@ enum {
     CPU_TILES_PER_THREAD = 32, /* Then the wait for the last tile is a few per cent. */
     GPU_STREAMS = 4,
     GPU_FINISH_STREAMS = 4,
+    GPU_MOST_QUEUES = 32,
     GPU_LARGEST_TILE_PIXELS = 1 << 22, /* Beyond this, copying out is worth overlapping. */
     GPU_EFFICIENT_LOADS_PER_TILE = 4,
     GPU_SMALLEST_PATCH = 256, /* Without a filter. Smaller ones would only add launches. */
@@ -92,6 +93,16 @@ TilePlan schedule_gpu_plan(const FrameJob *job, const Schedule *schedule) {
 int schedule_finish_streams(const Schedule *asked) {
     const int streams = asked->streams ? asked->streams : GPU_STREAMS;
     return asked->launch == LAUNCH_THREADS ? streams : MIN(streams, GPU_FINISH_STREAMS);
+}
+
+/* Queues make a context slower to create and destroy, by far more than the default schedule's few
+ * large launches could gain from them. */
+int schedule_hardware_queues(const Schedule *asked, bool denoise) {
+    if (asked->streams == 0 && asked->tile_width == 0) {
+        return denoise ? 2 : 1;
+    }
+    const int streams = asked->streams ? asked->streams : GPU_STREAMS;
+    return MIN(streams + schedule_finish_streams(asked), GPU_MOST_QUEUES);
 }
 
 uint32_t schedule_launch_samples(const GpuCapacity *gpu, size_t pixels, uint32_t remaining) {

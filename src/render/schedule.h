@@ -37,6 +37,9 @@ int schedule_cpu_window(const FrameJob *job);
 
 int schedule_finish_streams(const Schedule *asked);
 
+/* How many hardware queues the streams should be spread over. */
+int schedule_hardware_queues(const Schedule *asked, bool denoise);
+
 /* How many of a tile's `remaining` samples for each pixel its next launch takes. At least 1. */
 uint32_t schedule_launch_samples(const GpuCapacity *gpu, size_t pixels, uint32_t remaining);
 

@@ -19,7 +19,7 @@ function(command_line_test name)
   set_tests_properties(cli_${name} PROPERTIES ENVIRONMENT "${environment};${ARGN}")
 endfunction()
 
-foreach(name usage outputs stopping faults)
+foreach(name usage outputs stopping faults bench)
   command_line_test(${name})
 endforeach()
 

@@ -1,3 +1,6 @@
+tessera_test(develop)
+tessera_test(schedule)
+tessera_test(scheduler)
 tessera_test(backend frames.c)
 tessera_test(devices_agree frames.c)
 

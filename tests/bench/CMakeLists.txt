@@ -1,0 +1,2 @@
+tessera_test(findings)
+tessera_test(timing)

@@ -1,0 +1,97 @@
+"""tessera bench, from outside."""
+
+import csv
+import json
+import re
+from xml.etree import ElementTree
+
+from harness import FIXTURES, LAMP, RAW, CommandTest
+
+SMALL = ("--device", "cpu", "--resolution", "48x32", "--spp", 2, "--runs", 3)
+TILES = ("--tile", "16,32x16")
+FORMAT_1 = FIXTURES / "bench-format-1.json"
+
+
+class Bench(CommandTest):
+    def bench(self, *flags, **options):
+        return self.tessera("bench", LAMP, *SMALL, *flags, **options)
+
+    def baseline(self, seconds):
+        """The stored format 1 file, as if every run had taken this long."""
+        stored = json.loads(FORMAT_1.read_text())
+        for configuration in stored["configurations"]:
+            configuration["run_seconds"] = [seconds] * 3
+        return self.write("baseline.json", json.dumps(stored))
+
+    def test_every_combination_is_timed_and_reported(self):
+        reports = ("--json", "new/b.json", "--csv", "b.csv", "--html", "b.html")
+        done = self.bench(*RAW, "--tile", "16, 32x16", "--threads", "1,2,3", *reports)
+        self.assertRegex(done.stdout, r"\nUse: --tile \w+ --threads \d\n$")
+
+        configurations = self.json("new/b.json")["configurations"]
+        self.assertEqual(configurations[-1]["flags"], "--tile 32x16 --threads 3")
+        self.assertEqual([len(each["run_seconds"]) for each in configurations], [3] * 6)
+        self.assertEqual(len({each["image_hash"] for each in configurations}), 1)
+        for each in configurations:
+            self.assertEqual(each["frame_seconds"], sorted(each["run_seconds"])[1])
+
+        rows = list(csv.DictReader(self.read("b.csv").decode().splitlines()))
+        self.assertEqual([row["threads"] for row in rows], ["1", "2", "3"] * 2)
+        self.assertEqual([row["verdict"] for row in rows].count("best"), 1)
+
+        page = self.read("b.html").decode()
+        self.assertNotRegex(page, "src=|href=|<script")
+        charts = [ElementTree.fromstring(svg) for svg in re.findall("(?s)<svg.*?</svg>", page)]
+        self.assertEqual(len(charts), 3)
+        self.assertEqual(len(charts[0].findall("{*}g")), 6)
+
+    def test_the_hash_follows_the_image(self):
+        def image_hash(seed):
+            self.bench(*RAW, *TILES, "--seed", seed, "--json", "b.json")
+            return self.json("b.json")["configurations"][0]["image_hash"]
+
+        self.assertNotEqual(image_hash(1), image_hash(2))
+
+    def test_hidden_time_comes_from_runs_without_overlap(self):
+        self.bench("--tile", 16, "--runs", 1, "--json", "b.json")
+        (only,) = self.json("b.json")["configurations"]
+        gap = only["run_seconds_without_overlap"][0] - only["run_seconds"][0]
+        self.assertAlmostEqual(only["hidden_seconds"], gap)
+
+    def test_the_standard_sweep_starts_with_the_default_and_can_write_the_image(self):
+        self.bench(*RAW, "--json", "b.json", "-o", "best.pfm")
+        flags = [each["flags"] for each in self.json("b.json")["configurations"]]
+        self.assertEqual(flags[0], "")
+        self.assertGreater(len(flags), 3)
+        self.assertEqual(self.read("best.pfm"), self.image(*RAW, *SMALL[2:6]))
+
+    def test_only_a_slowdown_fails_against_a_baseline(self):
+        self.bench(*RAW, *TILES, "--baseline", self.baseline(1000))
+        # One run has no spread, so no noise on this machine can excuse the gap.
+        done = self.bench(*RAW, *TILES, "--runs", 1, "--baseline", self.baseline(1e-9), status=1)
+        self.assert_one_line(done, "baseline.json", "2 of 2")
+
+    def test_a_baseline_that_cannot_be_compared_is_refused(self):
+        for flags, cause in [
+            ((*TILES, "--baseline", FORMAT_1), "denoise"),
+            ((*RAW, *TILES, "--spp", 3, "--baseline", FORMAT_1), "spp is 2"),
+            ((*RAW, "--tile", 24, "--baseline", FORMAT_1), "none of these"),
+            ((*RAW, *TILES, "--baseline", self.baseline(-1)), "run_seconds"),
+            (("--baseline", self.write("list.json", "[]")), "not a file that"),
+            (("--baseline", self.write("next.json", '{"format": 2}')), "newer"),
+        ]:
+            with self.subTest(cause):
+                self.assert_one_line(self.bench(*flags, status=2), cause)
+
+    def test_a_bad_list_is_refused_before_the_scene_is_read(self):
+        many = ",".join(map(str, range(1, 65)))
+        for flags, cause in [
+            (("--tile", "16,,32"), "empty item"),
+            (("--streams", "1,"), "empty item"),
+            (("--tile", "64,8"), "--tile '8'"),
+            (("--block", "64,48"), "multiple of 32"),
+            (("--launch", "single,warp"), "single|threads|device"),
+            (("--streams", many, "--threads", many, "--overlap", "on,off"), "more than 4096"),
+        ]:
+            with self.subTest(cause):
+                self.assert_one_line(self.tessera("bench", "absent.pbrt", *flags, status=2), cause)
