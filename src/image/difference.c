@@ -3,8 +3,9 @@
 #include "base/memory.h"
 #include "image/display.h"
 
-#define RELATIVE_MSE_FLOOR 0.01 /* Added to the squared reference, so that black does not divide.  \
-                                 */
+#define RELATIVE_MSE_FLOOR                                                                         \
+    0.01 /* Added to the squared reference, so that black does not divide.                         \
+          */
 
 typedef struct Side {
     const StoredImage *stored;

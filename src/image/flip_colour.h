@@ -6,7 +6,8 @@
 /* A call that is left in a loop stops it from being vectorised. */
 #define VECTOR_INLINE static inline __attribute__((always_inline))
 
-/* Within 2 parts in a million of powf, for `base` >= 0 and `exponent` in [0, 1], with no call and no branch. */
+/* Within 2 parts in a million of powf, for `base` >= 0 and `exponent` in [0, 1], with no call and
+ * no branch. */
 VECTOR_INLINE float flip_power(float base, float exponent) {
     const float ln2 = 0.693147181f;
     const int mantissa_bits = FLT_MANT_DIG - 1;

@@ -5,8 +5,7 @@
 #include <stdlib.h>
 
 enum {
-    /* Writing counts in a render's time. On rendered frames, trying every filter or a higher
-     * level takes several times as long to save a tenth of the size. */
+    /* Writing counts in a render's time, and trying every filter would double it. */
     DEFLATE_LEVEL = 1,
     PNG_FILTER_UP = 2,
 };

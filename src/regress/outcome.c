@@ -89,8 +89,9 @@ static bool judge_image(Evidence *evidence, Outcome *outcome, Error *error) {
     return gate_check(gate, difference, error) || (gate->exact && explain_inexact(evidence, error));
 }
 
-static bool refuse_missing_reference(const Suite *suite, const Case *test, Error *error) {
-    char *command = update_command_for(suite, test, error);
+static bool refuse_missing_reference(const Suite *suite, const Case *test, DeviceKind device,
+                                     Error *error) {
+    char *command = update_command_for(suite, test, device, error);
     if (command) {
         error_format(error, STATUS_DIFFERENT, "the reference %s is missing; make it with: %s",
                      test->reference, command);
@@ -110,7 +111,7 @@ static bool judge(const Suite *suite, Evidence *evidence, Outcome *outcome, Erro
         return false;
     }
     if (is_missing) {
-        return refuse_missing_reference(suite, test, error);
+        return refuse_missing_reference(suite, test, evidence->rendition.device.kind, error);
     }
     return rendition_check(test, &evidence->rendition, error) &&
            (test->kind == CASE_STATISTICAL ? judge_moments : judge_image)(evidence, outcome, error);

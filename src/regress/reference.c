@@ -16,7 +16,7 @@ bool reference_write(const char *path, const Rendition *rendition, Error *error)
     char note[NOTE_SIZE];
     (void)snprintf(note, sizeof note,
                    "{\"format\": 1, \"runs\": %d, \"spp\": %u, \"device\": \"%s\"}", moments->runs,
-                   moments->spp, rendition->device.kind == DEVICE_CUDA ? "cuda" : "cpu");
+                   moments->spp, rendition_device_name(rendition->device.kind));
     const ImageLayer variance = {VARIANCE_LAYER, moments->mean.channels == 4 ? "RGBA" : "RGB",
                                  &moments->variance};
     const ImageExtras extras = {rendition->display, &variance, moments->runs > 1, note};

@@ -6,6 +6,7 @@
 #include "base/output_file.h"
 #include "base/path.h"
 #include "base/same_file.h"
+#include "regress/rendition.h"
 #include "regress/reports.h"
 #include "regress/update.h"
 
@@ -29,7 +30,7 @@ static void print_outcome(const Suite *suite, const Outcome *outcome, bool quiet
         printf("%-5s %s (%s", words[verdict], outcome->test->name,
                case_kind_name(outcome->test->kind));
         if (outcome->device.name[0]) {
-            printf(", %s", outcome->device.kind == DEVICE_CUDA ? "cuda" : "cpu");
+            printf(", %s", rendition_device_name(outcome->device.kind));
         }
         printf(", %.2f s)%s%s\n", outcome->seconds, outcome->figures[0] ? ": " : "",
                outcome->figures);

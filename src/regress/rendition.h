@@ -25,3 +25,8 @@ bool rendition_render(const Case *test, Purpose purpose, Rendition *rendition, E
  */
 bool rendition_check(const Case *test, const Rendition *rendition, Error *error);
 void rendition_free(Rendition *rendition);
+
+/* As --device spells it. */
+static inline const char *rendition_device_name(DeviceKind kind) {
+    return kind == DEVICE_CUDA ? "cuda" : "cpu";
+}

@@ -239,7 +239,7 @@ static bool check_format(json_t *root, Error *error) {
     json_t *format = json_object_get(root, "format");
     if (!json_is_number(format)) {
         return error_set(error, STATUS_BAD_INPUT,
-                         "is not a suite, which starts {\"format\": 1, \"cases\": [");
+                         "is not a suite, which is an object with \"format\": 1, as a number");
     }
     return json_number_value(format) == 1 ||
            error_set(error, STATUS_BAD_INPUT, "has format %g, and this tessera reads format 1",

@@ -80,5 +80,5 @@ bool suite_apply(Suite *suite, const Option *option, json_t *value, void *target
     }
     Error cause;
     return option->parse(option, text, (char *)target + option->offset, &cause) ||
-           error_set(error, cause.status, "\"%s\" is %s: %s", option->name, text, cause.message);
+           error_set(error, cause.status, "\"%s\" is '%s': %s", option->name, text, cause.message);
 }

@@ -117,7 +117,7 @@ static void put_shell_word(FILE *stream, const char *word) {
     (void)fputs(quote, stream);
 }
 
-char *update_command_for(const Suite *suite, const Case *test, Error *error) {
+char *update_command_for(const Suite *suite, const Case *test, DeviceKind device, Error *error) {
     char *command = NULL;
     size_t size = 0;
     FILE *stream = open_memstream(&command, &size);
@@ -126,6 +126,9 @@ char *update_command_for(const Suite *suite, const Case *test, Error *error) {
         put_shell_word(stream, suite->path);
         (void)fputs(" --update --case ", stream);
         put_shell_word(stream, test->name);
+        if (test->kind == CASE_EXACT) {
+            (void)fprintf(stream, " --device %s", rendition_device_name(device));
+        }
     }
     if (!stream || fclose(stream) != 0 || !command) {
         free(command);

@@ -7,5 +7,6 @@
  * is replaced unless all were rendered and written. */
 bool update_references(const Suite *suite, const bool *selected, bool quiet, Error *error);
 
-/* A shell command that makes the case's reference, for the caller to free. */
-char *update_command_for(const Suite *suite, const Case *test, Error *error);
+/* A shell command that makes the case's reference, for the caller to free. An exact one is made on
+ * the kind of device that the case ran on. */
+char *update_command_for(const Suite *suite, const Case *test, DeviceKind device, Error *error);

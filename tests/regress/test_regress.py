@@ -102,8 +102,9 @@ class Regress(CommandTest):
 
     def test_a_missing_reference_fails_with_a_command_that_makes_it_alone(self):
         name = "it's $a"
-        self.suite(case(name), case(name + " too"))
+        self.suite(case(name, "exact"), case(name + " too"))
         message = self.regress("--case", name, status=1).stderr
+        self.assertIn("--device cpu", message)
         self.tessera(*shlex.split(message.split("make it with: tessera")[1]))
         self.assertEqual(list(self.references()), [f"{name}.exr"])
         self.regress("--case", name)

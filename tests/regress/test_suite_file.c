@@ -46,7 +46,7 @@ static void mistakes_are_refused_by_name(void **state) {
         {ONE_CASE("'kind': 'fuzzy'"), "expected one of exact|perceptual|statistical"},
         {ONE_CASE("'options': '--spp 4'"), "\"options\" must be an object"},
         {ONE_CASE("'options': {'output': 'x.png'}"), "unknown option \"output\""},
-        {ONE_CASE("'options': {'spp': 1.5}"), "\"spp\" is 1.5: expected a whole number"},
+        {ONE_CASE("'options': {'spp': 1.5}"), "\"spp\" is '1.5': expected a whole number"},
         {ONE_CASE("'options': {'crop': [0, 0, 1, 1]}"), "a string or a number: X,Y,W,H"},
         {ONE_CASE("'options': {'ground': 'yes'}"), "true or false"},
         {ONE_CASE("'tolerances': {'max_flip': 0.1}"), "the keys here are max-flip, "},
