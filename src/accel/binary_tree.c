@@ -137,20 +137,23 @@ static Reference reference_make(const Primitive *primitives, ptrdiff_t index) {
     return reference_with_box(reference, box_union(edge, box_of_point(corners.at[2])));
 }
 
+static Extent references_make_chunk(const Chunk *set, Chunk chunk) {
+    const ptrdiff_t first = chunk.references - set->references;
+    Extent extent = extent_empty();
+    for (uint32_t i = 0; i < chunk.count; i++) {
+        split_deposit(reference_make(set->primitives, first + i), chunk.references, &extent);
+    }
+    return extent;
+}
+
 static Extent references_make(const Chunk *set) {
     const uint32_t chunks = chunk_count(set);
     Extent parts[MAX_CHUNKS];
-#pragma omp taskloop grainsize(1) shared(parts)
     for (uint32_t i = 0; i < chunks; i++) {
-        const Chunk chunk = chunk_at(set, i);
-        const ptrdiff_t first = chunk.references - set->references;
-        Extent part = extent_empty();
-        while (part.count < chunk.count) {
-            split_deposit(reference_make(set->primitives, first + part.count), chunk.references,
-                          &part);
-        }
-        parts[i] = part;
+#pragma omp task shared(parts)
+        parts[i] = references_make_chunk(set, chunk_at(set, i));
     }
+#pragma omp taskwait
     Extent extent = extent_empty();
     for (uint32_t i = 0; i < chunks; i++) {
         extent_merge(&extent, &parts[i]);

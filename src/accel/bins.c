@@ -28,11 +28,14 @@ static void fill_chunk(Bin *bins, const BinGrid *grid, const Chunk *chunk, BinsF
 static void fill_in_chunks(Bin *bins, const BinGrid *grid, const Chunk *set, BinsFill fill) {
     const uint32_t chunks = chunk_count(set);
     Bin parts[MAX_CHUNKS][MAX_BINS];
-#pragma omp taskloop grainsize(1) shared(parts)
     for (uint32_t i = 0; i < chunks; i++) {
-        const Chunk chunk = chunk_at(set, i);
-        fill_chunk(parts[i], grid, &chunk, fill);
+#pragma omp task shared(parts)
+        {
+            const Chunk chunk = chunk_at(set, i);
+            fill_chunk(parts[i], grid, &chunk, fill);
+        }
     }
+#pragma omp taskwait
     for (int bin = 0; bin < grid->count; bin++) {
         bins[bin] = bin_empty();
         for (uint32_t i = 0; i < chunks; i++) {

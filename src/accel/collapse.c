@@ -73,10 +73,11 @@ static void plan_subtree(BinaryTree *tree, Link link, bool by_levels, Forest *fo
     BinaryNode *node = &tree->nodes[link];
     Forest sides[2];
     if (node->reference_count >= 2 * TASK_SIZE) {
-#pragma omp taskloop grainsize(1) shared(sides)
         for (int side = 0; side < 2; side++) {
+#pragma omp task shared(sides)
             plan_subtree(tree, node->children[side], by_levels, &sides[side]);
         }
+#pragma omp taskwait
     } else {
         plan_subtree(tree, node->children[0], by_levels, &sides[0]);
         plan_subtree(tree, node->children[1], by_levels, &sides[1]);

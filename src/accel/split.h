@@ -28,10 +28,7 @@ void object_split_find(const Chunk *set, const Extent *extent, Split *split);
 void spatial_split_find(const Chunk *set, const Extent *extent, uint32_t max_duplicates,
                         Split *split);
 
-/* Measures what falls on each side, and copies it in order to its output unless that is NULL. */
-typedef void (*SplitApply)(const Split *split, const Chunk *chunk, Reference *const outputs[2],
-                           Extent sides[2]);
-
+/* These measure what falls on each side, and copy it in order to its output unless that is NULL. */
 void object_split_apply(const Split *split, const Chunk *chunk, Reference *const outputs[2],
                         Extent sides[2]);
 void spatial_split_apply(const Split *split, const Chunk *chunk, Reference *const outputs[2],

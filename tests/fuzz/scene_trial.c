@@ -1,0 +1,66 @@
+/* Takes a fuzzed scene file from import to a few traced paths. */
+#include <stdio.h>
+
+#include "base/path.h"
+#include "cpu/trace.h"
+#include "fuzz.h"
+#include "render/loaded_scene.h"
+#include "support/support.h"
+
+enum {
+    FRAME_SIDE = 4,
+    MAX_DEPTH = 6,
+};
+
+static const char *scene_path;
+
+bool read_confined(const char *path, Bytes *bytes, Error *error) {
+    const size_t folder_length = (size_t)(path_name(scene_path) - scene_path);
+    if (strncmp(path, scene_path, folder_length) != 0 || strstr(path, "..")) {
+        return error_set(error, STATUS_BAD_INPUT, "%s: is outside the scene's folder", path);
+    }
+    return read_anywhere(path, bytes, error);
+}
+
+static void write_neighbours(void) {
+    scratch_write_text("part.pbrt", "Shape \"sphere\"\n");
+    scratch_write_text("part.ply", "ply\nformat ascii 1.0\nelement vertex 4\n"
+                                   "property float x\nproperty float y\nproperty float z\n"
+                                   "element face 2\nproperty list uchar int vertex_indices\n"
+                                   "end_header\n0 0 1\n1 0 1\n1 1 2\n0 1 1\n3 0 1 2\n4 0 1 2 3\n");
+    /* Each four letters are a float near 1. */
+    scratch_write_text("sky.pfm", "Pf\n2 2\n-1\nAAA?BBB?AAA@AAA>");
+}
+
+static void trace_frame(const LoadedScene *loaded) {
+    FilmLight light[FRAME_SIDE * FRAME_SIDE] = {0};
+    FilmGuides guides[FRAME_SIDE * FRAME_SIDE] = {0};
+    const Film film = {light, guides, {0, 0, FRAME_SIDE, FRAME_SIDE}};
+    const TraceSettings settings =
+        trace_settings_make(&loaded->scene.settings, &loaded->staging.camera);
+    TraceCounts counts = {0};
+    cpu_trace(compiled_scene_view(loaded->compiled), &settings, &film, (TraceWork){film.area, 0, 1},
+              &counts);
+    fuzz_require(counts.rays >= (int64_t)COUNT_OF(light));
+}
+
+void fuzz_scene(const char *name, const uint8_t *bytes, size_t size) {
+    if (!scene_path) {
+        scene_path = scratch_path(name);
+        write_neighbours();
+    }
+    FILE *file = fopen(scene_path, "wb");
+    fuzz_require(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0);
+
+    const RenderOptions options = {.max_depth = {true, MAX_DEPTH},
+                                   .staging = {.width = FRAME_SIDE, .height = FRAME_SIDE}};
+    LoadedScene loaded;
+    Error error = {0};
+    if (fuzz_verdict(loaded_scene_read(&loaded, scene_path, &options, &error), &error)) {
+        for (size_t i = 0; i < loaded.scene.meshes.count; i++) {
+            fuzz_check_mesh(&loaded.scene.meshes.items[i]);
+        }
+        trace_frame(&loaded);
+    }
+    loaded_scene_free(&loaded);
+}
