@@ -1,5 +1,4 @@
-/* Albedos of the glTF material's lobes, by which its layers share light and make up their losses.
- */
+/* Albedos of the glTF material's lobes, by which they share light and make up their losses. */
 #include "scene/material_quadrature.h"
 #include "scene/material_tables.h"
 #include "transport/bsdf/principled.h"
@@ -53,8 +52,7 @@ void glass_albedo_fill(AlbedoTable *table, float eta, int row) {
     }
 }
 
-/* Sheen is strongest near the horizon, so the points crowd there. It is even about the plane of wo.
- */
+/* Points cover one side of the plane of wo, and crowd near the horizon, where sheen is strong. */
 void sheen_albedo_fill(AlbedoTable *table, int row) {
     const float alpha = sheen_alpha_from(row_roughness(row));
     for (int column = 0; column < ALBEDO_TABLE_SIZE; column++) {

@@ -5,7 +5,7 @@
 enum {
     ENTRY_SAMPLES = 89, /* Fibonacci numbers, which suit the lattice. */
     RETURN_SAMPLES = 2584,
-    MOST_BOUNCES = 64, /* Later ones carry under 0.1% for an index up to 2.4. */
+    MOST_BOUNCES = 64, /* Later ones carry under 0.1% for an index up to 2. */
 };
 
 static CoatShares coat_entry(const Coat *coat, float thickness, float cosine) {

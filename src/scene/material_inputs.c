@@ -1,3 +1,4 @@
+/* Rewrites the inputs of a prepared material; the scene's textures stay as they are. */
 #include "scene/material_inputs.h"
 
 #include "transport/texture_graph.h"

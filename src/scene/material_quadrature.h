@@ -5,6 +5,10 @@
 
 #define TABLE_LEAST_COSINE 1e-3f
 
+enum {
+    KRONECKER_DIMENSIONS = 16
+};
+
 /* The two ways on from one visible facet, and the share of each that other facets do not block. */
 typedef struct FacetPaths {
     float cosine;
@@ -12,12 +16,12 @@ typedef struct FacetPaths {
     float reflected_share, refracted_share;
 } FacetPaths;
 
-/* Coordinate `dimension`, at most 15, of a Kronecker sequence: multiples of the roots of primes. */
-static inline float kronecker(int index, int dimension) {
-    static const uint32_t steps[] = {0x9e3779b9, 0x6a09e667, 0xbb67ae85, 0xa54ff53a,
-                                     0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19,
-                                     0xcbbb9d5d, 0x629a292a, 0x9159015a, 0x152fecd8,
-                                     0x67332667, 0x8eb44a87, 0xdb0c2e0d, 0x47b5481d};
+/* A coordinate of a Kronecker sequence: multiples of the golden ratio and of roots of primes. */
+static inline float kronecker(int index, uint32_t dimension) {
+    static const uint32_t steps[KRONECKER_DIMENSIONS] = {
+        0x9e3779b9, 0x6a09e667, 0xbb67ae85, 0xa54ff53a, 0x510e527f, 0x9b05688c,
+        0x1f83d9ab, 0x5be0cd19, 0xcbbb9d5d, 0x629a292a, 0x9159015a, 0x152fecd8,
+        0x67332667, 0x8eb44a87, 0xdb0c2e0d, 0x47b5481d};
     return (float)(((uint32_t)index * steps[dimension] + 0x80000000U) >> 8) * 0x1p-24f;
 }
 

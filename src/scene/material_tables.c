@@ -1,5 +1,4 @@
-/* Decides which tables the materials need, lays them out in one array and fills them in parallel.
- */
+/* Finds the tables that materials need, lays them out in one array and fills them in parallel. */
 #include "scene/material_tables.h"
 
 #include "transport/bsdf/principled.h"

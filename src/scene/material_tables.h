@@ -1,5 +1,4 @@
-/* The tables that BSDFs read, worked out by quadrature. Materials that need the same one share it.
- */
+/* The tables that BSDFs read. Materials that need the same one share it. */
 #pragma once
 
 #include "scene/scene.h"

@@ -9,7 +9,6 @@
 
 enum {
     MOST_STEPS = 128,
-    STRATIFIED_DIMENSIONS = 16,
     ECHO_HALVINGS = 20,
 };
 
@@ -18,7 +17,8 @@ enum {
 #define MOST_ECHO 4.0f
 
 typedef struct Walk {
-    int index, dimension;
+    int index;
+    uint32_t dimension;
     Vec3 w; /* The way it travels. */
     float height, weight;
     float haze_weights[COAT_HAZE_LEVELS];
@@ -38,11 +38,11 @@ typedef struct WalkSums {
 
 /* Stratified at first, then hashed (Wellons's lowbias32). */
 static float walk_uniform(Walk *walk) {
-    const int dimension = walk->dimension++;
-    if (dimension < STRATIFIED_DIMENSIONS) {
+    const uint32_t dimension = walk->dimension++;
+    if (dimension < KRONECKER_DIMENSIONS) {
         return kronecker(walk->index, dimension);
     }
-    uint32_t bits = (uint32_t)walk->index << 12 | (uint32_t)dimension;
+    uint32_t bits = (uint32_t)walk->index << 12 | dimension;
     bits = (bits ^ bits >> 16) * 0x7feb352dU;
     bits = (bits ^ bits >> 15) * 0x846ca68bU;
     return (float)((bits ^ bits >> 16) >> 8) * 0x1p-24f;
@@ -181,8 +181,7 @@ static float metal_lobe_albedo(const CoatTable *table, const Coat *coat, float c
     return sum * coat_shares(table, cosine).passed;
 }
 
-/* The factor on `reflected` for which the series of bounces sums to `wanted` times its first term.
- */
+/* The factor on `reflected` that makes the bounces sum to `wanted` times the first. */
 static float echo_fit(const CoatTable *table, float reflected, float wanted) {
     float low = 0.0f, high = MOST_ECHO;
     for (int i = 0; i < ECHO_HALVINGS; i++) {

@@ -1,5 +1,4 @@
-/* The shading frame, after bump and normal maps. Degenerate derivatives leave the normal as it is.
- */
+/* The shading frame, after bump and normal maps. It is finite even where dp/du is degenerate. */
 #pragma once
 
 #include "transport/bsdf/bsdf_types.h"
@@ -18,8 +17,7 @@ INLINE Vec3 tangential_part(Vec3 v, Vec3 normal) {
     return vec3_madd(normal, -vec3_dot(v, normal), v);
 }
 
-/* With x as near to `tangent` as it can be. Cross products stay perpendicular when they are tiny.
- */
+/* With x nearest to `tangent`. A cross product that is all rounding error needs projecting. */
 INLINE Frame frame_along(Vec3 normal, Vec3 tangent) {
     const Vec3 across = tangential_part(vec3_cross(normal, tangent), normal);
     const Vec3 y = unit_or(across, frame_around(normal).y);

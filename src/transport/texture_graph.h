@@ -9,8 +9,7 @@ typedef struct TexturePoint {
     Vec2 uv, second_uv;
 } TexturePoint;
 
-/* A node that waits for an operand. A product reads `a` then `b`; a blend reads its amount first.
- */
+/* The operand that a node waits for. A product has no amount. */
 typedef enum NodeStep {
     NODE_STEP_AMOUNT,
     NODE_STEP_A,
@@ -106,9 +105,13 @@ OUTLINE Rgb texture_evaluate(ShadingView view, uint32_t texture, TexturePoint po
     OpenNode stack[TEXTURE_MAX_NESTING];
     int depth = 0;
     Input input = input_texture(texture);
-    while (input.texture != NO_INDEX || depth > 0) {
-        input = input.texture != NO_INDEX ? node_enter(&view, input, &point, stack, &depth)
-                                          : node_advance(&stack[depth - 1], input.value, &depth);
+    for (;;) {
+        if (input.texture != NO_INDEX) {
+            input = node_enter(&view, input, &point, stack, &depth);
+        } else if (depth == 0) {
+            return input.value;
+        } else {
+            input = node_advance(&stack[depth - 1], input.value, &depth);
+        }
     }
-    return input.value;
 }

@@ -9,7 +9,17 @@ typedef struct Texel {
     float alpha;
 } Texel;
 
-INLINE size_t image_index(const TextureImage *image, int x, int y) {
+/* A texel and its share of a look-up. */
+typedef struct Tap {
+    uint32_t index;
+    float weight;
+} Tap;
+
+enum {
+    BILINEAR_TAPS = 4
+};
+
+INLINE uint32_t image_index(const TextureImage *image, int x, int y) {
     return (uint32_t)y * image->width + (uint32_t)x;
 }
 
@@ -20,7 +30,7 @@ INLINE Rgb image_texel(const TextureImage *image, int x, int y) {
 }
 
 /* A texel of an 8-bit image as RGBA, with red in the low byte. */
-INLINE uint32_t image_bytes(const TextureImage *image, size_t index) {
+INLINE uint32_t image_bytes(const TextureImage *image, uint32_t index) {
     if (image->format == TEXEL_GREY8) {
         return ((const uint8_t *)image->texels)[index] * 0x010101U + 0xff000000U;
     }
@@ -49,7 +59,7 @@ INLINE Texel texel_make(Rgb colour, float alpha) {
 }
 
 /* The texel with its colour still encoded. */
-INLINE Texel image_stored(const TextureImage *image, const float *tables, size_t index) {
+INLINE Texel image_stored(const TextureImage *image, const float *tables, uint32_t index) {
     if (image->format == TEXEL_RGBA_FLOAT) {
         return ((const Texel *)image->texels)[index];
     }
@@ -61,11 +71,7 @@ INLINE Texel image_stored(const TextureImage *image, const float *tables, size_t
 }
 
 INLINE Rgb image_linear(const TextureImage *image, const ImageLookup *lookup, const float *tables,
-                        size_t index) {
-    const bool has_bytes = image->format == TEXEL_GREY8 || image->format == TEXEL_RGBA8;
-    if (has_bytes && lookup->encoding != ENCODING_GAMMA && lookup->channel != CHANNEL_ALPHA) {
-        return bytes_decode(tables, lookup->encoding * BYTE_VALUES, image_bytes(image, index));
-    }
+                        uint32_t index) {
     const Texel texel = image_stored(image, tables, index);
     if (lookup->channel == CHANNEL_ALPHA) {
         return rgb_grey(texel.alpha);
@@ -73,6 +79,15 @@ INLINE Rgb image_linear(const TextureImage *image, const ImageLookup *lookup, co
     return rgb(encoded_to_linear(lookup->encoding, lookup->gamma, texel.colour.r),
                encoded_to_linear(lookup->encoding, lookup->gamma, texel.colour.g),
                encoded_to_linear(lookup->encoding, lookup->gamma, texel.colour.b));
+}
+
+/* The same for 8 bits that the tables can decode. It has no branch, so several loads overlap. */
+INLINE Rgb image_tabled(const TextureImage *image, const ImageLookup *lookup, const float *tables,
+                        uint32_t index) {
+    const uint32_t bytes = image_bytes(image, index);
+    const bool alpha = lookup->channel == CHANNEL_ALPHA;
+    return bytes_decode(tables, (alpha ? ENCODING_LINEAR : lookup->encoding) * BYTE_VALUES,
+                        alpha ? (bytes >> 24) * 0x010101U : bytes);
 }
 
 /* In [0, 1), whatever `x` is. */
@@ -108,19 +123,18 @@ INLINE int wrap_index(Wrap wrap, int index, int size) {
     }
 }
 
-INLINE Rgb image_wrapped(const TextureImage *image, const ImageLookup *lookup, const float *tables,
-                         int x, int y) {
+INLINE Tap image_tap(const TextureImage *image, const ImageLookup *lookup, int x, int y,
+                     float weight) {
     int column = wrap_index(lookup->wrap_s, x, image->width);
     int row = wrap_index(lookup->wrap_t, y, image->height);
-    if (column < 0 || row < 0) {
-        return rgb_grey(0.0f);
-    }
+    const bool black = column < 0 || row < 0;
     if (lookup->wrap_s == WRAP_OCTAHEDRAL) { /* Each edge is folded about its middle. */
         const bool past_side = column != x, past_end = row != y;
         column = past_end ? image->width - 1 - column : column;
         row = past_side ? image->height - 1 - row : row;
     }
-    return image_linear(image, lookup, tables, image_index(image, column, row));
+    const Tap tap = {black ? 0 : image_index(image, column, row), black ? 0.0f : weight};
+    return tap;
 }
 
 INLINE Rgb channel_select(Channel channel, Rgb c) {
@@ -138,6 +152,24 @@ INLINE Rgb channel_select(Channel channel, Rgb c) {
     }
 }
 
+INLINE Rgb image_sum(const TextureImage *image, const ImageLookup *lookup, const float *tables,
+                     const Tap taps[BILINEAR_TAPS]) {
+    const bool has_bytes = image->format == TEXEL_GREY8 || image->format == TEXEL_RGBA8;
+    Rgb sum = rgb_grey(0.0f);
+    if (has_bytes && lookup->encoding != ENCODING_GAMMA) {
+        UNROLL
+        for (int i = 0; i < BILINEAR_TAPS; i++) {
+            sum = rgb_madd(image_tabled(image, lookup, tables, taps[i].index), taps[i].weight, sum);
+        }
+        return sum;
+    }
+    UNROLL
+    for (int i = 0; i < BILINEAR_TAPS; i++) {
+        sum = rgb_madd(image_linear(image, lookup, tables, taps[i].index), taps[i].weight, sum);
+    }
+    return sum;
+}
+
 INLINE Rgb image_filtered(const TextureImage *image, const ImageLookup *lookup, const float *tables,
                           Vec2 st) {
     const float centre = lookup->nearest ? 0.0f : -0.5f;
@@ -145,14 +177,14 @@ INLINE Rgb image_filtered(const TextureImage *image, const ImageLookup *lookup, 
     const float y = fmaf(wrap_coordinate(lookup->wrap_t, 1.0f - st.y), image->height, centre);
     const float left = floorf(x), top = floorf(y);
     const Vec2 blend = lookup->nearest ? vec2(0.0f, 0.0f) : vec2(x - left, y - top);
-    Rgb sum = rgb_grey(0.0f);
-    for (int corner = 0; corner < (lookup->nearest ? 1 : 4); corner++) {
-        const int right = corner & 1, down = corner >> 1;
+    Tap taps[BILINEAR_TAPS];
+    UNROLL
+    for (int i = 0; i < BILINEAR_TAPS; i++) {
+        const int right = i & 1, down = i >> 1;
         const float weight = (right ? blend.x : 1.0f - blend.x) * (down ? blend.y : 1.0f - blend.y);
-        const Rgb texel = image_wrapped(image, lookup, tables, (int)left + right, (int)top + down);
-        sum = rgb_madd(texel, weight, sum);
+        taps[i] = image_tap(image, lookup, (int)left + right, (int)top + down, weight);
     }
-    return sum;
+    return image_sum(image, lookup, tables, taps);
 }
 
 INLINE Rgb image_lookup(const ShadingView *view, ImageLookup lookup, Vec2 st) {

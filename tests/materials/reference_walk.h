@@ -1,6 +1,5 @@
 /* A layered material by brute force, one photon at a time, as pbrt defines it. It shares no code
- * with the renderer's BSDFs or tables: facets are drawn from the whole distribution and weighted.
- */
+ * with the BSDFs or their tables: facets are drawn from the whole distribution and weighted. */
 #pragma once
 
 #include "transport/material_types.h"

@@ -1,5 +1,6 @@
 /* Evaluating and sampling a Bsdf. Directions are in the world, unit, and point away from the
- * surface. As in pbrt, only the shading normal decides which side a direction is on. */
+ * surface. As in pbrt, only the shading normal decides which side a direction is on.
+ * The features are already folded into `parts`, so the functions here need not test them. */
 #pragma once
 
 #include "transport/bsdf/coated_conductor.h"
@@ -60,8 +61,7 @@ INLINE BsdfValue bsdf_eval(Features features, const ShadingView *view, const Bsd
     return bsdf_eval_local(view, bsdf, frame_to_local(bsdf->frame, wi));
 }
 
-/* `u` should be stratified; `u_extra` only decides whether a rough surface reflects or transmits.
- */
+/* `u` should be stratified. `u_extra` only picks the side that rough facets send light to. */
 INLINE BsdfSample bsdf_sample(Features features, const ShadingView *view, const Bsdf *bsdf, Vec2 u,
                               float u_extra) {
     (void)features;

@@ -34,7 +34,7 @@ typedef struct Bsdf {
     Frame frame; /* z is the shading normal, turned to the side of wo. */
     Vec3 wo;     /* In that frame, as are all directions in this folder. */
     Parts parts;
-    Rgb albedo;
+    Rgb albedo; /* The material's colour, until its kind is set up. */
     union {
         Matte matte;
         Permittivity conductor;

@@ -1,5 +1,4 @@
-/* KHR_materials_clearcoat: a varnish of index 1.5 with a normal of its own, which bends no light.
- */
+/* KHR_materials_clearcoat: a varnish of index 1.5 that has its own normal and bends no light. */
 #pragma once
 
 #include "transport/bsdf/bsdf_types.h"

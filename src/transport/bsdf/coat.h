@@ -1,4 +1,4 @@
-/* The tables that stand in for pbrt's random walk under a coat. scene/material_coat.c fills them.
+/* The tables that stand in for pbrt's random walk under a coat. The host fills them.
  *
  * A table is a CoatHeader and COAT_SEGMENTS segments by cosine. Over a metal or a haze, the tallies
  * of a walk follow. A textured input has a table for each of COAT_STEPS values. */
@@ -20,8 +20,7 @@ typedef struct CoatHeader {
     uint32_t bounces;           /* On the base, at most. */
 } CoatHeader;
 
-/* Lines that give, for light from outside, the shares that reach the base and that are reflected.
- */
+/* Lines for the shares of light from outside that reach the base and that are reflected. */
 typedef struct CoatSegment {
     alignas(16) float passed;
     float passed_rise, reflected, reflected_rise;
@@ -33,7 +32,7 @@ typedef struct CoatSeries {
     float once, twice, ratio;
 } CoatSeries;
 
-/* What a walk found for one cosine. Without haze, only the first series is filled. */
+/* What a walk found for one cosine. There is a series for each albedo of the haze. */
 typedef struct CoatTally {
     float metal_gain;   /* Gives the metal's lobe the energy of the walk's first bounce. */
     float metal_echo;   /* The ratio of that lobe's later bounces, over the coat's reflectance. */

@@ -142,8 +142,7 @@ INLINE Rgb rgb_weighted(Rgb a, float weight_a, Rgb b, float weight_b) {
     return rgb_madd(a, weight_a, rgb_scale(b, weight_b));
 }
 
-/* Sets the matte lobe and the facets, which get `share` of the light. Returns the facets' albedo.
- */
+/* Divides `share` of the light between the matte lobe and the facets, whose albedo it returns. */
 INLINE Rgb principled_set_base(const ShadingSite *site, Bsdf *bsdf, Rgb base, float share) {
     const PrincipledInputs *inputs = &site->material->principled;
     PrincipledLobes *lobes = &bsdf->principled;
