@@ -79,6 +79,17 @@ void read_film(Reader *reader, Statement *statement) {
     }
 }
 
+void film_expose(Reader *reader, Statement *statement) {
+    SceneSettings *settings = &reader->scene->settings;
+    settings->exposure = reader->shutter * reader->iso / 100.0f;
+    if (!isnormal(settings->exposure)) {
+        statement_error(statement, "the shutter time and \"iso\" give an exposure of %g",
+                        settings->exposure);
+        return;
+    }
+    settings->max_component /= settings->exposure; /* pbrt's limit applies after exposure. */
+}
+
 typedef struct FilterName {
     const char *name;
     PixelFilterKind kind;

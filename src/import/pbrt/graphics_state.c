@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "import/pbrt/camera.h"
+#include "import/pbrt/film.h"
 #include "import/pbrt/transforms.h"
 #include "scene/scene_limits.h"
 
@@ -22,10 +23,7 @@ void read_world_begin(Reader *reader, Statement *statement) {
     if (reader->scene->cameras.count == 0) {
         camera_add_default(reader, statement);
     }
-    reader->scene->settings.exposure = reader->shutter * reader->iso / 100.0f;
-    if (!isfinite(reader->scene->settings.exposure)) {
-        statement_error(statement, "the shutter time and \"iso\" give no finite exposure");
-    }
+    film_expose(reader, statement);
     reader->in_world = true;
     reader->state.active[0] = reader->state.active[1] = true;
     read_identity(reader, statement);
