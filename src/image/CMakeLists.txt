@@ -8,6 +8,7 @@ target_sources(tessera_core PRIVATE
 target_include_directories(tessera_core SYSTEM PRIVATE ${OPENEXR_INCLUDE_DIRS})
 target_link_libraries(tessera_core PRIVATE PkgConfig::STB PkgConfig::DEFLATE ${OPENEXR_CORE_LIBRARY})
 
-# Lets the compiler turn comparisons into vector selections. No value changes.
-set_source_files_properties(flip.c TARGET_DIRECTORY tessera_core
-  PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+# The first lets comparisons become vector selections, and changes no value. Clang needs the second
+# because a sanitizer's checks keep an `omp simd` loop from being vectorised.
+set_source_files_properties(flip.c flip_exposures.c TARGET_DIRECTORY tessera_core
+  PROPERTIES COMPILE_OPTIONS "-fno-trapping-math;$<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>")

@@ -94,8 +94,10 @@ static Filters filters_create(void) {
     return filters;
 }
 
-VECTOR_INLINE void convolve(const float *restrict in, int stride, const float *restrict taps,
-                            int count, float *restrict out) {
+/* Not inlined: knowing a stride of 1, Clang carries loads between pixels and cannot vectorise. */
+__attribute__((noinline)) static void convolve(const float *restrict in, int stride,
+                                               const float *restrict taps, int count,
+                                               float *restrict out) {
 #pragma omp simd
     for (int i = 0; i < count; ++i) {
         float sum = 0.0f;
