@@ -2,11 +2,7 @@
 
 /* In the order that help lists them. */
 static const Command *const commands[] = {
-    &render_command,
-    &info_command,
-    &compare_command,
-    &regress_command,
-    &bench_command,
+    &render_command, &info_command, &compare_command, &regress_command, &bench_command,
 };
 
 const Program tessera_program = {

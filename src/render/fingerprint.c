@@ -26,9 +26,11 @@ static uint64_t digest_frame(uint64_t digest, const FrameJob *job) {
 
 static uint64_t digest_camera(uint64_t digest, const SceneCamera *camera) {
     _Static_assert(sizeof camera->to_world == 12 * sizeof(float), "three rows of four, unpadded");
-    const float values[] = {camera->fov, camera->lens_radius, camera->focal_distance,
-                            camera->has_window ? camera->window[1] : 0};
+    const float values[] = {(float)camera->projection, camera->fov, camera->vertical_fov ? 1 : 0,
+                            camera->lens_radius, camera->focal_distance};
     digest = digest_add(digest, &camera->to_world, sizeof camera->to_world);
+    digest =
+        digest_floats(digest, camera->window, camera->has_window ? COUNT_OF(camera->window) : 0);
     return digest_floats(digest, values, COUNT_OF(values));
 }
 

@@ -4,26 +4,30 @@
 #include <stdatomic.h>
 #include <stddef.h>
 
+#include "base/clock.h"
+
+/* `timeout` and others signal a process and then its group, which is one request and not two. */
+#define ECHO_SECONDS 0.5
+
 /* Atomic, because any thread may take the signal. */
 static atomic_int received;
+static _Atomic double received_at;
 
 static void note_signal(int number) {
-    int none = 0;
-    atomic_compare_exchange_strong(&received, &none, number);
-}
-
-/* A signal that the parent set to be ignored, as a shell does for a background job, stays so. */
-static void catch_unless_ignored(int number, int flags) {
-    struct sigaction action = {0};
-    if (sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_IGN) {
-        action = (struct sigaction){.sa_handler = note_signal, .sa_flags = SA_RESTART | flags};
-        (void)sigaction(number, &action, NULL);
+    const double now = clock_seconds();
+    if (received == 0) {
+        received_at = now;
+        received = number;
+    } else if (number == SIGINT && now > received_at + ECHO_SECONDS) {
+        (void)signal(SIGINT, SIG_DFL);
+        (void)raise(SIGINT);
     }
 }
 
 void stop_signal_catch(void) {
-    catch_unless_ignored(SIGINT, (int)SA_RESETHAND);
-    catch_unless_ignored(SIGTERM, 0);
+    const struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
+    (void)sigaction(SIGINT, &action, NULL);
+    (void)sigaction(SIGTERM, &action, NULL);
 }
 
 int stop_signal_received(void) {

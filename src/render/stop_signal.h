@@ -1,7 +1,7 @@
 /* Turns SIGINT and SIGTERM into a request to finish early. */
 #pragma once
 
-/* From now on these signals are only noted, except that a second SIGINT ends the process. */
+/* From now on these signals are only noted, except that a later SIGINT ends the process. */
 void stop_signal_catch(void);
 
 /* The number of the first signal that came, or 0. */

@@ -3,6 +3,7 @@
 import json
 import os
 import resource
+import signal
 import struct
 import subprocess
 import tempfile
@@ -23,9 +24,13 @@ def limited(kind, size):
     return {"preexec_fn": lambda: resource.setrlimit(kind, (size, size))}
 
 
-def catches_sigterm(pid):
+def has_signal(pid, mask, number):
     status = Path(f"/proc/{pid}/status").read_text()
-    return int(status.split("SigCgt:")[1].split()[0], 16) >> 14 & 1
+    return int(status.split(f"{mask}:")[1].split()[0], 16) >> (number - 1) & 1
+
+
+def catches_sigterm(pid):
+    return has_signal(pid, "SigCgt", signal.SIGTERM)
 
 
 class CommandTest(unittest.TestCase):

@@ -3,7 +3,7 @@
 import shutil
 import signal
 
-from harness import ENDLESS, FIXTURES, LAMP, RAW, CommandTest, catches_sigterm, pfm_rows
+from harness import ENDLESS, FIXTURES, LAMP, RAW, CommandTest, catches_sigterm, has_signal, pfm_rows
 
 CHECKPOINT = ("--checkpoint", "film")
 SMALL = ("--resolution", "8x6", *RAW)
@@ -27,10 +27,12 @@ class Stopping(CommandTest):
         for number, flags in ((signal.SIGINT, ()), (signal.SIGTERM, CHECKPOINT)):
             process = self.start(
                 "render", LAMP, "--device", "cpu", *ENDLESS, *flags, "-o", "early.pfm",
-                "--stats", "s.json", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+                "--stats", "s.json",
             )  # fmt: skip
             self.wait_until(lambda pid=process.pid: catches_sigterm(pid))
             process.send_signal(number)
+            self.wait_until(lambda pid=process.pid: not has_signal(pid, "ShdPnd", signal.SIGINT))
+            process.send_signal(number)  # As `timeout` does.
             self.assert_whole(self.finish(process, 128 + number), "signal")
         reached = self.json("s.json")["spp"]
         self.render(*CHECKPOINT, "--spp", reached + 1, "--stats", "s.json")

@@ -6,7 +6,8 @@ import re
 
 from harness import ENDLESS, FIXTURES, LAMP, CommandTest
 
-REFERENCE = FIXTURES.parents[2] / "docs" / "commands.md"
+DOCS = FIXTURES.parents[2] / "docs"
+OWN_PAGES = {"bench": "streams", "compare": "regression-testing", "regress": "regression-testing"}
 BAD_VALUES = {
     "--spp": ["0", "-1", "1.5", "4x", "", "2097153", "99999999999999999999"],
     "--resolution": ["640", "0x4", "4x", "4x4x4", "40000x1", "32768x32768"],
@@ -39,8 +40,9 @@ class Usage(CommandTest):
             )
 
     def test_the_reference_names_every_option(self):
-        reference = REFERENCE.read_text()
         for command in self.commands():
+            pages = {"commands", OWN_PAGES.get(command, "commands")}
+            reference = "".join((DOCS / f"{page}.md").read_text() for page in pages)
             text = self.tessera(command, "--help").stdout
             for option in re.findall(r"^  (?:-\w, )?(--[\w-]+)", text, re.MULTILINE):
                 self.assertTrue(re.search(f"{option}[ `]", reference), f"{command} {option}")
