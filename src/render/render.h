@@ -22,12 +22,12 @@ typedef enum StopCause {
 
 typedef struct Render {
     RenderOptions options;
-    const Cluster *cluster;
     LoadedScene loaded;
+    FrameJob job;
+    const Cluster *cluster;
     uint64_t files_digest; /* Of what the scene read; taken for a checkpoint or a cluster. */
     Backend *backend;
     DeviceInfo device;
-    FrameJob job;
     Display display; /* For PNG outputs, with every default and `auto` resolved. */
     RenderSeconds seconds;
 
@@ -35,8 +35,8 @@ typedef struct Render {
     const FrameResult *frame;
     uint32_t spp, resumed_spp; /* What the frame holds, and how much of it a checkpoint gave. */
     int passes;
-    uint64_t rays, discarded_samples;
     StopCause stopped;
+    uint64_t rays, discarded_samples;
     ARRAY(Span) spans; /* Of every pass, if `options.timeline` is set. */
 } Render;
 

@@ -55,8 +55,11 @@ class CommandTest(unittest.TestCase):
     def tessera(self, *words, status=0, **options):
         return self.finish(self.start(*words, **options), status)
 
-    def render(self, *flags, scene=LAMP, **options):
-        return self.tessera("render", scene, "--device", "cpu", *flags, **options)
+    def start_render(self, *flags, scene=LAMP, **options):
+        return self.start("render", scene, "--device", "cpu", *flags, **options)
+
+    def render(self, *flags, status=0, **options):
+        return self.finish(self.start_render(*flags, **options), status)
 
     def image(self, *flags, **options):
         """The bytes of a PFM file rendered with these flags."""

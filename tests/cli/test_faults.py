@@ -7,6 +7,7 @@ import resource
 import struct
 import unittest
 import zlib
+from pathlib import Path
 
 from harness import ENDLESS, LAMP, RAW, CommandTest, limited
 
@@ -28,7 +29,7 @@ class Disk(CommandTest):
                 self.assertEqual((self.read(name), self.files()), before)
 
     def test_results_that_cannot_be_printed_fail(self):
-        with open("/dev/full", "w") as full:
+        with Path("/dev/full").open("w") as full:
             self.assert_one_line(self.tessera("info", LAMP, stdout=full, status=3), "No space")
 
     def test_a_path_that_cannot_be_written_is_refused_before_the_render(self):
@@ -83,12 +84,12 @@ def gltf_with_vertices(count):
 
 @unittest.skipIf("SANITIZED" in os.environ, "a sanitizer needs more address space than the cap")
 class Limits(CommandTest):
-    def assert_refused(self, name, content, *flags):
+    def assert_refused(self, name, content, *flags, cause="limit"):
         """Status 3 would mean that memory was taken first."""
         self.write(name, content)
         scene = LAMP if flags else name
         done = self.render("--threads", 1, *flags, scene=scene, status=2, **MEMORY_CAP)
-        self.assert_one_line(done, name)
+        self.assert_one_line(done, name, cause)
 
     def test_a_frame_that_does_not_fit_in_memory_fails_cleanly(self):
         done = self.render("--resolution", "16000x16000", "--threads", 1, status=3, **MEMORY_CAP)
@@ -108,7 +109,8 @@ class Limits(CommandTest):
             "property list uchar int vertex_indices\nend_header\n"
         )
         self.assert_refused("a.ply", ply)
-        self.assert_refused("a.stl", bytes(80) + struct.pack("<I", 2_000_000_000) + bytes(50))
+        self.write("b.ply", ply)
+        self.assert_refused("a.pbrt", 'WorldBegin Shape "plymesh" "string filename" "b.ply"')
         self.assert_refused("a.gltf", gltf_with_vertices(2_000_000_001))
 
     def test_subdivision(self):
@@ -117,7 +119,7 @@ class Limits(CommandTest):
 
     def test_nesting(self):
         self.assert_refused("a.pbrt", "WorldBegin\n" + "AttributeBegin\n" * 5_000_000)
-        self.assert_refused("a.gltf", "[" * 1_000_000)
+        self.assert_refused("a.gltf", "[" * 1_000_000, cause="depth")
 
     def test_include_depth(self):
         for level in range(1, 300):

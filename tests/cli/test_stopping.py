@@ -25,10 +25,7 @@ class Stopping(CommandTest):
 
     def test_a_signal_leaves_a_whole_denoised_image_and_the_shells_status(self):
         for number, flags in ((signal.SIGINT, ()), (signal.SIGTERM, CHECKPOINT)):
-            process = self.start(
-                "render", LAMP, "--device", "cpu", *ENDLESS, *flags, "-o", "early.pfm",
-                "--stats", "s.json",
-            )  # fmt: skip
+            process = self.start_render(*ENDLESS, *flags, "-o", "early.pfm", "--stats", "s.json")
             self.wait_until(lambda pid=process.pid: catches_sigterm(pid))
             process.send_signal(number)
             self.wait_until(lambda pid=process.pid: not has_signal(pid, "ShdPnd", signal.SIGINT))
@@ -37,6 +34,13 @@ class Stopping(CommandTest):
         reached = self.json("s.json")["spp"]
         self.render(*CHECKPOINT, "--spp", reached + 1, "--stats", "s.json")
         self.assertEqual(self.json("s.json")["resumed_spp"], reached)
+
+    def test_a_later_interrupt_ends_the_process_at_once(self):
+        process = self.start_render("--resolution", "2000x2000", "--threads", 1, *ENDLESS)
+        self.wait_until(lambda: catches_sigterm(process.pid))
+        self.wait_until(lambda: process.send_signal(signal.SIGINT) or process.poll() is not None)
+        self.finish(process, -signal.SIGINT)
+        self.assertEqual(self.files(), [])
 
 
 class Checkpoints(CommandTest):
@@ -58,9 +62,7 @@ class Checkpoints(CommandTest):
         self.assertEqual((self.read("again.pfm"), self.read("film")), (first, saved))
 
     def test_it_is_saved_at_intervals_and_debris_is_cleared(self):
-        process = self.start(
-            "render", LAMP, "--device", "cpu", *ENDLESS, *SMALL, *CHECKPOINT, "--checkpoint-interval", 0.02
-        )  # fmt: skip
+        process = self.start_render(*ENDLESS, *SMALL, *CHECKPOINT, "--checkpoint-interval", 0.02)
         self.wait_until((self.folder / "film").exists)
         process.kill()
         self.finish(process, -signal.SIGKILL)
