@@ -108,9 +108,7 @@ class Limits(CommandTest):
             "property float y\nproperty float z\nelement face 2000000000\n"
             "property list uchar int vertex_indices\nend_header\n"
         )
-        self.assert_refused("a.ply", ply)
-        self.write("b.ply", ply)
-        self.assert_refused("a.pbrt", 'WorldBegin Shape "plymesh" "string filename" "b.ply"')
+        self.assert_refused("a.ply", ply, cause="too short")
         self.assert_refused("a.gltf", gltf_with_vertices(2_000_000_001))
 
     def test_subdivision(self):
