@@ -11,11 +11,6 @@ void model_begin(Scene *scene) {
     scene->settings.max_depth = MODEL_MAX_DEPTH;
 }
 
-bool model_finish(const char *path, const Scene *scene, Warnings *warnings, Error *error) {
-    return scene->shapes.count > 0 ||
-           warnings_add(warnings, (Place){path, 0}, error, "the model has no triangles to draw");
-}
-
 bool model_camera_aim(Vec3 eye, Vec3 view, Vec3 up, Affine *to_world) {
     Matrix turn;
     if (!matrix_look_at((double[]){0, 0, 0}, (double[]){view.x, view.y, view.z},

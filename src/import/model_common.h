@@ -1,7 +1,6 @@
 /* What the importers of glTF and of other models share. */
 #pragma once
 
-#include "base/warnings.h"
 #include "scene/matrix.h"
 #include "scene/scene.h"
 
@@ -10,13 +9,11 @@
 
 #define MODEL_BAD_POSITION "a position is not finite, or is beyond 1e18"
 #define MODEL_BAD_TRANSFORM "its transform is not finite, or is beyond 1e18"
+#define MODEL_NO_LINES "points and lines have no surface, and are left out"
 #define MODEL_NO_ANIMATION "animations are ignored; the model is drawn in its default pose"
 
 /* Marks the scene as a model, and gives it the settings that such files lack. */
 void model_begin(Scene *scene);
-
-/* Warns if there is nothing to see. */
-bool model_finish(const char *path, const Scene *scene, Warnings *warnings, Error *error);
 
 /* A camera in a right-handed world. False if `view` and `up` span no plane. */
 bool model_camera_aim(Vec3 eye, Vec3 view, Vec3 up, Affine *to_world);

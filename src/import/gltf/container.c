@@ -53,8 +53,9 @@ static bool version_check(Reader *reader) {
         return item_fail(asset, "is not glTF: it has no \"asset\" with a \"version\"");
     }
     const char *least = item_text(asset, "minVersion", "2.0");
-    if (strtol(version, NULL, 10) != 2 || strcmp(least, "2.0") != 0) {
-        return item_fail(asset, "is glTF %s; only glTF 2.0 is read", version);
+    const bool is_second = strtol(version, NULL, 10) == 2;
+    if (!is_second || strcmp(least, "2.0") != 0) {
+        return item_fail(asset, "is glTF %s; only glTF 2.0 is read", is_second ? least : version);
     }
     return !reader->failed;
 }

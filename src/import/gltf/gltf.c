@@ -16,7 +16,10 @@ static bool tables_allocate(Reader *reader) {
 static bool omissions_warn(Reader *reader) {
     const Item root = item_root(reader);
     if (item_length(root, "animations") > 0) {
-        return item_warn(root, MODEL_NO_ANIMATION);
+        (void)item_warn(root, MODEL_NO_ANIMATION);
+    }
+    if (reader->scene->shapes.count == 0) {
+        (void)item_warn(root, "the scene has no triangles to draw");
     }
     return !reader->failed;
 }
@@ -44,7 +47,7 @@ bool import_gltf(const char *path, Scene *scene, Warnings *warnings, Error *erro
     const bool ok = container_read(&reader) && extensions_check(&reader) &&
                     tables_allocate(&reader) && hierarchy_read(&reader) && cameras_place(&reader) &&
                     lights_place(&reader) && meshes_place(&reader) && omissions_warn(&reader) &&
-                    images_decode(&reader) && model_finish(path, scene, warnings, error);
+                    images_decode(&reader);
     reader_free(&reader);
     return ok;
 }

@@ -118,7 +118,7 @@ bool primitive_add(Item primitive, const Pose *pose) {
         return item_fail(primitive, "\"mode\" must be from 0 to %d", MODE_FAN);
     }
     if (mode < MODE_TRIANGLES) {
-        return item_warn(primitive, "points and lines have no surface, and are left out");
+        return item_warn(primitive, MODEL_NO_LINES);
     }
     if (!item_has(item_child(primitive, "attributes"), "POSITION")) {
         return item_warn(primitive, "a primitive with no positions is left out");

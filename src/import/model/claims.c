@@ -4,6 +4,10 @@
 #include "import/model/model.h"
 #include "import/ply_format.h"
 
+enum {
+    UTF16_FIRST_ZERO = 3 /* At the latest: after a byte order mark and a letter. */
+};
+
 static bool ply_element_skip(PlyCursor *cursor, const PlyElement *element, Error *error) {
     for (size_t i = 0; element->property_count > 0 && i < element->count; i++) {
         for (int k = 0; k < element->property_count; k++) {
@@ -40,6 +44,10 @@ static bool collada_check(Bytes file, Error *error) {
 }
 
 bool claims_check(const char *path, Bytes file, Error *error) {
+    if (path_has_suffix(path, ".obj") && file.size > UTF16_FIRST_ZERO &&
+        strlen(file.data) <= UTF16_FIRST_ZERO) {
+        return error_at(error, ((Place){path, 0}), "is UTF-16 or not text; save it as UTF-8");
+    }
     const bool ok = path_has_suffix(path, ".ply")   ? ply_check(file, error)
                     : path_has_suffix(path, ".dae") ? collada_check(file, error)
                                                     : true;

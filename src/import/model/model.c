@@ -26,6 +26,9 @@ static bool materials_convert(Model *model) {
         return false;
     }
     for (unsigned i = 0; i < source->mNumMeshes; i++) {
+        if (source->mMeshes[i]->mMaterialIndex >= source->mNumMaterials) {
+            return model_fail(model, "a mesh has a material that the file lacks");
+        }
         Usage *usage = &model->usages[source->mMeshes[i]->mMaterialIndex];
         usage->is_used = true;
         usage->has_vertex_colours |= source->mMeshes[i]->mColors[0] != NULL;
@@ -44,12 +47,17 @@ static bool omissions_warn(Model *model) {
            (model->source->mNumAnimations == 0 || model_warn(model, MODEL_NO_ANIMATION));
 }
 
+/* Assimp reads any text at all as an OBJ file with no faces. */
+static bool faces_require(Model *model) {
+    return model->scene->shapes.count > 0 ||
+           model_fail(model, "has no faces; points and lines have no surface to draw");
+}
+
 bool import_model(const char *path, Scene *scene, Warnings *warnings, Error *error) {
     model_begin(scene);
     Model model = {.path = path, .scene = scene, .warnings = warnings, .error = error};
     const bool ok = source_load(&model) && materials_convert(&model) && nodes_convert(&model) &&
-                    bumps_scale(&model) && omissions_warn(&model) &&
-                    model_finish(path, scene, warnings, error);
+                    bumps_scale(&model) && omissions_warn(&model) && faces_require(&model);
     scene->z_up = ok && stands_on_z(&model);
     free(model.usages);
     array_free(&model.pictures);

@@ -28,8 +28,10 @@ typedef struct Model {
     Error *error;
     ARRAY(Picture) pictures;
     Usage *usages; /* For each material. */
+    uint64_t triangle_count, vertex_count;
 } Model;
 
+#define model_fail(model, ...) error_at((model)->error, ((Place){(model)->path, 0}), __VA_ARGS__)
 #define model_warn(model, ...)                                                                     \
     warnings_add((model)->warnings, (Place){(model)->path, 0}, (model)->error, __VA_ARGS__)
 

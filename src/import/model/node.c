@@ -1,7 +1,8 @@
 /* Assimp's node tree. A mesh that several nodes show is stored once, as an object. */
 #include "import/model/model.h"
 #include "import/model_common.h"
-#include "scene/scene_limits.h"
+
+#define LEAST_FOV 1.0f /* Assimp gives less for a camera whose lens it did not read. */
 
 typedef struct MeshUse {
     size_t nodes;
@@ -68,7 +69,7 @@ static bool camera_add(Model *model, const struct aiCamera *source, const Affine
                           .vertical_fov = true,
                           .aspect = source->mAspect,
                           .medium = NO_INDEX};
-    if (!isnormal(half_height) || half_height < 0.0f ||
+    if (!(camera.fov >= LEAST_FOV) ||
         !model_camera_aim(placed->origin, affine_vector(placed, vector_from(source->mLookAt)),
                           affine_vector(placed, vector_from(source->mUp)), &camera.to_world)) {
         return model_warn(model, "a camera with no direction or angle of view is left out");
@@ -88,8 +89,7 @@ static bool node_convert(Model *model, const struct aiNode *node, Matrix parent,
         {{m->a1, m->a2, m->a3, m->a4}, {m->b1, m->b2, m->b3, m->b4}, {m->c1, m->c2, m->c3, m->c4}}};
     const Matrix to_world = matrix_multiply(parent, own);
     if (!model_transform_is_tame(&to_world)) {
-        return error_at(model->error, ((Place){model->path, 0}),
-                        "node \"%s\": " MODEL_BAD_TRANSFORM, node->mName.data);
+        return model_fail(model, "node \"%s\": " MODEL_BAD_TRANSFORM, node->mName.data);
     }
     const Affine placed = matrix_to_affine(to_world);
     bool ok = true;
@@ -107,22 +107,6 @@ static bool node_convert(Model *model, const struct aiNode *node, Matrix parent,
     return ok;
 }
 
-static bool limits_check(Model *model, const MeshUse *uses) {
-    uint64_t triangles = 0;
-    uint64_t vertices = 0;
-    uint64_t instances = 0;
-    for (unsigned i = 0; i < model->source->mNumMeshes; i++) {
-        triangles += model->source->mMeshes[i]->mNumFaces;
-        vertices += model->source->mMeshes[i]->mNumVertices;
-        instances += uses[i].nodes;
-    }
-    return (triangles <= LIMIT_TRIANGLES && vertices <= LIMIT_VERTICES &&
-            instances <= LIMIT_INSTANCES) ||
-           error_at(model->error, ((Place){model->path, 0}),
-                    "is past the limit of %d triangles, %d vertices or %d instances",
-                    LIMIT_TRIANGLES, LIMIT_VERTICES, LIMIT_INSTANCES);
-}
-
 bool nodes_convert(Model *model) {
     const struct aiScene *source = model->source;
     MeshUse *uses = memory_zeroed(source->mNumMeshes, sizeof *uses, model->error);
@@ -130,8 +114,7 @@ bool nodes_convert(Model *model) {
         return false;
     }
     uses_count(source->mRootNode, uses);
-    const bool ok = limits_check(model, uses) &&
-                    node_convert(model, source->mRootNode, matrix_identity(), uses);
+    const bool ok = node_convert(model, source->mRootNode, matrix_identity(), uses);
     free(uses);
     return ok;
 }

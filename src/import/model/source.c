@@ -108,14 +108,12 @@ static void stream_close(struct aiFileIO *io, struct aiFile *file) {
 static bool assimp_run(Server *server) {
     Model *model = server->model;
     struct aiFileIO io = {stream_open, stream_close, (aiUserData)server};
-    const unsigned steps =
-        aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_TransformUVCoords;
-    model->source = aiImportFileEx(model->path, steps, &io);
+    model->source = aiImportFileEx(model->path, aiProcess_TransformUVCoords, &io);
     if (server->failed) {
         return false;
     }
     if (!model->source) {
-        return error_at(model->error, ((Place){model->path, 0}), "%s", aiGetErrorString());
+        return model_fail(model, "%s", aiGetErrorString());
     }
     return !server->missing ||
            model_warn(model, "the material library \"%s\" is missing", server->missing);

@@ -1,0 +1,268 @@
+/* Default cameras and lights, and the overrides, on glTF and pbrt scenes. */
+#include "models/document.h"
+
+#define PBRT_LOOKING(look_at)                                                                      \
+    "LookAt " look_at "\nCamera \"perspective\" \"float fov\" 40\nWorldBegin\n"
+
+static void pbrt_load(const char *text) {
+    stage_load(scratch_write_text("scene.pbrt", text));
+}
+
+/* The faces of a cube from -1 to 1, less the one at +z if `is_room`, which also turns them in. */
+static void cube_make(bool is_room) {
+    static const uint8_t QUADS[6][4] = {{0, 4, 6, 2}, {1, 3, 7, 5}, {0, 1, 5, 4},
+                                        {2, 6, 7, 3}, {0, 2, 3, 1}, {4, 5, 7, 6}};
+    static const int OUTWARDS[] = {0, 1, 2, 0, 2, 3};
+    Vec3 corners[8];
+    uint8_t indices[36];
+    for (int i = 0; i < 8; i++) {
+        corners[i] = vec3(i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1);
+    }
+    for (int i = 0; i < 36; i++) {
+        indices[i] = QUADS[i / 6][OUTWARDS[is_room ? 5 - i % 6 : i % 6]];
+    }
+    document_add(ATTRIBUTE "POSITION", F32, "VEC3", 8, corners);
+    document_add(PRIMITIVE "indices", U8, "SCALAR", is_room ? 30 : 36, indices);
+}
+
+/* How far out the first shape reaches on the frame, whose edges are at 1. */
+static float frame_reach(void) {
+    const SceneCamera *camera = &stage.staging.camera;
+    const Frame view = {camera->to_world.x, camera->to_world.y, camera->to_world.z};
+    const float width = (float)stage.scene.settings.width;
+    const float height = (float)stage.scene.settings.height;
+    const float pixel = tanf(camera->fov * PI / 360) / min_float(width, height);
+    float reach = 0.0f;
+    for (uint32_t i = 0; i < mesh_of(0)->vertex_count; i++) {
+        const Vec3 world = affine_point(&shape_at(0)->transform, mesh_of(0)->positions[i]);
+        const Vec3 p = frame_to_local(view, vec3_sub(world, camera->to_world.origin));
+        assert_true(p.z > 0.0f);
+        reach =
+            max_float(reach, max_float(fabsf(p.x) / width, fabsf(p.y) / height) / (p.z * pixel));
+    }
+    return reach;
+}
+
+static void a_model_fills_the_frame_at_any_size_and_place(void **state) {
+    (void)state;
+    static const char *const NODES[] = {
+        "{'mesh': 0}",
+        "{'mesh': 0, 'scale': [1e-4, 3e-4, 1e-4]}",
+        "{'mesh': 0, 'scale': [9e3, 1e3, 4e3], 'translation': [1e6, 0, -2e6]}",
+    };
+    static const int FRAMES[][2] = {{0, 0}, {300, 900}};
+    cube_make(false);
+    for (size_t i = 0; i < COUNT_OF(NODES) * COUNT_OF(FRAMES); i++) {
+        document_set("nodes/0", NODES[i / 2]);
+        document_load();
+        stage_apply((StagingOptions){.width = FRAMES[i % 2][0], .height = FRAMES[i % 2][1]});
+        assert_near(frame_reach(), 0.86, 0.01);
+        assert_true(stage.staging.camera.to_world.z.y < 0.0f);
+    }
+}
+
+static void a_sheet_is_seen_from_its_front(void **state) {
+    (void)state;
+    static const struct {
+        const char *rotation;
+        Vec3 view;
+    } CASES[] = {
+        {"[0, 0, 0, 1]", {0, 0, -1}}, {"[0, 1, 0, 0]", {0, 0, 1}}, {"[0, 1, 0, 1]", {-1, 0, 0}}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        document_set("nodes/0/rotation", CASES[i].rotation);
+        document_load();
+        stage_apply((StagingOptions){0});
+        assert_near(vec3_dot(stage.staging.camera.to_world.z, CASES[i].view), 1, 1e-4);
+    }
+}
+
+static void a_room_is_seen_through_its_open_side_by_its_own_lamp(void **state) {
+    (void)state;
+    cube_make(true);
+    document_set("nodes", "[{'mesh': 0, 'rotation': [0, 1, 0, 1]}, {'mesh': 1}]");
+    document_set("meshes/1/primitives/0", "{'attributes': {'POSITION': 0}, 'material': 1}");
+    document_set("materials/1/emissiveFactor", "[4.8, 4.8, 4.8]");
+    document_load();
+    stage_apply((StagingOptions){0});
+    assert_vec3(stage.staging.camera.to_world.z, -1, 0, 0);
+    /* Half of an area of 0.5 at 4.8, over the box's area of 24. */
+    assert_contains(stage.staging.flags, "--env studio --env-scale 0.05");
+}
+
+static void the_printed_flags_repeat_the_defaults(void **state) {
+    (void)state;
+    cube_make(false);
+    document_load();
+    stage_apply((StagingOptions){0});
+    const Staging chosen = stage.staging;
+    assert_contains(chosen.flags, " --fov 30 --env studio");
+    StagingOptions options = {.has_look_at = true, .fov = 30, .studio = true};
+    char *next = strstr(stage.staging.flags, "--look-at ") + strlen("--look-at");
+    for (int i = 0; i < 9; i++) {
+        options.look_at[i] = strtod(next + 1, &next);
+    }
+    document_load();
+    stage_apply(options);
+    assert_memory_equal(&stage.staging.camera.to_world, &chosen.camera.to_world, sizeof(Affine));
+    assert_string_equal(stage.staging.flags, "");
+}
+
+static void only_a_light_source_or_an_option_turns_the_studio_off(void **state) {
+    (void)state;
+    document_set("materials/0/emissiveFactor", "[1, 1, 1]");
+    document_load();
+    stage_apply((StagingOptions){0});
+    assert_int_equal(stage.scene.sources.items[0].kind, SOURCE_LAT_LONG);
+    document_load();
+    stage_apply((StagingOptions){.has_sky = true});
+    assert_int_equal(stage.scene.sources.count, 0);
+    document_set("extensions/KHR_lights_punctual/lights/0/type", "'point'");
+    document_set("nodes/0/extensions/KHR_lights_punctual/light", "0");
+    document_load();
+    stage_apply((StagingOptions){0});
+    assert_int_equal(stage.scene.sources.count, 1);
+    assert_int_equal(stage.scene.sources.items[0].kind, SOURCE_POINT);
+}
+
+static void a_camera_is_chosen_by_name_or_index_and_shapes_the_frame(void **state) {
+    (void)state;
+    document_set(
+        "cameras",
+        "[{'type': 'perspective', 'perspective': {'yfov': 1, 'aspectRatio': 2}},"
+        " {'name': 'plan', 'type': 'orthographic', 'orthographic': {'xmag': 1, 'ymag': 4}}]");
+    document_set("nodes", "[{'camera': 0}, {'camera': 1}]");
+    document_load();
+    stage_apply((StagingOptions){0});
+    assert_contains(stage.staging.flags, "--camera 0");
+    assert_int_equal(stage.scene.settings.height, 640);
+    stage_apply((StagingOptions){.camera = "plan"});
+    assert_int_equal(stage.scene.settings.width, 320);
+    stage_apply((StagingOptions){.camera = "1", .width = 200, .height = 100});
+    assert_near(stage.staging.camera.window[1], 8, 0);
+    assert_false(
+        scene_stage(&stage.scene, &(StagingOptions){.camera = "2"}, &stage.staging, &stage.error));
+    assert_contains(stage.error.message, "--camera");
+}
+
+static void a_pbrt_scene_is_left_as_it_is(void **state) {
+    (void)state;
+    pbrt_load(PBRT_LOOKING("0 0 5  0 0 0  0 1 0"));
+    stage_apply((StagingOptions){0});
+    assert_int_equal(stage.scene.sources.count, 0);
+    assert_string_equal(stage.staging.flags, "");
+    assert_near(stage.staging.camera.fov, 40, 0);
+}
+
+static void look_at_keeps_the_scenes_handedness(void **state) {
+    (void)state;
+    pbrt_load(PBRT_LOOKING("0 0 0  1 0 0  0 1 0"));
+    stage_apply(view_from(0, 0, 5, 0));
+    assert_vec3(stage.staging.camera.to_world.x, -1, 0, 0);
+    pbrt_load("Scale -1 1 1\n" PBRT_LOOKING("0 0 0  1 0 0  0 1 0"));
+    stage_apply(view_from(0, 0, 5, 0));
+    assert_vec3(stage.staging.camera.to_world.x, 1, 0, 0);
+    document_load();
+    stage_apply(view_from(0, 0, 5, 0));
+    assert_vec3(stage.staging.camera.to_world.x, 1, 0, 0);
+}
+
+/* Red rises from 0 to 1 with the column, and green from the bottom row to the top. */
+static TextureImage ramp_map(uint16_t width, uint16_t height) {
+    float(*texels)[4] = calloc((size_t)width * height, sizeof *texels);
+    assert_non_null(texels);
+    for (int y = 0; y < height; y++) {
+        for (int x = 0; x < width; x++) {
+            texels[y * width + x][0] = ((float)x + 0.5f) / (float)width;
+            texels[y * width + x][1] = 1.0f - ((float)y + 0.5f) / (float)height;
+        }
+    }
+    return (TextureImage){texels, width, height, TEXEL_RGBA_FLOAT};
+}
+
+static Rgb map_seen(const char *pbrt, StagingOptions options) {
+    pbrt_load(pbrt);
+    options.environment = ramp_map(64, 32);
+    return stage_radiance(options, 1);
+}
+
+static void a_map_is_upright_and_unmirrored_in_any_world(void **state) {
+    (void)state;
+    /* Each looks 30 degrees up, then also 45 degrees to its own right. */
+    static const char *const PAIRS[][2] = {
+        {PBRT_LOOKING("0 0 0  0 0.57735 -1  0 1 0"), PBRT_LOOKING("0 0 0  -1 0.8165 -1  0 1 0")},
+        {PBRT_LOOKING("0 0 0  0 1 0.57735  0 0 1"), PBRT_LOOKING("0 0 0  -1 1 0.8165  0 0 1")},
+        {"Scale -1 1 1 " PBRT_LOOKING("0 0 0  0 0.57735 -1  0 1 0"),
+         "Scale -1 1 1 " PBRT_LOOKING("0 0 0  1 0.8165 -1  0 1 0")},
+    };
+    for (size_t i = 0; i < COUNT_OF(PAIRS); i++) {
+        const Rgb ahead = map_seen(PAIRS[i][0], (StagingOptions){0});
+        const Rgb right = map_seen(PAIRS[i][1], (StagingOptions){0});
+        assert_near(ahead.g, 2.0 / 3, 0.002);
+        assert_near(right.g, 2.0 / 3, 0.002);
+        assert_near(right.r - ahead.r, 0.125, 0.002);
+        /* Turning the map to the left brings what was on the right ahead. */
+        const StagingOptions turned = {.environment_rotation = 45, .environment_scale = 2};
+        assert_near(map_seen(PAIRS[i][0], turned).r, 2 * right.r, 0.004);
+    }
+}
+
+static void a_square_map_lies_as_pbrts_own_where_z_is_up(void **state) {
+    (void)state;
+    pbrt_load(PBRT_LOOKING("0 0 0  1 1 0  0 0 1") "LightSource \"infinite\"\n");
+    stage_apply((StagingOptions){.environment = ramp_map(8, 8)});
+    assert_int_equal(stage.scene.sources.count, 1);
+    const LightSource *source = &stage.scene.sources.items[0];
+    assert_int_equal(source->kind, SOURCE_EQUAL_AREA);
+    assert_vec3(source->to_world.x, 1, 0, 0);
+    assert_vec3(source->to_world.y, 0, 1, 0);
+    assert_vec3(source->to_world.z, 0, 0, 1);
+}
+
+static void the_ground_lies_under_the_model_and_is_neutral(void **state) {
+    (void)state;
+    document_set("nodes/0/translation", "[0, 3, 0]");
+    document_load();
+    const Rgb floor = stage_radiance((StagingOptions){.has_look_at = true,
+                                                      .look_at = {20, 9, 1, 20, 0, 0, 0, 1, 0},
+                                                      .has_sky = true,
+                                                      .sky = 1,
+                                                      .ground = true},
+                                     256);
+    assert_rgb(floor, 0.35, 0.35, 0.35, 0.01);
+    assert_near(shape_bounds(&stage.scene, shape_at(1)).high.y, 3, 0.001);
+}
+
+static void options_that_cannot_be_met_are_refused(void **state) {
+    (void)state;
+    const struct {
+        StagingOptions options;
+        const char *cause;
+    } cases[] = {
+        {{.environment = ramp_map(6, 2)}, "--env: the map is 6x2"},
+        {{.environment = ramp_map(4, 2), .has_sky = true}, "give one"},
+        {{.has_look_at = true, .look_at = {0, 0, 0, 0, 1, 0, 0, 1, 0}}, "--look-at"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        document_load();
+        assert_false(scene_stage(&stage.scene, &cases[i].options, &stage.staging, &stage.error));
+        assert_contains(stage.error.message, cases[i].cause);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        document_test(a_model_fills_the_frame_at_any_size_and_place),
+        document_test(a_sheet_is_seen_from_its_front),
+        document_test(a_room_is_seen_through_its_open_side_by_its_own_lamp),
+        document_test(the_printed_flags_repeat_the_defaults),
+        document_test(only_a_light_source_or_an_option_turns_the_studio_off),
+        document_test(a_camera_is_chosen_by_name_or_index_and_shapes_the_frame),
+        document_test(a_pbrt_scene_is_left_as_it_is),
+        document_test(look_at_keeps_the_scenes_handedness),
+        document_test(a_map_is_upright_and_unmirrored_in_any_world),
+        document_test(a_square_map_lies_as_pbrts_own_where_z_is_up),
+        document_test(the_ground_lies_under_the_model_and_is_neutral),
+        document_test(options_that_cannot_be_met_are_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
