@@ -100,7 +100,9 @@ static void explain_streams(FILE *text, const Bench *bench, const Configuration 
     const double blocks = figure_value(bench, alone, FIGURE_BLOCKS);
     const int fit = alone->frame.launch.resident_blocks;
     if (alone->frame.tiles == 1) {
-        (void)fprintf(text, "A tile of %s is the whole frame, so one stream traces it all",
+        (void)fprintf(text,
+                      "A tile of %s is the whole frame, so one stream traces it all, and more can "
+                      "only help to filter it",
                       tile.text);
     } else if (blocks < FULL_GRID * fit) {
         (void)fprintf(text,

@@ -39,7 +39,7 @@ static void close_device(Backend *backend) {
 }
 
 bool backend_wait(Backend *backend, DeviceInfo *device, Error *fallback, Error *error) {
-    *fallback = (Error){STATUS_OK};
+    *fallback = (Error){.status = STATUS_OK};
     if (backend->choice.kind != DEVICE_CPU) {
         const bool required = backend->choice.kind == DEVICE_CUDA;
         const bool started =

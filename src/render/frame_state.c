@@ -1,5 +1,11 @@
 #include "render/frame_state.h"
 
+#include <sys/param.h>
+
+enum {
+    HUGE_PAGE = 2 << 20
+};
+
 const char *stage_name(Stage stage) {
     static const char *const names[STAGE_COUNT] = {"trace", "filter", "develop", "copy"};
     return names[stage];
@@ -55,7 +61,8 @@ static bool create_images(FrameState *frame, Error *error) {
         frame->image_bytes +=
             rect_pixels(job->crop) * frame_job_layer_channels(job, layer) * sizeof(float);
     }
-    frame->images = memory_aligned(frame->image_bytes, 1, error);
+    /* Whole pages, so that pinning them catches nothing else. */
+    frame->images = memory_aligned(howmany(frame->image_bytes, HUGE_PAGE), HUGE_PAGE, error);
     if (!frame->images) {
         return false;
     }
