@@ -100,11 +100,7 @@ static void show_progress(void *context, double pass_share) {
                          (clock_seconds() - start) / (run->planner.deadline - start)));
 }
 
-static bool run_pass(Render *render, const Pass *pass, Error *error) {
-    if (!backend_run_pass(render->backend, pass, error)) {
-        return false;
-    }
-    render->passes++;
+static bool keep_spans(Render *render, Error *error) {
     const FrameResult *frame = render->frame;
     if (!render->options.timeline || frame->span_count == 0 ||
         render->spans.count >= MAX_TIMELINE_SPANS) {
@@ -117,6 +113,16 @@ static bool run_pass(Render *render, const Pass *pass, Error *error) {
            frame->span_count * sizeof *frame->spans);
     render->spans.count += frame->span_count;
     return true;
+}
+
+static bool run_pass(FrameRun *run, const Pass *pass, Error *error) {
+    Render *render = run->render;
+    if (!backend_run_pass(render->backend, pass, error)) {
+        return false;
+    }
+    render->passes++;
+    render->seconds.frame = clock_seconds() - run->progress.start;
+    return keep_spans(render, error);
 }
 
 /* This rank's share of the next `spp` samples. */
@@ -133,7 +139,7 @@ static bool trace(FrameRun *run, uint32_t spp, bool develop, Error *error) {
     };
     const double start = clock_seconds();
     run->pass_spp = spp;
-    if (pass.sample_count > 0 && !run_pass(render, &pass, error)) {
+    if (pass.sample_count > 0 && !run_pass(run, &pass, error)) {
         return false;
     }
     cluster_wait(render->cluster); /* So that the speed is the slowest rank's. */
@@ -157,7 +163,7 @@ static bool finish(FrameRun *run, bool is_developed, Error *error) {
     }
     const Pass develop = {.first_sample = render->spp, .develop_spp = render->spp};
     return (cluster->size == 1 || film_ledger_upload(&run->ledger, render, error)) &&
-           run_pass(render, &develop, error);
+           run_pass(run, &develop, error);
 }
 
 static bool run_passes(FrameRun *run, Error *error) {
@@ -178,7 +184,6 @@ static bool run_passes(FrameRun *run, Error *error) {
 bool render_frame(Render *render, Error *error) {
     FrameRun run = {.render = render};
     const bool rendered = begin(&run, error) && run_passes(&run, error);
-    render->seconds.frame = clock_seconds() - run.progress.start;
     progress_clear(&run.progress);
     film_ledger_close(&run.ledger);
     return rendered;
