@@ -21,11 +21,12 @@ typedef struct Panel {
 } Panel;
 
 static const Panel PANELS[] = {
-    {-44, 34, {0.36f, 0.30f}, {9.3f, 8.9f, 8.4f}},  /* Key. */
-    {52, 10, {0.30f, 0.50f}, {1.25f, 1.35f, 1.5f}}, /* Fill. */
-    {160, 68, {0.55f, 0.14f}, {3.2f, 3.2f, 3.2f}},  /* Overhead. */
-    {116, 24, {0.10f, 0.42f}, {5.6f, 5.9f, 6.4f}},  /* Rims, outside the view. */
+    {-44, 41, {0.36f, 0.30f}, {8.6f, 8.3f, 7.8f}}, /* Key. */
+    {54, 10, {0.30f, 0.50f}, {1.1f, 1.2f, 1.35f}}, /* Fill. */
+    {160, 68, {0.55f, 0.14f}, {3.2f, 3.2f, 3.2f}}, /* Overhead. */
+    {116, 24, {0.10f, 0.42f}, {5.6f, 5.9f, 6.4f}}, /* Rims, outside the view. */
     {-116, 20, {0.08f, 0.42f}, {3.0f, 3.0f, 3.0f}},
+    {-20, -4, {1.5f, 0.75f}, {0.26f, 0.26f, 0.26f}}, /* A white card, for metal to reflect. */
 };
 
 static float smooth_step(float t) {
