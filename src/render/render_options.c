@@ -150,12 +150,16 @@ static const Option image[] = {
 };
 
 static const Option staging[] = {
-    {"camera", "NAME|INDEX", "One of the scene's cameras. Default: the first.", option_text,
+    {"camera", "NAME|INDEX",
+     "One of the scene's cameras; 'auto' frames a whole model. Default: the first.", option_text,
      .offset = FIELD(staging.camera)},
     {"look-at", "EX,EY,EZ,TX,TY,TZ,UX,UY,UZ", "Place the camera by eye, target and up.",
      parse_look_at, FIELD(staging), .minimum = -MAX_COORDINATE, .maximum = MAX_COORDINATE},
     {"fov", "DEG", "The camera's angle across the shorter side.", parse_float, FIELD(staging.fov),
      .minimum = 0.001, .maximum = 179.9},
+    {"up", "auto|y|z",
+     "The axis that points up, for the default camera, the environment and the floor.",
+     option_choice, .offset = FIELD(staging.up)},
     {"env", "FILE",
      "Replace the environment by a 2:1 lat-long or square equal-area map; 'studio' names the "
      "built-in light.",

@@ -4,9 +4,16 @@
 
 #include "scene/scene.h"
 
+typedef enum UpAxis {
+    UP_FROM_FILE,
+    UP_Y,
+    UP_Z,
+} UpAxis;
+
 /* Zeroed, it overrides nothing. */
 typedef struct StagingOptions {
-    const char *camera; /* A name, or failing that an index from 0. */
+    const char *camera; /* A name, or failing that an index from 0, or "auto" for none. */
+    UpAxis up;
     bool has_look_at;
     double look_at[9]; /* Eye, target, up. */
     float fov;         /* In degrees across the shorter side, below 180. */

@@ -72,7 +72,8 @@ static void illum_makes_glass_and_mirrors(void **state) {
     assert_near(material->principled.ior, 2.5, 0);
     assert_near(material->principled.roughness.value.r, 0, 0);
     assert_rgb(material->colour.value, 1, 0.5, 0.5, 1e-6);
-    material = mtl_load("illum 4\nd 0.2");
+    material = mtl_load("illum 4\nd 0.2\nKd 0 0.2 0.4");
+    assert_rgb(material->colour.value, 0, 0.5, 1, 1e-6);
     assert_near(material->principled.transmission.value.r, 1, 0);
     assert_false(material->principled.solid);
     assert_near(shape_at(0)->alpha.value.r, 1, 0);

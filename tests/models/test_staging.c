@@ -144,6 +144,19 @@ static void a_camera_is_chosen_by_name_or_index_and_shapes_the_frame(void **stat
     assert_contains(stage.error.message, "--camera");
 }
 
+static void options_set_aside_a_models_camera_and_up_axis(void **state) {
+    (void)state;
+    cube_make(false);
+    document_set("cameras/0", "{'type': 'perspective', 'perspective': {'yfov': 1}}");
+    document_set("nodes/0/camera", "0");
+    document_load();
+    stage_apply((StagingOptions){.camera = "auto", .up = UP_Z, .ground = true});
+    assert_near(frame_reach(), 0.86, 0.01);
+    assert_contains(stage.staging.flags, ",0,0,1 --fov 30");
+    assert_vec3(stage.scene.sources.items[0].to_world.y, 0, 0, 1);
+    assert_near(shape_bounds(&stage.scene, shape_at(1)).high.z, -1, 0.001);
+}
+
 static void a_pbrt_scene_is_left_as_it_is(void **state) {
     (void)state;
     pbrt_load(PBRT_LOOKING("0 0 5  0 0 0  0 1 0"));
@@ -257,6 +270,7 @@ int main(void) {
         document_test(the_printed_flags_repeat_the_defaults),
         document_test(only_a_light_source_or_an_option_turns_the_studio_off),
         document_test(a_camera_is_chosen_by_name_or_index_and_shapes_the_frame),
+        document_test(options_set_aside_a_models_camera_and_up_axis),
         document_test(a_pbrt_scene_is_left_as_it_is),
         document_test(look_at_keeps_the_scenes_handedness),
         document_test(a_map_is_upright_and_unmirrored_in_any_world),

@@ -26,7 +26,7 @@ static const struct {
     {"KHR_draco_mesh_compression", "copy"},
     {"EXT_meshopt_compression", "copy"},
     {"KHR_texture_basisu", "ktxdecompress"},
-    {"EXT_texture_webp", "png --formats webp"},
+    {"EXT_texture_webp", "png --formats '*'"},
     {"EXT_texture_avif", "png --formats '*'"},
     {"KHR_materials_pbrSpecularGlossiness", "metalrough"},
 };

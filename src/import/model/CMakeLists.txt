@@ -5,7 +5,8 @@ endif()
 
 if(TESSERA_ASSIMP AND ASSIMP_FOUND)
   target_sources(tessera_core PRIVATE
-      asset.c claims.c material.c mesh.c model.c node.c picture.c source.c)
+      asset.c claims.c conversion.c material.c mesh.c model.c node.c picture.c relief.c source.c
+      transparency.c)
   target_link_libraries(tessera_core PRIVATE PkgConfig::ASSIMP)
 else()
   message(STATUS "Building without Assimp: only pbrt and glTF scenes are read")

@@ -29,12 +29,16 @@ static void flags_add(Staging *staging, const char *format, ...) {
     va_end(arguments);
 }
 
+/* Gives the count of cameras for none. */
 static bool camera_find(const Scene *scene, const char *wanted, size_t *index, Error *error) {
     for (*index = 0; *index < scene->cameras.count; ++*index) {
         const char *name = scene->cameras.items[*index].name;
         if (name && strcmp(name, wanted) == 0) {
             return true;
         }
+    }
+    if (scene->is_model && strcmp(wanted, "auto") == 0) {
+        return true;
     }
     char *end = NULL;
     *index = strtoul(wanted, &end, 10);
@@ -47,7 +51,7 @@ static bool camera_find(const Scene *scene, const char *wanted, size_t *index, E
 }
 
 static bool camera_choose(const Scene *scene, const StagingOptions *options, Staging *staging,
-                          Error *error) {
+                          bool *is_default, Error *error) {
     size_t index = 0;
     if (options->camera && !camera_find(scene, options->camera, &index, error)) {
         return false;
@@ -59,7 +63,8 @@ static bool camera_choose(const Scene *scene, const StagingOptions *options, Sta
                                .fov = scene->is_model ? MODEL_FOV : PBRT_FOV,
                                .medium = NO_INDEX};
     SceneCamera *camera = &staging->camera;
-    *camera = scene->cameras.count > 0 ? scene->cameras.items[index] : plain;
+    *is_default = index == scene->cameras.count;
+    *camera = *is_default ? plain : scene->cameras.items[index];
     if (options->fov > 0.0f) {
         camera->projection = PROJECTION_PERSPECTIVE;
         camera->fov = options->fov;
@@ -113,8 +118,7 @@ static bool camera_frame(const Scene *scene, const Survey *survey, Staging *stag
 }
 
 static bool view_choose(const Scene *scene, const StagingOptions *options, const Survey *survey,
-                        Staging *staging, Error *error) {
-    const bool lacks_camera = scene->is_model && scene->cameras.count == 0;
+                        bool lacks_camera, Staging *staging, Error *error) {
     if (options->has_look_at ? !camera_aim(scene, options->look_at, &staging->camera, error)
                              : lacks_camera && !camera_frame(scene, survey, staging, error)) {
         return false;
@@ -151,12 +155,14 @@ static bool stage_camera(Scene *scene, const StagingOptions *options, Survey *su
         return error_set(error, STATUS_BAD_INPUT,
                          "--env and --sky both set the environment; give one");
     }
-    if (!camera_choose(scene, options, staging, error) ||
+    scene->z_up = options->up == UP_FROM_FILE ? scene->z_up : options->up == UP_Z;
+    bool is_default = false;
+    if (!camera_choose(scene, options, staging, &is_default, error) ||
         ((scene->is_model || options->ground) && !survey_scene(scene, survey, error))) {
         return false;
     }
     frame_choose(scene, options, &staging->camera);
-    return view_choose(scene, options, survey, staging, error);
+    return view_choose(scene, options, survey, scene->is_model && is_default, staging, error);
 }
 
 bool scene_stage(Scene *scene, const StagingOptions *options, Staging *staging, Error *error) {

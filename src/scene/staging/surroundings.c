@@ -30,7 +30,7 @@ static Vec3 world_up(const Scene *scene, const StagingOptions *options, const Af
     const Vec3 model_up = axis_vector(scene->z_up ? 2 : 1, 1.0f);
     const bool plan_view =
         fabsf(vec3_dot(vec3_normalize(camera->z), model_up)) > STRAIGHT_DOWN_COSINE;
-    if (scene->is_model && (!options->has_look_at || plan_view)) {
+    if (options->up != UP_FROM_FILE || (scene->is_model && (!options->has_look_at || plan_view))) {
         return model_up;
     }
     if (options->has_look_at) {
