@@ -44,7 +44,9 @@ static uint64_t digest_surroundings(uint64_t digest, const RenderOptions *option
         staging->environment_scale > 0 ? staging->environment_scale : 1,
         staging->ground ? 1 : 0,
     };
-    return digest_floats(digest, values, COUNT_OF(values));
+    digest = digest_floats(digest, values, COUNT_OF(values));
+    return staging->up == UP_FROM_FILE ? digest
+                                       : digest_add(digest, &staging->up, sizeof staging->up);
 }
 
 Fingerprint fingerprint_of(const Render *render) {
