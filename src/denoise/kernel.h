@@ -5,7 +5,7 @@
 #include "denoise/network.h"
 
 enum {
-    PLANES_PER_HEAD = 3,
+    PLANES_PER_HEAD = 2,
     DENOISE_PLANES = PLANES_PER_HEAD * DENOISE_HEADS + DENOISE_PROBES,
 };
 

@@ -6,8 +6,8 @@
 
 enum {
     DENOISE_STAGES = 4,
-    DENOISE_HEADS = 6,  /* Weighted blurs of the light, in each stage. */
-    DENOISE_PROBES = 6, /* Convolutions that tell the network about its surroundings. */
+    DENOISE_HEADS = 8,  /* Weighted blurs of the light, in each stage. */
+    DENOISE_PROBES = 8, /* Convolutions that tell the network about its surroundings. */
     DENOISE_STATE = 32, /* What the network remembers of a pixel from stage to stage. */
     DENOISE_HIDDEN = 48,
     DENOISE_FITTED_SPP = 1024,
@@ -19,8 +19,8 @@ enum {
     /* The sizes of the layers' inputs and outputs. */
     DESCRIPTION_SIZE = 16 + 4 * DENOISE_NEIGHBOURS,
     SUMMARY_SIZE = DENOISE_STATE + 8,
-    OFFER_SIZE = 3 * DENOISE_HEADS + 2 * DENOISE_PROBES + 2,
-    EVIDENCE_SIZE = DENOISE_STATE + 4 * DENOISE_HEADS + 2 * DENOISE_PROBES + 2,
+    OFFER_SIZE = DENOISE_HEADS + 2 * DENOISE_PROBES + 2,
+    EVIDENCE_SIZE = DENOISE_STATE + 3 * DENOISE_HEADS + 2 * DENOISE_PROBES + 2,
     CHOICE_SIZE = DENOISE_CANDIDATES + 1 + DENOISE_STATE,
 };
 

@@ -15,15 +15,13 @@ typedef struct DenoisePixel {
     alignas(16) float state[DENOISE_STATE];
     Rgb raw, estimate, albedo;
     Vec3 normal;
-    Vec2 keys[DENOISE_HEADS]; /* Pixels that belong together offer a head like keys. */
-    float sensitivity;        /* 1 over the relative change that counts as large. */
+    float sensitivity; /* 1 over the relative change that counts as large. */
 } DenoisePixel;
 
 /* The terms of one weighted mean: as offered, or summed under the head's kernel. */
 typedef struct HeadTerms {
     Rgb light;
     float weight;
-    Vec2 key;
 } HeadTerms;
 
 /* One pixel of each plane that is convolved. */
@@ -53,7 +51,6 @@ typedef union Summary {
 typedef union Offer {
     struct {
         float weights[DENOISE_HEADS];
-        Vec2 keys[DENOISE_HEADS];
         Vec2 probes[DENOISE_PROBES];
         float rawness, sensitivity;
     } named;
@@ -62,7 +59,7 @@ typedef union Offer {
 
 /* How a head's mean differs from the pixel. */
 typedef struct HeadEvidence {
-    float brightening, distance, support, mismatch;
+    float brightening, distance, support;
 } HeadEvidence;
 
 typedef union Evidence {
@@ -110,12 +107,9 @@ INLINE StagePlanes stage_offer(const StageWeights *weights, DenoisePixel *pixel,
     for (int head = 0; head < DENOISE_HEADS; head++) {
         const float weight = sigmoid(offer.named.weights[head]);
         const Rgb tint = stage_tint(weights, pixel, head);
-        const Vec2 key = offer.named.keys[head];
-        const HeadTerms terms = {
-            rgb_scale(rgb(light.r / tint.r, light.g / tint.g, light.b / tint.b), weight), weight,
-            vec2(key.x * weight, key.y * weight)};
-        planes.named.heads[head] = terms;
-        pixel->keys[head] = key;
+        planes.named.heads[head].light =
+            rgb_scale(rgb(light.r / tint.r, light.g / tint.g, light.b / tint.b), weight);
+        planes.named.heads[head].weight = weight;
     }
     memcpy(planes.named.probes, offer.named.probes, sizeof planes.named.probes);
     pixel->sensitivity = root_spp * expf(3.0f * squash(offer.named.sensitivity));
@@ -123,19 +117,16 @@ INLINE StagePlanes stage_offer(const StageWeights *weights, DenoisePixel *pixel,
 }
 
 /* Also gives the head's mean, less the estimate. */
-INLINE HeadEvidence stage_weigh_head(const DenoisePixel *pixel, HeadTerms sums, Rgb tint, Vec2 key,
+INLINE HeadEvidence stage_weigh_head(const DenoisePixel *pixel, HeadTerms sums, Rgb tint,
                                      Rgb *change) {
     const float total = sums.weight + DENOISE_SELF_WEIGHT;
     *change =
         rgb_scale(rgb_madd(pixel->estimate, -sums.weight, rgb_mul(sums.light, tint)), 1.0f / total);
     const Rgb relative = rgb_scale(*change, pixel->sensitivity / light_level(pixel->estimate));
-    const float key_gap =
-        square(sums.key.x - key.x * sums.weight) + square(sums.key.y - key.y * sums.weight);
     const HeadEvidence evidence = {
         .brightening = squash(rgb_mean(relative)),
         .distance = logf(1.0f + square(relative.r) + square(relative.g) + square(relative.b)),
         .support = logf(total),
-        .mismatch = logf(1.0f + 16.0f * key_gap / square(total)),
     };
     return evidence;
 }
@@ -176,9 +167,8 @@ INLINE void stage_choose(const StageWeights *weights, DenoisePixel *pixel, const
     memcpy(evidence.named.state, pixel->state, sizeof pixel->state);
     UNROLL
     for (int head = 0; head < DENOISE_HEADS; head++) {
-        evidence.named.heads[head] =
-            stage_weigh_head(pixel, sums->named.heads[head], stage_tint(weights, pixel, head),
-                             pixel->keys[head], &changes[head]);
+        evidence.named.heads[head] = stage_weigh_head(
+            pixel, sums->named.heads[head], stage_tint(weights, pixel, head), &changes[head]);
     }
     memcpy(evidence.named.probes, sums->named.probes, sizeof evidence.named.probes);
     evidence.named.progress = stage_progress(pixel, root_spp);
@@ -187,8 +177,7 @@ INLINE void stage_choose(const StageWeights *weights, DenoisePixel *pixel, const
 
     UNROLL
     for (int head = 0; head < DENOISE_HEADS; head++) {
-        const HeadEvidence against = evidence.named.heads[head];
-        choice.named.scores[head] -= 0.5f * against.distance + against.mismatch;
+        choice.named.scores[head] -= 0.5f * evidence.named.heads[head].distance;
     }
     scores_to_shares(choice.named.scores);
     const float gain = 1.0f + squash(choice.named.gain) / (root_spp + 1.0f);

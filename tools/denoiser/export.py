@@ -4,9 +4,8 @@ import textwrap
 from pathlib import Path
 
 import torch
-from torch import Tensor
-
 from model import HALO, Block, Denoiser, Layer, Stage
+from torch import Tensor
 
 DECIMALS = 4
 NOTICE = "/* Written by tools/denoiser/fit.py. Do not edit. */\n#pragma once\n"

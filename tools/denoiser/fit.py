@@ -11,13 +11,13 @@ import tempfile
 from pathlib import Path
 
 import torch
-
 from export import export
 from model import Denoiser, Shape
 from samples import render
-from scenes import write_scenes
 from training import train
 from training_set import TrainingSet, requests_for
+
+from scenes import write_scenes
 
 
 def parse_options() -> argparse.Namespace:

@@ -27,11 +27,10 @@ class Shape:
     """The network's sizes. The radii, and 1 for the neighbours, add up to the halo."""
 
     radii: tuple[int, ...] = (3, 7, 13, 8)
-    heads: int = 6
-    probes: int = 6
+    heads: int = 8
+    probes: int = 8
     state: int = 32
     hidden: int = 48
-    keys: bool = True
 
 
 class Sample(NamedTuple):
@@ -207,11 +206,10 @@ class Stage(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         heads, probes = shape.heads, shape.probes
-        self.keys = shape.keys
-        self.offers = [heads, 2 * heads * shape.keys, 2 * probes, 1, 1]
+        self.offers = [heads, 2 * probes, 1, 1]
         self.choices = [heads + 2, 1, shape.state]
         self.offer = Layer(shape.state + SUMMARY, sum(self.offers), 0.5)
-        evidence = shape.state + (3 + shape.keys) * heads + 2 * probes + 2
+        evidence = shape.state + 3 * heads + 2 * probes + 2
         self.choose = Block(evidence, shape.hidden, sum(self.choices), 0.3)
         self.log_tint = nn.Parameter(torch.tensor([-2.5, 1.0]).repeat(heads)[:heads].clone())
         with torch.no_grad():
@@ -227,33 +225,25 @@ class Stage(nn.Module):
         albedo = sample.albedo.clamp(0, 1)
         summary = [light.log(), squash(residual), albedo, sample.normal.clamp(-1, 1)]
         offers = self.offer.forward(torch.cat([state, *summary])).split(self.offers)
-        weight, key, probe, rawness, sensitivity = offers
+        weight, probe, rawness, sensitivity = offers
 
-        heads = len(weight)
-        weight, key = weight.sigmoid()[:, None], key.unflatten(0, (heads, 2 * self.keys))
+        heads, weight = len(weight), weight.sigmoid()[:, None]
         tint = albedo + self.log_tint.exp().view(-1, 1, 1, 1, 1)
         source = torch.lerp(estimate, sample.colour, rawness.sigmoid())
-        offered = torch.cat([source / tint * weight, weight, key * weight], 1)
+        offered = torch.cat([source / tint * weight, weight], 1)
         head_spectra, probe_spectra = spectra.split([heads, len(spectra) - heads])
-        sums, support, key_sums = convolve(offered, head_spectra).split([3, 1, 2 * self.keys], 1)
+        sums, support = convolve(offered, head_spectra).split([3, 1], 1)
         probed = convolve(probe.unflatten(0, (-1, 2)), probe_spectra).flatten(0, 1)
 
         total = support + SELF_WEIGHT
         change = (sums * tint - estimate * support) / total
-        scale = root_spp * (3 * squash(sensitivity)).exp()
-        relative = change * (scale / light)
+        relative = change * (root_spp * (3 * squash(sensitivity)).exp() / light)
         distance = torch.log1p((relative * relative).sum(1))
-        evidence = [squash(relative.mean(1)), distance, total[:, 0].log()]
-        penalty = 0.5 * distance
-        if self.keys:
-            gap = (key_sums - key * support) / total
-            mismatch = torch.log1p(16 * (gap * gap).sum(1))
-            evidence.append(mismatch)
-            penalty = penalty + mismatch
-        seen = torch.cat([state, torch.stack(evidence, 1).flatten(0, 1), probed, *summary[:2]])
+        evidence = torch.stack([squash(relative.mean(1)), distance, total[:, 0].log()], 1)
+        seen = torch.cat([state, evidence.flatten(0, 1), probed, *summary[:2]])
         scores, gain, update = self.choose.forward(seen).split(self.choices)
 
-        scores = scores - nn.functional.pad(penalty, (0, 0, 0, 0, 0, 0, 0, 2))
+        scores = scores - nn.functional.pad(0.5 * distance, (0, 0, 0, 0, 0, 0, 0, 2))
         shares, kept, raw = scores.softmax(0).split([heads, 1, 1])
         blurred = (shares[:, None] * change).sum(0) + (1 - kept - raw) * estimate
         estimate = (

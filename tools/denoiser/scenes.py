@@ -5,121 +5,37 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from numpy.random import Generator
-from numpy.typing import ArrayLike
-
 import textures
+from numpy.random import Generator
+from numpy.typing import ArrayLike, NDArray
+from shapes import any_shape, box, log_uniform, numbers, quads
 
+Point = NDArray[np.float64]
 SURFACES, SKIES = 42, 6
-QUAD_UV = [0, 0, 1, 0, 1, 1, 0, 1]
-FILTERS = [
-    '"triangle" "float xradius" 1 "float yradius" 1',
-    '"gaussian"',
-    '"box"',
-    '"mitchell"',
-]
-
-
-def numbers(values: ArrayLike) -> str:
-    return " ".join(f"{value:.5g}" for value in np.ravel(values))
-
-
-def log_uniform(rng: Generator, low: float, high: float) -> float:
-    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
+WALL = 0.05  # Half of a wall's thickness.
+FILTERS = {
+    '"triangle" "float xradius" 1 "float yradius" 1': 0.42,
+    '"gaussian"': 0.35,
+    '"box"': 0.2,
+    '"mitchell"': 0.03,
+}
+DEPTHS = {"1": 0.06, "2": 0.06, "5": 0.3, "8": 0.38, "16": 0.2}
 
 
 def group(*lines: str) -> str:
     return "\n".join(["AttributeBegin", *lines, "AttributeEnd"])
 
 
-def quads(corners: ArrayLike) -> str:
-    count = np.size(corners) // 12
-    indices = 4 * np.arange(count)[:, None] + [0, 1, 2, 0, 2, 3]
-    return (
-        f'Shape "trianglemesh" "point3 P" [{numbers(corners)}] '
-        f'"point2 uv" [{numbers(QUAD_UV * count)}] "integer indices" [{numbers(indices)}]'
-    )
+def typed(declaration: str, values: ArrayLike) -> str:
+    return f' "{declaration}" [{numbers(values)}]'
 
 
-def box(centre: ArrayLike, half: ArrayLike) -> str:
-    face = np.array([[-1, -1, 1], [1, -1, 1], [1, 1, 1], [-1, 1, 1]])
-    faces = [np.roll(side, axis, 1) for axis in range(3) for side in (face, -face[::-1])]
-    return quads(np.array(faces) * np.asarray(half) + np.asarray(centre))
+def roughness(alpha: float) -> str:
+    return typed("float roughness", alpha) + ' "bool remaproughness" false'
 
 
-def smooth_grid(points: textures.Image) -> str:
-    """A mesh with vertex normals, from (rows, columns, 3) points."""
-    rows, columns, _ = points.shape
-    normals = np.cross(np.gradient(points, axis=0), np.gradient(points, axis=1))
-    normals /= np.linalg.norm(normals, axis=2, keepdims=True)
-    first = np.arange(rows * columns).reshape(rows, columns)[:-1, :-1, None]
-    indices = first + np.array([0, columns, 1, 1, columns, columns + 1])
-    uv = np.stack(np.meshgrid(np.linspace(0, 1, columns), np.linspace(0, 1, rows)), -1)
-    return (
-        f'Shape "trianglemesh" "point3 P" [{numbers(points)}] "normal N" [{numbers(normals)}] '
-        f'"point2 uv" [{numbers(uv)}] "integer indices" [{numbers(indices)}]'
-    )
-
-
-def vase(rng: Generator) -> str:
-    height, turn = np.meshgrid(np.linspace(-1, 1, 14), np.linspace(0, 2 * np.pi, 21), indexing="ij")
-    radius = 0.55 + 0.3 * np.sin(rng.uniform(1, 5) * height + rng.uniform(0, 6))
-    radius[[0, -1]] = 0.001
-    return smooth_grid(np.stack([radius * np.cos(turn), height, radius * np.sin(turn)], -1))
-
-
-def cloth(rng: Generator) -> str:
-    y, x = np.meshgrid(np.linspace(-1, 1, 8), np.linspace(-1, 1, 36), indexing="ij")
-    folds = np.sin(rng.uniform(4, 16) * x + np.sin(2 * y + 3 * x)) * rng.uniform(0.03, 0.15)
-    return smooth_grid(np.stack([x, y, folds], -1))
-
-
-def slats(rng: Generator) -> str:
-    """Blinds, railings, shelves or stairs."""
-    count = int(rng.integers(4, 14))
-    half = np.array([1, rng.uniform(0.08, 0.7) / count, log_uniform(rng, 0.01, 0.4)])
-    lean = rng.choice([0, 1])
-    steps = "\n".join(box([0, y, lean * y], half) for y in np.linspace(-1, 1, count))
-    return f"Rotate {rng.choice([0, 90])} 0 0 1\n{steps}"
-
-
-def cabinet(rng: Generator) -> str:
-    """A box with raised panels and handles: edges that only shading shows."""
-    rows, columns = rng.integers(1, 4, 2)
-    half = np.array([rng.uniform(0.8, 0.98) / columns, rng.uniform(0.8, 0.98) / rows, 0.63])
-    centres = [
-        [(2 * i + 1) / columns - 1, (2 * j + 1) / rows - 1, 0]
-        for i in range(columns)
-        for j in range(rows)
-    ]
-    parts = [box(centre, half) + "\n" + box(centre, [0.1, 0.015, 0.7]) for centre in centres]
-    return "\n".join([box([0, 0, 0], [1, 1, 0.6]), *parts])
-
-
-def table(rng: Generator) -> str:
-    leg = rng.uniform(0.02, 0.08)
-    legs = [box([x, -0.3, z], [leg, 0.7, leg]) for x in (-0.85, 0.85) for z in (-0.85, 0.85)]
-    return "\n".join([box([0, 0.4, 0], [1, rng.uniform(0.02, 0.08), 1]), *legs])
-
-
-def foliage(rng: Generator) -> str:
-    count = int(rng.integers(20, 120))
-    spans = rng.normal(size=(count, 2, 3)) * np.array([[0.2], [log_uniform(rng, 0.005, 0.08)]])
-    return quads(
-        rng.normal(size=(count, 1, 3)) * 0.4 + np.array([[-1, 0], [0, -1], [1, 0], [0, 1]]) @ spans
-    )
-
-
-def shape(rng: Generator) -> str:
-    """Something that about fills the cube from -1 to 1."""
-    kind = rng.integers(11)
-    if kind < 2:
-        return 'Shape "sphere"'
-    if kind < 4:
-        return box([0, 0, 0], [1, 1, rng.choice([1, 0.03])])
-    if kind < 5:
-        return f'Rotate 90 1 0 0\nShape "cylinder" "float radius" {log_uniform(rng, 0.02, 0.8):.4f}'
-    return [vase, cloth, slats, cabinet, table, foliage][kind - 5](rng)
+def unit(vector: Point) -> Point:
+    return np.asarray(vector / np.linalg.norm(vector))
 
 
 class SceneWriter:
@@ -127,190 +43,171 @@ class SceneWriter:
 
     def __init__(self, rng: Generator) -> None:
         self.rng = rng
-        self.half = np.array([rng.uniform(2, 4), rng.uniform(1.2, 2), rng.uniform(2, 4)])
-        self.target = np.array([0, rng.uniform(0.3, 1.4), 0]) + rng.uniform(
-            -0.3, 0.3, 3
-        ) * self.half * [1, 0, 1]
-        turn = rng.uniform(0, 2 * np.pi)
-        outward = np.array([np.cos(turn), 0, np.sin(turn)])
-        self.eye = 0.92 * self.half * outward / np.abs(outward).max() + [
-            0,
-            rng.uniform(0.6, 2.2),
-            0,
-        ]
-        self.declarations: list[str] = []
+        self.half: Point = rng.uniform([2, 1.2, 2], [4, 2, 4])
+        self.target: Point = rng.uniform([-0.3, 0.2, -0.3], [0.3, 0.9, 0.3]) * self.half
+        outward = rng.normal(size=3) * [1, 0, 1]
+        self.eye: Point = 0.92 * self.half * outward / np.abs(outward).max()
+        self.eye[1] = rng.uniform(0.6, 2.2)
         self.textured = rng.choice([0, 0.3, 0.6])
-        self.shiny = rng.choice([0.0, 0.15, 0.4, 0.6, 0.85])
+        self.shiny = rng.choice([0, 0.15, 0.4, 0.6, 0.85])
+        self.declarations: list[str] = []
 
     def chance(self, share: float) -> bool:
         return bool(self.rng.random() < share)
 
+    def pick(self, shares: dict[str, float]) -> str:
+        return str(self.rng.choice(list(shares), p=list(shares.values())))
+
+    def anywhere(self) -> Point:
+        return np.asarray(self.half * self.rng.uniform([-0.9, 0.1, -0.9], [0.9, 1.9, 0.9]))
+
+    def glow(self, name: str, strength: float) -> str:
+        hue = self.rng.uniform(0.3 if self.chance(0.3) else 0.8, 1, 3)
+        return typed(f"rgb {name}", hue * strength * log_uniform(self.rng, 0.3, 3))
+
     def texture(self, kind: str, scale: float) -> str:
         """Declares a texture, and returns its name."""
         name, repeat = f'"t{len(self.declarations)}"', log_uniform(self.rng, 0.5, 5)
+        file = f'"string filename" "surface{self.rng.integers(SURFACES)}.pfm"'
+        mapping = typed("float uscale", repeat) + typed("float vscale", repeat)
         self.declarations.append(
-            f'Texture {name} "{kind}" "imagemap" "string filename" "surface{self.rng.integers(SURFACES)}.pfm" '
-            f'"float uscale" {repeat:.3f} "float vscale" {repeat:.3f} "float scale" {scale:.5f}'
+            f'Texture {name} "{kind}" "imagemap" {file}{mapping}{typed("float scale", scale)}'
         )
         return name
 
     def material(self, opaque: bool = False) -> str:
-        rng = self.rng
-        bump = ""
-        reflectance = f'"rgb reflectance" [{numbers(textures.colour(rng))}]'
+        colour, bump = typed("rgb reflectance", textures.colour(self.rng)), ""
         if self.chance(self.textured):
-            reflectance = '"texture reflectance" ' + self.texture("spectrum", 1)
+            colour = ' "texture reflectance" ' + self.texture("spectrum", 1)
         if self.chance(self.textured / 4):
-            bump = '"texture displacement" ' + self.texture("float", log_uniform(rng, 0.001, 0.02))
-        alpha = 0 if self.chance(0.3) else log_uniform(rng, 0.005, 0.4)
-        rough = f'"float roughness" {alpha:.4f} "bool remaproughness" false'
-        glossy = [
-            f'"coateddiffuse" {reflectance} {rough}',
-            f'"conductor" {reflectance} {rough}',
-            f'"dielectric" {rough if self.chance(0.25) else ""}',
-            '"thindielectric"',
-            f'"diffusetransmission" {reflectance} "float scale" 0.7',
-        ]
-        shares = [0.85, 0.15, 0, 0, 0] if opaque else [0.48, 0.28, 0.17, 0.03, 0.04]
-        kind = (
-            glossy[rng.choice(len(glossy), p=shares)]
-            if self.chance(self.shiny)
-            else f'"diffuse" {reflectance}'
-        )
-        return f"Material {kind} {bump}"
-
-    def anywhere(self) -> textures.Image:
-        return np.asarray(self.half * (self.rng.uniform(-0.9, 0.9, 3) + np.array([0, 1, 0])))
-
-    def glow(self, strength: float) -> str:
-        hue = self.rng.uniform(0.3 if self.chance(0.3) else 0.8, 1, 3)
-        return f"[{numbers(hue * strength * log_uniform(self.rng, 0.3, 3))}]"
+            height = log_uniform(self.rng, 0.001, 0.02)
+            bump = ' "texture displacement" ' + self.texture("float", height)
+        rough = roughness(0 if self.chance(0.3) else log_uniform(self.rng, 0.005, 0.4))
+        glossy = {f'"coateddiffuse"{colour}{rough}': 0.85, f'"conductor"{colour}{rough}': 0.15}
+        clear = {
+            '"dielectric"': 0.4,
+            f'"dielectric"{rough}': 0.15,
+            '"thindielectric"': 0.08,
+            f'"conductor"{colour}{rough}': 0.27,
+            f'"diffusetransmission"{colour} "float scale" 0.7': 0.1,
+        }
+        kind = self.pick(glossy if opaque or self.chance(0.55) else clear)
+        return "Material " + (kind if self.chance(self.shiny) else f'"diffuse"{colour}') + bump
 
     def camera(self) -> Iterable[str]:
         rng = self.rng
-        lens = log_uniform(rng, 0.01, 0.1) if self.chance(0.15) else 0
-        focus = np.linalg.norm(self.target - self.eye) * rng.uniform(0.6, 1.2)
         if self.chance(0.08):
-            yield (
-                f'MakeNamedMedium "fog" "string type" "homogeneous" "rgb sigma_a" [0.1 0.1 0.1] "rgb sigma_s" [1 1 1] '
-                f'"float scale" {log_uniform(rng, 0.02, 0.2):.4f} "float g" {rng.uniform(0, 0.7):.2f}\nMediumInterface "fog" "fog"'
-            )
-        yield f"LookAt {numbers([self.eye, self.target, [rng.normal() * 0.08, 1, 0]])}"
-        yield (
-            f'Camera "perspective" "float fov" {log_uniform(rng, 14, 75):.2f} '
-            f'"float lensradius" {lens:.4f} "float focaldistance" {focus:.3f}'
-        )
-        yield f"PixelFilter {FILTERS[rng.choice(len(FILTERS), p=[0.42, 0.35, 0.2, 0.03])]}"
-        yield f'Integrator "volpath" "integer maxdepth" {rng.choice([1, 2, 5, 8, 16], p=[0.06, 0.06, 0.3, 0.38, 0.2])}'
+            fog = typed("rgb sigma_a", [0.1] * 3) + typed("float g", rng.uniform(0, 0.7))
+            fog += typed("float scale", log_uniform(rng, 0.02, 0.2))
+            yield f'MakeNamedMedium "fog" "string type" "homogeneous"{fog}'
+            yield 'MediumInterface "fog" "fog"'
+        lens = typed("float fov", log_uniform(rng, 18, 75))
+        if self.chance(0.15):
+            focus = np.linalg.norm(self.target - self.eye) * rng.uniform(0.6, 1.2)
+            lens += typed("float lensradius", log_uniform(rng, 0.01, 0.1))
+            lens += typed("float focaldistance", focus)
+        yield f"LookAt {numbers([*self.eye, *self.target, 0.08 * rng.normal(), 1, 0])}"
+        yield f'Camera "perspective"{lens}'
+        yield f"PixelFilter {self.pick(FILTERS)}"
+        yield f'Integrator "volpath" "integer maxdepth" {self.pick(DEPTHS)}'
 
     def room(self, window: bool) -> Iterable[str]:
-        """Five slabs and, on the +x side, a sixth or the frame of a window."""
+        """A ceiling and four walls, of which the one at +x may frame a window with blinds."""
         x, y, z = self.half
-        walls = self.material(opaque=True)
-        for centre, half in (
-            ([0, 2 * y, 0], [x, 0.05, z]),
-            ([0, y, z], [x, y, 0.05]),
-            ([0, y, -z], [x, y, 0.05]),
-            ([-x, y, 0], [0.05, y, z]),
-        ):
-            yield group(
-                walls if self.chance(0.6) else self.material(opaque=True), box(centre, half)
-            )
-        high, wide = self.rng.uniform(0.35, 0.9, 2) * window
-        sills = [
-            box([x, y + s * y * (1 + high) / 2, 0], [0.05, y * (1 - high) / 2, z]) for s in (-1, 1)
-        ]
-        jambs = [
-            box([x, y, s * z * (1 + wide) / 2], [0.06, y, z * (1 - wide) / 2]) for s in (-1, 1)
-        ]
-        yield group(walls, *sills, *jambs)
+        paint = self.material(opaque=True)
+        slabs = [box([0, y, side * z], [x, y, WALL]) for side in (-1, 1)]
+        for slab in [*slabs, box([0, 2 * y, 0], [x, WALL, z]), box([-x, y, 0], [WALL, y, z])]:
+            yield group(paint if self.chance(0.6) else self.material(opaque=True), slab)
+        sill, jamb = (1 - window * self.rng.uniform(0.35, 0.9, 2)) / 2 * [y, z]
+        for side in (-1, 1):
+            yield group(paint, box([x, y + side * (y - sill), 0], [WALL, sill, z]))
+            yield group(paint, box([x, y, side * (z - jamb)], [1.2 * WALL, y, jamb]))
         if window and self.chance(0.6):
-            yield group(
-                walls,
-                *(
-                    box([x, height, 0], [0.03, 0.015, z])
-                    for height in np.arange(0, 2 * y, log_uniform(self.rng, 0.06, 0.4))
-                ),
-            )
+            heights = np.arange(0, 2 * y, log_uniform(self.rng, 0.06, 0.4))
+            yield group(paint, *(box([x, height, 0], [0.03, 0.015, z]) for height in heights))
 
     def daylight(self) -> Iterable[str]:
-        rng = self.rng
-        if self.chance(0.4):
-            yield group(
-                "Rotate -90 1 0 0",
-                f'LightSource "infinite" "string filename" "sky{rng.integers(SKIES)}.pfm"',
-            )
-        else:
-            yield f'LightSource "infinite" "rgb L" {self.glow(1)}'
+        clouds = f' "string filename" "sky{self.rng.integers(SKIES)}.pfm"'
+        sky = clouds if self.chance(0.4) else self.glow("L", 1)
+        yield group("Rotate -90 1 0 0", f'LightSource "infinite"{sky}')
         if self.chance(0.65):
-            sun = numbers([1, rng.uniform(0.2, 1), rng.uniform(-0.7, 0.7)])
-            yield f'LightSource "distant" "point3 from" [{sun}] "point3 to" [0 0 0] "rgb L" {self.glow(7)}'
+            sun = typed("point3 from", self.rng.uniform([1, 0.2, -0.7], [1, 1, 0.7]))
+            yield f'LightSource "distant"{sun} "point3 to" [0 0 0]{self.glow("L", 7)}'
+
+    def emitter(self, strength: float, shape: str) -> str:
+        black = 'Material "diffuse" "rgb reflectance" [0 0 0]'
+        return group('AreaLightSource "diffuse"' + self.glow("L", strength), black, shape)
+
+    def bulb(self, place: Point, shaded: bool) -> str:
+        radius = log_uniform(self.rng, 0.015, 0.35)
+        ball = self.emitter(0.6 / radius**2, 'Shape "sphere"' + typed("float radius", radius))
+        shade = f'Rotate 90 1 0 0 Scale {numbers([2 * radius] * 3)} Shape "cylinder"'
+        return group(f"Translate {numbers(place)}", ball, shade if shaded else "")
+
+    def panel(self, place: Point) -> str:
+        """On the ceiling, or standing in for a window."""
+        a, b = (log_uniform(self.rng, 0.12, 1.2) for _ in range(2))
+        corners = np.array([[-a, 0, -b], [a, 0, -b], [a, 0, b], [-a, 0, b]])
+        if self.chance(0.6):
+            place[1] = 2 * self.half[1] - 1.5 * WALL
+        else:
+            place[0], corners = self.half[0] - 1.5 * WALL, corners[::-1, [1, 0, 2]]
+        return self.emitter(1.2 / (a * b), quads(corners + place))
 
     def lamp(self) -> str:
+        place = self.anywhere()
+        if self.chance(0.55):
+            return self.panel(place)
+        if self.chance(0.55):
+            return self.bulb(place, shaded=self.chance(0.3))
+        origin = typed("point3 from", place)
+        if self.chance(0.5):
+            return f'LightSource "point"{origin}{self.glow("I", 2)}'
+        return f'LightSource "spot"{origin}{typed("point3 to", self.target)}{self.glow("I", 8)}'
+
+    def highlights(self) -> Iterable[str]:
+        """Bulbs, and polished plates that are turned to show them to the camera."""
         rng = self.rng
-        place, kind = self.anywhere(), rng.integers(8)
-        if self.chance(0.3):  # Where the floor may reflect it towards the camera.
-            place = np.clip(
-                self.target + (self.target - self.eye) * [0.5, -1, 0.5] + 0.3 * rng.normal(size=3),
-                self.half * [-0.9, 0.2, -0.9],
-                self.half * [0.9, 1.8, 0.9],
-            )
-        if kind == 0:
-            return f'LightSource "point" "point3 from" [{numbers(place)}] "rgb I" {self.glow(2)}'
-        if kind == 1:
-            return f'LightSource "spot" "point3 from" [{numbers(place)}] "point3 to" [{numbers(self.target)}] "rgb I" {self.glow(8)}'
-        if kind < 4:
-            radius = log_uniform(rng, 0.01, 0.25)
-            shade = f'Rotate 90 1 0 0\nShape "cylinder" "float radius" {2 * radius:.3f} "float zmin" -0.2 "float zmax" 0.2'
-            bulb = group(
-                f'AreaLightSource "diffuse" "rgb L" {self.glow(0.6 / radius**2)}',
-                f'Shape "sphere" "float radius" {radius:.4f}',
-            )
-            return group(f"Translate {numbers(place)}", bulb, shade if self.chance(0.3) else "")
-        a, b = log_uniform(rng, 0.12, 1.2), log_uniform(rng, 0.12, 1.2)
-        panel = np.array([[-a, 0, -b], [a, 0, -b], [a, 0, b], [-a, 0, b]])
-        if kind < 7:
-            place[1] = 2 * self.half[1] - 0.07
-        else:
-            place[0], panel = self.half[0] - 0.08, panel[::-1, [1, 0, 2]]
-        return group(
-            f'AreaLightSource "diffuse" "rgb L" {self.glow(1.2 / (a * b))}',
-            'Material "diffuse" "rgb reflectance" [0 0 0]',
-            quads(panel + place),
-        )
+        bulbs = [self.anywhere() for _ in range(rng.integers(1, 4))]
+        yield from (self.bulb(place, shaded=False) for place in bulbs)
+        for _ in range(rng.integers(2, 7)):
+            place = self.target + 0.5 * rng.normal(size=3)
+            normal = unit(unit(self.eye - place) + unit(bulbs[rng.integers(len(bulbs))] - place))
+            pose = f"Translate {numbers(place)} Rotate 180 {numbers(normal + np.eye(3)[2])}"
+            kind = self.pick({'"conductor"': 0.6, '"coateddiffuse"': 0.4})
+            finish = roughness(log_uniform(rng, 0.005, 0.3))
+            finish += typed("rgb reflectance", textures.colour(rng))
+            plate = box([0, 0, 0], rng.uniform([0.3, 0.1, 0.01], [1, 0.5, 0.05]))
+            yield group(f"Material {kind}{finish}", pose, plate)
 
     def clutter(self) -> Iterable[str]:
         rng = self.rng
         materials = [self.material() for _ in range(rng.integers(3, 14))]
-        for _ in range(int(log_uniform(rng, 8, 70))):
+        for _ in range(int(log_uniform(rng, 8, 90))):
             size = log_uniform(rng, 0.06, 0.75) * np.exp(rng.normal(size=3) * rng.choice([0, 0.35]))
-            place = (
-                self.target + rng.normal(size=3) * [1, 0.5, 1]
-                if self.chance(0.6)
-                else self.anywhere()
-            )
-            standing = self.chance(0.6)
-            if standing:
-                place[1] = size[1] + 0.052
-            if np.linalg.norm(place - self.eye) > 2 * size.max() + 0.5:
-                axis = [0, 1, 0] if standing or self.chance(0.5) else rng.normal(size=3)
-                turn = rng.choice([0, 90, rng.uniform(0, 360)])
-                pose = f"Translate {numbers(place)} Rotate {turn:.1f} {numbers(axis)} Scale {numbers(size)}"
-                yield group(materials[rng.integers(len(materials))], pose, shape(rng))
+            near_target = self.target + rng.normal(size=3) * [1, 0.5, 1]
+            place = near_target if self.chance(0.6) else self.anywhere()
+            axis = rng.normal(size=3) if self.chance(0.2) else np.eye(3)[1]
+            if self.chance(0.6):
+                place[1] = size[1] + 1.05 * WALL
+            if np.linalg.norm(place - self.eye) > 2 * size.max() + 0.8:
+                turn = numbers([rng.choice([0, 90, rng.uniform(0, 360)]), *axis])
+                pose = f"Translate {numbers(place)} Rotate {turn} Scale {numbers(size)}"
+                yield group(materials[rng.integers(len(materials))], pose, any_shape(rng))
 
     def world(self) -> Iterable[str]:
-        indoors = self.chance(0.75)
-        day = self.chance(0.35 if indoors else 0.6)
-        yield group(
-            self.material(opaque=True),
-            box([0, 0, 0], self.half * [1, 0, 1] * (1 if indoors else 3) + 0.05),
-        )
+        indoors = self.chance(0.72)
+        day = self.chance(0.3 if indoors else 0.55)
+        floor = self.half * [1, 0, 1] * (1 if indoors else 3) + WALL
+        yield group(self.material(opaque=True), box([0, 0, 0], floor))
         if indoors:
             yield from self.room(window=day)
         if day:
             yield from self.daylight()
+        elif self.chance(0.12 if indoors else 0.6):
+            yield from self.highlights()
         if not day or self.chance(0.3):
-            yield from (self.lamp() for _ in range(self.rng.choice([1, 1, 2, 3, 5, 12])))
+            yield from (self.lamp() for _ in range(self.rng.choice([1, 1, 1, 2, 3, 5, 12])))
         yield from self.clutter()
 
     def text(self) -> str:

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 
 import torch
-from torch import Tensor, nn
-
 from model import Denoiser, Layer
+from torch import Tensor, nn
 from training_set import Batch, TrainingSet
 
 MOMENTUM = 0.92

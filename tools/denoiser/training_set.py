@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
-
 from model import DARK, Sample, level, mirror
 from samples import Request
+from torch import Tensor
 
 SIDE, CROP = 160, 96
 REFERENCE_SPP = 1024
