@@ -77,6 +77,18 @@ INLINE uint32_t bvh_node_slots_met(const BvhNode *node, Vec3 origin, Vec3 invers
 #define bvh_node_slots_met bvh_node_slots_met_portable
 #endif
 
+/* Starts to load what lies below a node while its boxes are tested. Reading ahead cannot fault. */
+INLINE void bvh_node_prefetch(const BvhNode *node, const BvhNode *nodes,
+                              const Primitive *primitives) {
+    const size_t line_size = 64;
+    const size_t line_count = 8;
+    UNROLL
+    for (size_t line = 0; line < line_count; line++) {
+        __builtin_prefetch((const char *)&nodes[node->first_child] + line * line_size);
+        __builtin_prefetch((const char *)&primitives[node->first_primitive] + line * line_size);
+    }
+}
+
 INLINE NodeHits bvh_node_intersect(const BvhNode *node, Vec3 origin, Vec3 inverse_direction,
                                    float t_max) {
     const uint32_t met = bvh_node_slots_met(node, origin, inverse_direction, t_max);

@@ -13,14 +13,17 @@
 #include <string.h>
 
 /* Functions are always inlined, so that a constant feature mask removes what it leaves out.
+ * FLATTENED inlines all that it calls on the CPU too, so that its state stays in registers.
  * OUTLINE is for code that is large and seldom run. TABLE declares constant data. */
 #ifdef __CUDACC__
 #define INLINE static __device__ __forceinline__
+#define FLATTENED INLINE
 #define OUTLINE [[maybe_unused]] static __device__ __noinline__
 #define TABLE [[maybe_unused]] static __device__ const
 #define UNROLL _Pragma("unroll")
 #else
 #define INLINE static inline
+#define FLATTENED __attribute__((flatten)) static inline
 #define OUTLINE static inline
 #define TABLE __attribute__((unused)) static const
 #define UNROLL _Pragma("GCC unroll 8")

@@ -149,6 +149,9 @@ INLINE void traversal_visit_node(Features features, const SceneView *scene, Trav
     if (traversal_has_node(walk)) {
         stack[walk->stack_size++] = walk->nodes;
     }
+#ifndef __CUDACC__
+    bvh_node_prefetch(&scene->nodes[index], scene->nodes, scene->primitives);
+#endif
     const NodeHits hits = bvh_node_intersect(&scene->nodes[index], walk->origin,
                                              walk->inverse_direction, walk->hit.t);
     walk->nodes.first_child = hits.first_child;
@@ -209,10 +212,11 @@ INLINE void traversal_visit_primitive(Features features, const SceneView *scene,
 }
 
 /* A whole traversal, for a ray on its own. */
-INLINE Hit scene_intersect(Features features, const SceneView *scene, const Ray *ray,
-                           RayKind kind) {
+FLATTENED Hit scene_intersect(Features features, const SceneView *scene, const Ray *ray,
+                              RayKind kind) {
     NodeGroup stack[TRAVERSAL_STACK_SIZE];
     Traversal walk;
+    memset(&walk, 0, sizeof walk);
     traversal_begin(&walk, ray, kind);
     do {
         traversal_visit_node(features, scene, &walk, stack);
