@@ -1,21 +1,9 @@
 #include "import/ply.h"
 
 #include "base/input_file.h"
-#include "import/ply_format.h"
+#include "import/ply_vertices.h"
 #include "import/polygon.h"
 #include "scene/scene_limits.h"
-
-typedef enum Field {
-    FIELD_X,
-    FIELD_Y,
-    FIELD_Z,
-    FIELD_NX,
-    FIELD_NY,
-    FIELD_NZ,
-    FIELD_U,
-    FIELD_V,
-    FIELD_OTHER,
-} Field;
 
 typedef struct PlyReader {
     PlyCursor cursor;
@@ -26,125 +14,6 @@ typedef struct PlyReader {
     ARRAY(Patch) patches;
     Error *error;
 } PlyReader;
-
-static Field field_of(const PlyProperty *property) {
-    static const char *const names[FIELD_OTHER][4] = {{"x"},
-                                                      {"y"},
-                                                      {"z"},
-                                                      {"nx", "normal_x"},
-                                                      {"ny", "normal_y"},
-                                                      {"nz", "normal_z"},
-                                                      {"u", "s", "texture_u", "texture_s"},
-                                                      {"v", "t", "texture_v", "texture_t"}};
-    for (int field = 0; field < FIELD_OTHER && !property->is_list; field++) {
-        for (size_t i = 0; i < COUNT_OF(names[0]) && names[field][i]; i++) {
-            if (ply_word_is(property->name, names[field][i])) {
-                return (Field)field;
-            }
-        }
-    }
-    return FIELD_OTHER;
-}
-
-static bool has_fields(const PlyElement *vertices, Field first, Field last) {
-    uint32_t present = 0;
-    for (int i = 0; i < vertices->property_count; i++) {
-        present |= 1U << field_of(&vertices->properties[i]);
-    }
-    const uint32_t wanted = (2U << last) - (1U << first);
-    return (present & wanted) == wanted;
-}
-
-static bool allocate_vertices(Mesh *mesh, const PlyElement *vertices, Error *error) {
-    if (!has_fields(vertices, FIELD_X, FIELD_Z)) {
-        return error_set(error, STATUS_BAD_INPUT, "its vertices have no x, y and z");
-    }
-    mesh->vertex_count = (uint32_t)vertices->count;
-    return (mesh->positions = memory_aligned(vertices->count, sizeof(Vec3), error)) &&
-           (!has_fields(vertices, FIELD_NX, FIELD_NZ) ||
-            (mesh->normals = memory_aligned(vertices->count, sizeof(Vec3), error))) &&
-           (!has_fields(vertices, FIELD_U, FIELD_V) ||
-            (mesh->uvs = memory_aligned(vertices->count, sizeof(Vec2), error)));
-}
-
-static float finite_or_zero(float value) {
-    return isfinite(value) ? value : 0.0f;
-}
-
-/* Exporters write NaN for the normals of degenerate faces, so only positions must be finite. */
-static inline bool store_vertex(Mesh *mesh, size_t i, const float *values, Error *error) {
-    mesh->positions[i] = vec3(values[FIELD_X], values[FIELD_Y], values[FIELD_Z]);
-    if (mesh->normals) {
-        mesh->normals[i] = vec3(finite_or_zero(values[FIELD_NX]), finite_or_zero(values[FIELD_NY]),
-                                finite_or_zero(values[FIELD_NZ]));
-    }
-    if (mesh->uvs) {
-        mesh->uvs[i] = vec2(finite_or_zero(values[FIELD_U]), finite_or_zero(values[FIELD_V]));
-    }
-    return (isfinite(values[FIELD_X]) && isfinite(values[FIELD_Y]) && isfinite(values[FIELD_Z])) ||
-           error_set(error, STATUS_BAD_INPUT, "the position of vertex %zu is not finite", i);
-}
-
-/* The usual layout: records of one size, in which every wanted field is a native float. */
-typedef struct FloatRecord {
-    size_t size, offsets[FIELD_OTHER + 1];
-} FloatRecord;
-
-static bool float_record_find(const PlyCursor *cursor, const PlyElement *vertices,
-                              FloatRecord *record) {
-    *record = (FloatRecord){0};
-    for (int i = 0; i < vertices->property_count; i++) {
-        const PlyProperty *property = &vertices->properties[i];
-        const Field field = field_of(property);
-        if (property->is_list || (field != FIELD_OTHER && property->type != PLY_FLOAT32)) {
-            return false;
-        }
-        record->offsets[field] = record->size;
-        record->size += ply_type_size(property->type);
-    }
-    return cursor->encoding == PLY_NATIVE &&
-           record->size * vertices->count <= (size_t)(cursor->end - cursor->at);
-}
-
-static bool read_float_vertices(PlyReader *reader, const FloatRecord *record) {
-    for (size_t i = 0; i < reader->mesh->vertex_count; i++) {
-        float values[FIELD_OTHER];
-        UNROLL
-        for (int field = 0; field < FIELD_OTHER; field++) {
-            memcpy(&values[field], reader->cursor.at + record->offsets[field], sizeof(float));
-        }
-        reader->cursor.at += record->size;
-        if (!store_vertex(reader->mesh, i, values, reader->error)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool read_vertices(PlyReader *reader, const PlyElement *vertices) {
-    FloatRecord record;
-    if (float_record_find(&reader->cursor, vertices, &record)) {
-        return read_float_vertices(reader, &record);
-    }
-    Field fields[PLY_MAX_PROPERTIES] = {0};
-    for (int j = 0; j < vertices->property_count; j++) {
-        fields[j] = field_of(&vertices->properties[j]);
-    }
-    bool ok = true;
-    for (size_t i = 0; ok && i < vertices->count; i++) {
-        float values[FIELD_OTHER + 1] = {0};
-        for (int j = 0; ok && j < vertices->property_count; j++) {
-            const PlyProperty *property = &vertices->properties[j];
-            double value = 0;
-            ok = property->is_list
-                     ? ply_property_skip(&reader->cursor, property, reader->error)
-                     : ply_value_read(&reader->cursor, property->type, &value, reader->error);
-            values[fields[j]] = (float)value;
-        }
-        ok = ok && store_vertex(reader->mesh, i, values, reader->error);
-    }
-    return ok;
-}
 
 /* Takes the usual faces, a byte of 3 and three native indices in range, and returns how many. */
 static size_t read_plain_triangles(PlyReader *reader, size_t most) {
@@ -266,12 +135,13 @@ static bool read_elements(PlyReader *reader, const PlyHeader *header) {
     const PlyElement *vertices = find_element(header, "vertex", LIMIT_VERTICES, reader->error);
     const PlyElement *faces =
         vertices ? find_element(header, "face", LIMIT_TRIANGLES, reader->error) : NULL;
-    bool ok = faces && allocate_vertices(reader->mesh, vertices, reader->error);
+    bool ok = faces && ply_vertices_allocate(vertices, reader->mesh, reader->error);
     for (int i = 0; ok && i < header->element_count; i++) {
         const PlyElement *element = &header->elements[i];
-        ok = element == vertices ? read_vertices(reader, element)
-             : element == faces  ? read_faces(reader, element)
-                                 : skip_element(reader, element);
+        ok = element == vertices
+                 ? ply_vertices_read(&reader->cursor, element, reader->mesh, reader->error)
+             : element == faces ? read_faces(reader, element)
+                                : skip_element(reader, element);
     }
     for (size_t at = 0; ok && at < reader->polygons.count; at += 1 + reader->polygons.items[at]) {
         ok = add_polygon(reader, &reader->polygons.items[at + 1], reader->polygons.items[at]);

@@ -66,7 +66,7 @@ static Mesh mesh_part(const Mesh *mesh, size_t first, uint32_t count, Error *err
         part.indices[i] = i;
         part.positions[i] = mesh->positions[vertex];
         part.uvs[i] = mesh->uvs[vertex];
-        if (part.normals) {
+        if (mesh->normals) {
             part.normals[i] = mesh->normals[vertex];
         }
     }
@@ -100,19 +100,22 @@ static Shape shape_part(Reader *reader, Shape whole, size_t first, uint32_t coun
 }
 
 /* pbrt gives the whole power to each patch, where a scene gives it to each triangle. */
-static void split_patches(Reader *reader, uint32_t index) {
+static void split_patches(Reader *reader, uint32_t index, Place place) {
     Scene *scene = reader->scene;
     const Shape whole = scene->shapes.items[index];
     const PatchLayout patches = reader->mesh_patches.items[whole.mesh];
     const uint32_t total = scene->meshes.items[whole.mesh].triangle_count;
     const uint32_t plain = total - patches.count * patches.triangles_each;
-    for (uint32_t first = 0; patches.count > 0 && first < total && !reader->report.failed;) {
+    if (patches.count == 0 || !triangles_count(reader, place, total)) {
+        return;
+    }
+    for (uint32_t first = 0; first < total && !reader->report.failed;) {
         const uint32_t count = first < plain ? plain : patches.triangles_each;
         const Shape part = shape_part(reader, whole, first, count, first >= plain);
         if (first == 0) {
             scene->shapes.items[index] = part;
         } else {
-            report_push(&reader->report, (Place){0}, &scene->shapes, part);
+            report_push(&reader->report, place, &scene->shapes, part);
         }
         first += count;
     }
@@ -125,7 +128,7 @@ static void finish_shape(Reader *reader, const PoweredShape *powered) {
         shape->emission.power = share_of(shape->emission.power, mean);
     }
     if (shape->mesh != NO_INDEX) {
-        split_patches(reader, powered->shape);
+        split_patches(reader, powered->shape, powered->place);
     }
 }
 

@@ -68,6 +68,7 @@ typedef struct ImageRequest {
 /* A shape whose `power` waits for its mesh or its image. */
 typedef struct PoweredShape {
     uint32_t shape, image;
+    Place place;
 } PoweredShape;
 
 /* An environment map, whose checks and `illuminance` wait for its image. */

@@ -80,7 +80,7 @@ void read_shape(Reader *reader, Statement *statement) {
     shape.outside = state->outside;
     shape.reversed = state->reversed;
     const PoweredShape powered = {(uint32_t)reader->scene->shapes.count,
-                                  state->area_light.power_image};
+                                  state->area_light.power_image, statement->place};
     if (statement_push(statement, &reader->scene->shapes, shape) && shape.emission.power > 0.0f) {
         statement_push(statement, &reader->powered_shapes, powered);
     }
