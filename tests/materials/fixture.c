@@ -85,7 +85,7 @@ Bsdf fixture_bsdf(const Fixture *fixture, uint32_t material, Vec3 wo, float u_mi
 }
 
 BsdfValue fixture_eval(const Fixture *fixture, const Bsdf *bsdf, Vec3 wi) {
-    return bsdf_eval(fixture->prepared.features, &fixture->view, bsdf, wi);
+    return bsdf_eval_local(&fixture->view, bsdf, frame_to_local(bsdf->frame, wi), false);
 }
 
 static BsdfSample sample_at(const Fixture *fixture, const Bsdf *bsdf, Vec2 u, float u_extra) {

@@ -32,7 +32,8 @@ void fixture_prepare(Fixture *fixture);
 /* Prepared, with one material. */
 Fixture fixture_of(Material material);
 
-/* These use only the features that `materials_prepare` asked for. */
+/* These use only the features that `materials_prepare` asked for. Evaluation is that of a
+ * scattered ray, without the excess that a rough coat gives to sampled lights. */
 Bsdf fixture_bsdf(const Fixture *fixture, uint32_t material, Vec3 wo, float u_mix);
 BsdfValue fixture_eval(const Fixture *fixture, const Bsdf *bsdf, Vec3 wi);
 BsdfSample fixture_sample(const Fixture *fixture, const Bsdf *bsdf, uint64_t *random);

@@ -209,7 +209,7 @@ static bool shades_soundly(const Fixture *fixture, uint32_t material, uint64_t *
         u[i] = pick(random, numbers, COUNT_OF(numbers));
     }
     const Bsdf bsdf = fixture_bsdf(fixture, material, wo, 0.0f);
-    const BsdfValue value = fixture_eval(fixture, &bsdf, wi);
+    const BsdfValue value = bsdf_eval(FEATURES_ALL, &fixture->view, &bsdf, wi);
     const BsdfSample sample =
         bsdf_sample(FEATURES_ALL, &fixture->view, &bsdf, vec2(u[0], u[1]), u[2]);
     return is_sound(bsdf_albedo(&bsdf)) && is_sound(value.value) && is_sound(sample.weight) &&

@@ -115,6 +115,26 @@ static void a_deep_coat_that_absorbs_nothing_keeps_all_light(void **state) {
     fixture_free(&fixture);
 }
 
+/* For a light at this cosine, in the red channel, which alone has a base that reflects. */
+static float excess_for_a_light(Material material, float cosine) {
+    material.colour = input_rgb(rgb(0.5f, 0.0f, 0.0f));
+    Fixture fixture = fixture_of(material);
+    const Bsdf bsdf = fixture_bsdf(&fixture, 0, vec3(0, 0, 1), 0.0f);
+    const Vec3 wi = direction_from(cosine, 0.0f);
+    const Rgb lit = bsdf_eval(FEATURES_ALL, &fixture.view, &bsdf, wi).value;
+    const Rgb scattered = fixture_eval(&fixture, &bsdf, wi).value;
+    fixture_free(&fixture);
+    return (lit.r - lit.g) / (scattered.r - scattered.g);
+}
+
+/* The sums of pbrt's two MIS weights, integrated over a grid of inner directions. */
+static void a_rough_coat_passes_as_much_of_a_sampled_light_as_in_pbrt(void **state) {
+    (void)state;
+    assert_near(excess_for_a_light(coated_diffuse(0.3f), 0.8f), 1.070, 0.01);
+    assert_near(excess_for_a_light(coated_diffuse(0.1f), 0.3f), 1.084, 0.01);
+    assert_near(excess_for_a_light(coated_diffuse(0.0f), 0.3f), 1.0, 0.0);
+}
+
 /* Material 0 is `material`; material 1 has the inputs at these offsets behind textures. */
 static void check_textured(Material material, const size_t *offsets, size_t count) {
     Fixture fixture = fixture_empty();
@@ -153,6 +173,7 @@ int main(void) {
         cmocka_unit_test(a_coat_on_metal_matches_the_walk),
         cmocka_unit_test(the_default_coat_has_the_known_albedos),
         cmocka_unit_test(a_deep_coat_that_absorbs_nothing_keeps_all_light),
+        cmocka_unit_test(a_rough_coat_passes_as_much_of_a_sampled_light_as_in_pbrt),
         cmocka_unit_test(textured_inputs_give_what_constants_give),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -18,13 +18,16 @@ INLINE BsdfValue second_surface_eval(const ShadingView *view, const Bsdf *bsdf, 
                                         : buried_metal_eval(view, bsdf, wi);
 }
 
-INLINE BsdfValue bsdf_eval_local(const ShadingView *view, const Bsdf *bsdf, Vec3 wi) {
+INLINE BsdfValue bsdf_eval_local(const ShadingView *view, const Bsdf *bsdf, Vec3 wi,
+                                 bool for_light) {
     BsdfValue sum = bsdf_value_none();
     if (bsdf->parts & PART_MATTE) {
         sum = diffuse_eval(bsdf, wi);
     }
     if (bsdf->parts & PART_COAT) {
-        sum.value = rgb_scale(sum.value, coat_shares(coat_table(view, bsdf), wi.z).passed);
+        const CoatTable *table = coat_table(view, bsdf);
+        sum.value = rgb_scale(sum.value, for_light ? coat_lit_share(table, wi.z)
+                                                   : coat_shares(table, wi.z).passed);
     }
     if ((bsdf->parts & PART_SHEEN) && wi.z > 0.0f) {
         const float sheen = sheen_eval(bsdf->principled.sheen_alpha, bsdf->wo, wi);
@@ -56,9 +59,10 @@ INLINE LobeSample bsdf_sample_lobe(const ShadingView *view, const Bsdf *bsdf, Ve
     return facets_sample_flat(bsdf, bsdf->facet_chance * (1.0f - bsdf->second_chance), u.x);
 }
 
+/* For a direction towards a sampled light. */
 INLINE BsdfValue bsdf_eval(Features features, const ShadingView *view, const Bsdf *bsdf, Vec3 wi) {
     (void)features;
-    return bsdf_eval_local(view, bsdf, frame_to_local(bsdf->frame, wi));
+    return bsdf_eval_local(view, bsdf, frame_to_local(bsdf->frame, wi), true);
 }
 
 /* `u` should be stratified. `u_extra` only picks the side that rough facets send light to. */
@@ -68,7 +72,7 @@ INLINE BsdfSample bsdf_sample(Features features, const ShadingView *view, const 
     const LobeSample lobe = bsdf_sample_lobe(view, bsdf, u, u_extra);
     BsdfSample sample = lobe.sample;
     if (!lobe.settled) {
-        const BsdfValue all = bsdf_eval_local(view, bsdf, sample.wi);
+        const BsdfValue all = bsdf_eval_local(view, bsdf, sample.wi, false);
         sample.weight = rgb_scale(all.value, all.pdf >= FLT_MIN ? 1.0f / all.pdf : 0.0f);
         sample.pdf = all.pdf;
     }

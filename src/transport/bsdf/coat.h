@@ -20,10 +20,15 @@ typedef struct CoatHeader {
     uint32_t bounces;           /* On the base, at most. */
 } CoatHeader;
 
-/* Lines for the shares of light from outside that reach the base and that are reflected. */
+typedef struct CoatLine {
+    alignas(8) float start;
+    float rise;
+} CoatLine;
+
+/* The shares of light from outside that reach the base and that are reflected. */
 typedef struct CoatSegment {
-    alignas(16) float passed;
-    float passed_rise, reflected, reflected_rise;
+    alignas(16) CoatLine passed;
+    CoatLine reflected;
 } CoatSegment;
 
 /* The matte albedo over a base of reflectance r: haze + r once + r^2 twice / (1 - r ratio). */
@@ -43,6 +48,7 @@ typedef struct CoatTally {
 typedef struct CoatTable {
     CoatHeader header;
     CoatSegment segments[COAT_SEGMENTS];
+    CoatLine lit[COAT_SEGMENTS]; /* See `coat_lit_share`. */
 } CoatTable;
 
 typedef struct WalkedCoatTable {
@@ -58,12 +64,23 @@ INLINE const CoatTable *coat_table(const ShadingView *view, const Bsdf *bsdf) {
     return (const CoatTable *)(view->tables + bsdf->table);
 }
 
+INLINE float coat_line_at(CoatLine line, float blend) {
+    return fmaf(blend, line.rise, line.start);
+}
+
 INLINE CoatShares coat_shares(const CoatTable *table, float cosine) {
     const TableStep step = table_step(cosine, COAT_SEGMENTS + 1);
-    const CoatSegment line = table->segments[step.index];
-    const CoatShares shares = {fmaf(step.blend, line.passed_rise, line.passed),
-                               fmaf(step.blend, line.reflected_rise, line.reflected)};
+    const CoatSegment segment = table->segments[step.index];
+    const CoatShares shares = {coat_line_at(segment.passed, step.blend),
+                               coat_line_at(segment.reflected, step.blend)};
     return shares;
+}
+
+/* The share passed, for a sampled light. Through a rough coat pbrt lets a few percent more of that
+ * reach a diffuse base than of other light. This does the same, to give its picture. */
+INLINE float coat_lit_share(const CoatTable *table, float cosine) {
+    const TableStep step = table_step(cosine, COAT_SEGMENTS + 1);
+    return coat_line_at(table->lit[step.index], step.blend);
 }
 
 /* base + base (base ratio) + base (base ratio)^2 + ..., a term for each bounce. */
