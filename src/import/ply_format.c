@@ -104,6 +104,15 @@ static bool parse_property(PlyCursor *line, PlyHeader *header, Error *error) {
     return ok;
 }
 
+/* To skip a line that was meant as a property would shift every value after it. */
+static bool check_remark(PlyWord keyword, Error *error) {
+    return keyword.length == 0 || ply_word_is(keyword, "comment") ||
+           ply_word_is(keyword, "obj_info") ||
+           MALFORMED(error,
+                     "a header line starts with \"%.*s\", not with a keyword and a plain space",
+                     SHOWN(keyword));
+}
+
 static bool check_size(const PlyCursor *cursor, const PlyHeader *header, Error *error) {
     size_t least = 0;
     for (int i = 0; i < header->element_count; i++) {
@@ -141,6 +150,8 @@ bool ply_header_read(PlyCursor *cursor, PlyHeader *header, Error *error) {
             ok = parse_property(&line, header, error);
         } else if (ply_word_is(keyword, "end_header")) {
             return check_size(cursor, header, error);
+        } else if (cursor->at < cursor->end) {
+            ok = check_remark(keyword, error);
         }
     }
     return ok && MALFORMED(error, "is cut off: its header has no end");

@@ -160,6 +160,7 @@ static void bad_files_are_refused_with_the_cause(void **state) {
         {"solid cube", "not a PLY file"},
         {"ply\nformat binary 1.0\n", "unknown format"},
         {"ply\nelement vertex 1\nproperty half x\n", "unknown property type \"half\""},
+        {"ply\nproperty\u00a0float x\nend_header\n", "a plain space"},
         {"ply\nelement vertex -1\n", "element count -1"},
         {"ply\nelement vertex 200000000\n" POSITIONS "element face 1\n" CORNERS "0 0 0",
          "too short"},
