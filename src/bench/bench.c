@@ -12,6 +12,10 @@ double configuration_seconds(const Configuration *configuration) {
     return timing_median(&configuration->timing);
 }
 
+const Configuration *configuration_faster(const Configuration *so_far, const Configuration *next) {
+    return so_far && configuration_seconds(so_far) <= configuration_seconds(next) ? so_far : next;
+}
+
 Label configuration_name(const Configuration *configuration) {
     const Label flags = schedule_flags(&configuration->asked);
     return flags.text[0] ? flags : (Label){"the default schedule"};
@@ -55,26 +59,20 @@ bool bench_configure(Bench *bench, const Sweep *sweep, Error *error) {
     return true;
 }
 
-static bool run_whole_pass(const Render *render, const FrameJob *job, Error *error) {
-    const Pass pass = {.sample_count = job->spp, .develop_spp = job->spp};
-    return backend_run_pass(render->backend, &pass, error);
-}
-
 bool bench_frame(const Render *render, const FrameJob *job, const Schedule *schedule,
                  Error *error) {
+    const Pass pass = {.sample_count = job->spp, .develop_spp = job->spp};
     return backend_begin_frame(render->backend, job, schedule, error) &&
-           run_whole_pass(render, job, error);
+           backend_run_pass(render->backend, &pass, error);
 }
 
 /* The hash is of the integer sums, which decide every bit of the raw image. */
 static bool warm_up(const Render *render, Configuration *configuration, const Film *film,
                     Error *error) {
-    if (!backend_begin_frame(render->backend, &render->job, &configuration->asked,
-                             &configuration->refusal)) {
+    if (!bench_frame(render, &render->job, &configuration->asked, &configuration->refusal)) {
         return true;
     }
-    if (!run_whole_pass(render, &render->job, error) ||
-        !backend_read_film(render->backend, film, error)) {
+    if (!backend_read_film(render->backend, film, error)) {
         return false;
     }
     configuration->image_hash =
@@ -141,9 +139,7 @@ bool bench_rank(Bench *bench, Error *error) {
         if (!configuration_was_timed(next)) {
             continue;
         }
-        if (!bench->best || configuration_seconds(next) < configuration_seconds(bench->best)) {
-            bench->best = next;
-        }
+        bench->best = configuration_faster(bench->best, next);
         if (!bench->worst || configuration_seconds(next) > configuration_seconds(bench->worst)) {
             bench->worst = next;
         }

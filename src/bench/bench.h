@@ -7,9 +7,9 @@
 
 typedef struct Configuration {
     Schedule asked;
-    const struct Configuration *without_overlap; /* NULL if there is no filter to hide. */
-    Error refusal;                               /* Why it was skipped; STATUS_OK if it was not. */
+    Error refusal; /* Why it was skipped; STATUS_OK if it was not. */
 
+    const struct Configuration *without_overlap; /* NULL if there is no filter to hide. */
     uint64_t image_hash;
     Timing timing;
     Timing baseline; /* With no runs if there is none. */
@@ -50,6 +50,9 @@ bool configuration_was_timed(const Configuration *configuration);
 
 /* The median. */
 double configuration_seconds(const Configuration *configuration);
+
+/* `so_far` may be NULL. */
+const Configuration *configuration_faster(const Configuration *so_far, const Configuration *next);
 
 /* The flags that were asked for, or "the default schedule". */
 Label configuration_name(const Configuration *configuration);

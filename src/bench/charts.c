@@ -8,7 +8,7 @@ enum {
     GAP = 2,
     MARGIN = 8,
 
-    CELL_WIDTH = 96,
+    CELL_WIDTH = 116,
     CELL_HEIGHT = 34,
     MOST_HEADINGS = 64,
 
@@ -83,9 +83,8 @@ static const Configuration *best_in_cell(const Bench *bench, const Configuration
     for (size_t i = 0; i < bench->listed; i++) {
         const Configuration *next = &bench->configurations[i];
         if (configuration_was_timed(next) && same_value(bench, AXIS_TILE, next, row) &&
-            same_value(bench, column_axis, next, column) &&
-            (!best || configuration_seconds(next) < configuration_seconds(best))) {
-            best = next;
+            same_value(bench, column_axis, next, column)) {
+            best = configuration_faster(best, next);
         }
     }
     return best;

@@ -42,11 +42,10 @@ static bool differ_only_in(const Bench *bench, const Configuration *a, const Con
 static const Configuration *best_sibling(const Bench *bench, const Configuration *pivot,
                                          Axis axis) {
     const Configuration *best = NULL;
-    for (const Configuration *next = bench->configurations;
-         next < bench->configurations + bench->listed; next++) {
-        if (differ_only_in(bench, pivot, next, axis) &&
-            (!best || configuration_seconds(next) < configuration_seconds(best))) {
-            best = next;
+    for (size_t i = 0; i < bench->listed; i++) {
+        const Configuration *next = &bench->configurations[i];
+        if (differ_only_in(bench, pivot, next, axis)) {
+            best = configuration_faster(best, next);
         }
     }
     return best;
@@ -55,12 +54,10 @@ static const Configuration *best_sibling(const Bench *bench, const Configuration
 /* The fastest that has a sibling in `axis`, or NULL. */
 static const Configuration *best_on_axis(const Bench *bench, Axis axis) {
     const Configuration *best = NULL;
-    for (const Configuration *next = bench->configurations;
-         next < bench->configurations + bench->listed; next++) {
-        if (configuration_was_timed(next) &&
-            (!best || configuration_seconds(next) < configuration_seconds(best)) &&
-            best_sibling(bench, next, axis)) {
-            best = next;
+    for (size_t i = 0; i < bench->listed; i++) {
+        const Configuration *next = &bench->configurations[i];
+        if (configuration_was_timed(next) && best_sibling(bench, next, axis)) {
+            best = configuration_faster(best, next);
         }
     }
     return best;
@@ -116,8 +113,7 @@ static void explain_streams(FILE *text, const Bench *bench, const Configuration 
                       tile.text, bench->render->device.processors);
     }
     if (is_slower(alone, shared)) {
-        (void)fprintf(text,
-                      ". Beside %d streams, which keep %.1f kernels in flight, one stream %s.\n",
+        (void)fprintf(text, ". With %d streams, %.1f kernels are in flight; one stream %s.\n",
                       shared->frame.schedule.streams, figure_value(bench, shared, FIGURE_IN_FLIGHT),
                       compared(alone, shared).text);
     } else {
@@ -128,8 +124,8 @@ static void explain_streams(FILE *text, const Bench *bench, const Configuration 
 /* Among those on one stream that can be compared with more: that with the most or fewest tiles. */
 static const Configuration *find_single_stream(const Bench *bench, int sign) {
     const Configuration *found = NULL;
-    for (const Configuration *next = bench->configurations;
-         next < bench->configurations + bench->listed; next++) {
+    for (size_t i = 0; i < bench->listed; i++) {
+        const Configuration *next = &bench->configurations[i];
         if (next->frame.schedule.streams == 1 &&
             (!found || sign * next->frame.tiles > sign * found->frame.tiles) &&
             best_sibling(bench, next, AXIS_STREAMS)) {
@@ -175,8 +171,8 @@ static void compare_on_axis(FILE *text, const Bench *bench, Axis axis) {
     }
     (void)fprintf(text, "With all else equal, --%s %s takes %s", axis_name(axis),
                   describe_value(bench, best, axis).text, time_of(best).text);
-    for (const Configuration *next = bench->configurations;
-         next < bench->configurations + bench->listed; next++) {
+    for (size_t i = 0; i < bench->listed; i++) {
+        const Configuration *next = &bench->configurations[i];
         if (differ_only_in(bench, best, next, axis)) {
             (void)fprintf(text, "; %s %s", describe_value(bench, next, axis).text,
                           compared(next, best).text);
@@ -185,28 +181,41 @@ static void compare_on_axis(FILE *text, const Bench *bench, Axis axis) {
     (void)fputs(".\n", text);
 }
 
-static void find_overlap(FILE *text, const Bench *bench) {
-    const Configuration *best = NULL;
-    for (const Configuration *next = bench->configurations;
-         next < bench->configurations + bench->listed; next++) {
-        if (isfinite(figure_value(bench, next, FIGURE_HIDDEN)) &&
-            (!best || configuration_seconds(next) < configuration_seconds(best))) {
-            best = next;
-        }
-    }
-    if (!best) {
-        return;
-    }
-    const Configuration *twin = best->without_overlap;
-    const Label gap = label_seconds(fabs(figure_value(bench, best, FIGURE_HIDDEN)));
-    (void)fprintf(text, "With %s, the filter alone takes %s. ", configuration_name(best).text,
+static void explain_overlap(FILE *text, const Bench *bench, const Configuration *overlapped) {
+    const Configuration *twin = overlapped->without_overlap;
+    const Label gap = label_seconds(fabs(figure_value(bench, overlapped, FIGURE_HIDDEN)));
+    (void)fprintf(text, "With %s, the filter alone takes %s. ", configuration_name(overlapped).text,
                   label_seconds(figure_value(bench, twin, FIGURE_FILTER)).text);
-    if (is_slower(twin, best)) {
-        (void)fprintf(text, "Overlap hides %s of it.\n", gap.text);
-    } else if (is_slower(best, twin)) {
+    if (is_slower(twin, overlapped)) {
+        (void)fprintf(text, "Overlap hides %s of it, in gaps that tracing leaves.\n", gap.text);
+    } else if (is_slower(overlapped, twin)) {
         (void)fprintf(text, "Overlap hides none of it, and costs %s.\n", gap.text);
     } else {
         (void)fputs("Overlap hides none that can be measured.\n", text);
+    }
+}
+
+/* For the fastest configuration with overlap, and for the one that gains most from it. */
+static void find_overlap(FILE *text, const Bench *bench) {
+    const Configuration *fastest = NULL;
+    const Configuration *most_helped = NULL;
+    double most_hidden = 0;
+    for (size_t i = 0; i < bench->listed; i++) {
+        const Configuration *next = &bench->configurations[i];
+        const double hidden = figure_value(bench, next, FIGURE_HIDDEN);
+        if (isfinite(hidden)) {
+            fastest = configuration_faster(fastest, next);
+        }
+        if (hidden > most_hidden && is_slower(next->without_overlap, next)) {
+            most_helped = next;
+            most_hidden = hidden;
+        }
+    }
+    if (fastest) {
+        explain_overlap(text, bench, fastest);
+    }
+    if (most_helped && most_helped != fastest) {
+        explain_overlap(text, bench, most_helped);
     }
 }
 
