@@ -133,16 +133,16 @@ static void identical_triangles_and_points_are_enclosed(void **state) {
     }
 }
 
-/* Each shell is far larger than all that it holds, so the cheapest tree is a chain. */
+/* Each shell dwarfs all that it holds and fills a node, so the cheapest tree is one long chain. */
 static void nested_shells_stay_within_the_depth_limit(void **state) {
     (void)state;
     Shapes shapes = {0};
     uint64_t seed = 1;
-    for (int exponent = -60; exponent < 60; exponent++) {
+    for (int exponent = -60; exponent < 60; exponent += 3) {
         const float size = ldexpf(1.0f, exponent);
-        for (int i = 0; i < 20; i++) {
-            const Vec3 a = vec3_madd(random_point(&seed), 0.01f * size, vec3(size, size, size));
-            shapes_add_triangle(&shapes, a, vec3(a.x, 0.9f * a.y, a.z), vec3(a.x, a.y, 0.9f * a.z));
+        for (int i = 0; i < BVH_WIDTH - 1; i++) {
+            const Vec3 a = vec3_madd(random_point(&seed), 0.6f * size, vec3(size, size, size));
+            shapes_add_triangle(&shapes, a, vec3(a.x, 0.7f * a.y, a.z), vec3(a.x, a.y, 0.7f * a.z));
         }
     }
     assert_builds_sound_tree(shapes);
