@@ -1,56 +1,13 @@
 #include "image/stored_image.h"
 
-#include <limits.h>
-#include <stb_image.h>
 #include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/input_file.h"
 #include "image/display.h"
 #include "image/exr.h"
 #include "image/pfm.h"
-
-static bool stb_failed(Error *error) {
-    const char *reason = stbi_failure_reason();
-    if (reason && strcmp(reason, "outofmem") == 0) {
-        return error_set(error, STATUS_SYSTEM, "out of memory");
-    }
-    return error_set(error, STATUS_BAD_INPUT, "the image is damaged, cut short or too large (%s)",
-                     reason ? reason : "no reason given");
-}
-
-static bool decode_with_stb(const stbi_uc *bytes, int size, StoredImage *image, Error *error) {
-    int width = 0;
-    int height = 0;
-    int channels = 0;
-    if (!stbi_info_from_memory(bytes, size, &width, &height, &channels)) {
-        return error_set(error, STATUS_BAD_INPUT,
-                         "is not a PNG, JPEG, TGA, BMP, HDR, EXR or PFM image, or its header is "
-                         "damaged or past the limit of %d pixels",
-                         IMAGE_MAX_PIXELS);
-    }
-    if (!image_check_size(width, llabs(height), error)) { /* Negative in a top-down BMP. */
-        return false;
-    }
-    /* A grey PNG can name one value as transparent, which only a request for alpha reveals. */
-    const bool grey = channels == 1 && !memmem(bytes, (size_t)size, "tRNS", 4);
-    image->channels = grey ? 1 : 4;
-    if (stbi_is_hdr_from_memory(bytes, size)) {
-        image->storage = STORAGE_FLOAT;
-        image->values = stbi_loadf_from_memory(bytes, size, &image->width, &image->height,
-                                               &channels, image->channels);
-    } else if (stbi_is_16_bit_from_memory(bytes, size)) {
-        image->storage = STORAGE_16_BITS;
-        image->values = stbi_load_16_from_memory(bytes, size, &image->width, &image->height,
-                                                 &channels, image->channels);
-    } else {
-        image->storage = STORAGE_8_BITS;
-        image->values = stbi_load_from_memory(bytes, size, &image->width, &image->height, &channels,
-                                              image->channels);
-    }
-    return image->values || stb_failed(error);
-}
+#include "image/stb_decode.h"
 
 static bool decode(const void *bytes, size_t size, StoredImage *image, Error *error) {
     const bool is_exr = exr_has_signature(bytes, size);
@@ -61,10 +18,7 @@ static bool decode(const void *bytes, size_t size, StoredImage *image, Error *er
         *image = stored_image_of(&floats);
         return ok;
     }
-    if (size > INT_MAX) {
-        return error_set(error, STATUS_BAD_INPUT, "only EXR and PFM images may be over 2 GiB");
-    }
-    return decode_with_stb(bytes, (int)size, image, error);
+    return stb_decode(bytes, size, image, error);
 }
 
 bool stored_image_decode(const char *name, const void *bytes, size_t size, StoredImage *image,

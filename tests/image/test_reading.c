@@ -7,6 +7,7 @@
 
 #define FIXTURE(name) TESSERA_SOURCE_DIR "/tests/image/fixtures/" name
 #define BYTES(literal) (literal), sizeof(literal) - 1
+#define TGA_FOOTER 26 /* Bytes that no pixel needs. */
 
 typedef struct Fixture {
     const char *path;
@@ -64,6 +65,24 @@ static void a_file_cut_short_is_refused(void **state) {
         for (size_t size = 0; size + 20 < bytes.size; size += 1 + bytes.size / 23) {
             expect_refusal(bytes.data, size, "damaged");
         }
+        free(bytes.data);
+    }
+}
+
+/* stb_image by itself fills these in with black, or never returns. */
+static void formats_with_no_end_marker_are_refused_when_cut_short(void **state) {
+    (void)state;
+    const char *const paths[] = {FIXTURE("rgb.tga"), FIXTURE("rgb.bmp"), FIXTURE("runs.hdr")};
+    for (size_t i = 0; i < COUNT_OF(paths); ++i) {
+        Bytes bytes;
+        StoredImage whole;
+        Error error;
+        assert_succeeds(input_file_read(paths[i], &bytes, &error), &error);
+        assert_succeeds(stored_image_read(paths[i], &whole, &error), &error);
+        for (size_t missing = TGA_FOOTER + 1; missing < bytes.size / 2; missing += 7) {
+            expect_refusal(bytes.data, bytes.size - missing, "cut short");
+        }
+        free(whole.values);
         free(bytes.data);
     }
 }
@@ -144,6 +163,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_encoding_gives_the_same_picture),
         cmocka_unit_test(a_file_cut_short_is_refused),
+        cmocka_unit_test(formats_with_no_end_marker_are_refused_when_cut_short),
         cmocka_unit_test(a_bad_pfm_is_refused_with_its_cause),
         cmocka_unit_test(pfm_has_either_byte_order_and_its_bottom_row_first),
         cmocka_unit_test(dwa_compression_is_refused_with_a_remedy),
