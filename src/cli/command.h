@@ -37,10 +37,10 @@ struct CommandLine {
     char *const *operands;
     int operand_count;
     ARRAY(Setting) settings;
-    bool quiet, help;
+    bool quiet, help, version;
 };
 
-/* --quiet and --help, which every command takes. */
+/* --quiet, --help and --version, which every command takes. */
 extern const OptionTable common_options;
 
 /* `argv[0]` is the command's name. `line` needs `command_line_free` whatever the result. */

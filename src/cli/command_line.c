@@ -13,6 +13,8 @@ static const Option common[] = {
     {"quiet", NULL, "Print only errors and warnings.", option_flag, offsetof(CommandLine, quiet),
      .letter = 'q'},
     {"help", NULL, "Print this help.", option_flag, offsetof(CommandLine, help), .letter = 'h'},
+    {"version", NULL, "Name the version and the back ends built in.", option_flag,
+     .offset = offsetof(CommandLine, version)},
 };
 const OptionTable common_options = OPTION_TABLE("General", common);
 
@@ -122,7 +124,7 @@ bool command_line_read(const Command *command, int argc, char **argv, CommandLin
     }
     line->operands = argv + optind;
     line->operand_count = argc - optind;
-    return line->help || check_operands(command, line, error);
+    return line->help || line->version || check_operands(command, line, error);
 }
 
 void command_line_free(CommandLine *line) {

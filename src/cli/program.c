@@ -21,6 +21,10 @@ static const Command *program_find(const Program *program, const char *name) {
     return NULL;
 }
 
+static void print_version(const Program *program) {
+    printf("%s " TESSERA_VERSION " (back ends: " TESSERA_BACK_ENDS ")\n", program->name);
+}
+
 static bool run_command(const Program *program, const Command *command, int argc, char **argv,
                         Error *error) {
     CommandLine line;
@@ -29,6 +33,8 @@ static bool run_command(const Program *program, const Command *command, int argc
         error_locate(error, (Place){program->name, 0});
     } else if (line.help) {
         help_print_command(program, command, stdout);
+    } else if (line.version) {
+        print_version(program);
     } else {
         succeeded = command->run(&line, error);
     }
@@ -41,9 +47,14 @@ static bool dispatch(const Program *program, int argc, char **argv, Error *error
         help_print_program(program, stderr);
         return error_set(error, STATUS_BAD_INPUT, "%s", "");
     }
+    if (argc > 2 && (strcmp(argv[1], "--quiet") == 0 || strcmp(argv[1], "-q") == 0)) {
+        char *option = argv[1]; /* It belongs to the command that follows. */
+        argv[1] = argv[2];
+        argv[2] = option;
+    }
     const char *word = argv[1];
     if (strcmp(word, "--version") == 0) {
-        printf("%s " TESSERA_VERSION " (back ends: " TESSERA_BACK_ENDS ")\n", program->name);
+        print_version(program);
         return true;
     }
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0) {

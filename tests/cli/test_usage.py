@@ -49,6 +49,9 @@ class Usage(CommandTest):
 
     def test_version_names_the_back_ends(self):
         self.assertRegex(self.tessera("--version").stdout, r"^tessera \d+\.\d+\.\d+ .*cpu")
+        self.assertEqual(
+            self.tessera("render", "--version").stdout, self.tessera("--version").stdout
+        )
 
     def test_no_command_prints_usage_and_fails(self):
         self.assertIn("Usage:", self.tessera(status=2).stderr)
@@ -89,7 +92,7 @@ class Usage(CommandTest):
 
     def test_quiet_leaves_only_warnings(self):
         scene = self.write("odd.pbrt", LAMP.read_text() + 'Shape "sphere" "float mass" 2\n')
-        done = self.tessera("render", scene, "--quiet")
+        done = self.tessera("--quiet", "render", scene)
         self.assertEqual(done.stdout, "")
         self.assert_one_line(done, "odd.pbrt:16: warning:", "mass")
         self.assert_one_line(self.render("--strict", scene=scene, status=2), "odd.pbrt:16:")
