@@ -80,10 +80,12 @@ static bool compare(const LoadedScene *loaded, Error *error) {
     const SceneSettings *frame = &loaded->scene.settings;
     const TraceSettings settings = trace_settings_make(frame, &loaded->staging.camera);
     RecordedRays rays = {0};
+    RTCDevice device = rtcNewDevice(NULL);
     Tracer tracers[] = {
         {.name = "tessera"},
-        {.name = "Embree", .embree = embree_scene_make(loaded->compiled, false, error)},
-        {.name = "Embree, watertight", .embree = embree_scene_make(loaded->compiled, true, error)},
+        {.name = "Embree", .embree = embree_scene_make(device, loaded->compiled, false, error)},
+        {.name = "Embree, watertight",
+         .embree = embree_scene_make(device, loaded->compiled, true, error)},
     };
     const bool ready = tracers[1].embree && tracers[2].embree &&
                        rays_record(view, &settings, frame->width, frame->height, &rays, error);
@@ -92,6 +94,7 @@ static bool compare(const LoadedScene *loaded, Error *error) {
     }
     rtcReleaseScene(tracers[1].embree);
     rtcReleaseScene(tracers[2].embree);
+    rtcReleaseDevice(device);
     array_free(&rays.closest);
     array_free(&rays.shadow);
     return ready;

@@ -32,8 +32,8 @@ static void attach_triangles(RTCDevice device, RTCScene scene, const CompiledSce
     rtcReleaseGeometry(mesh);
 }
 
-RTCScene embree_scene_make(const CompiledScene *compiled, bool robust, Error *error) {
-    RTCDevice device = rtcNewDevice(NULL);
+RTCScene embree_scene_make(RTCDevice device, const CompiledScene *compiled, bool robust,
+                           Error *error) {
     RTCScene scene = rtcNewScene(device);
     rtcSetSceneBuildQuality(scene, RTC_BUILD_QUALITY_HIGH);
     rtcSetSceneFlags(scene, robust ? RTC_SCENE_FLAG_ROBUST : RTC_SCENE_FLAG_NONE);
@@ -41,7 +41,6 @@ RTCScene embree_scene_make(const CompiledScene *compiled, bool robust, Error *er
     rtcCommitScene(scene);
     /* Embree passes over null handles, and keeps its first error. */
     const enum RTCError failure = rtcGetDeviceError(device);
-    rtcReleaseDevice(device);
     if (failure != RTC_ERROR_NONE) {
         rtcReleaseScene(scene);
         error_format(error, STATUS_SYSTEM, "Embree failed with error %d", (int)failure);

@@ -11,8 +11,10 @@
 #include "scene/compiled_scene.h"
 #include "transport/ray.h"
 
-/* With Embree's best tree, and its watertight tests if `robust`. NULL on failure. */
-RTCScene embree_scene_make(const CompiledScene *compiled, bool robust, Error *error);
+/* With Embree's best tree, and its watertight tests if `robust`. NULL on failure. Release the scene
+ * before its device. */
+RTCScene embree_scene_make(RTCDevice device, const CompiledScene *compiled, bool robust,
+                           Error *error);
 
 /* Whether the ray hits anything. A shadow ray stops at any hit, and others find the closest. */
 bool embree_scene_trace(RTCScene scene, const Ray *ray, RayKind kind);
