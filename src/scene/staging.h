@@ -12,22 +12,22 @@ typedef enum UpAxis {
 
 /* Zeroed, it overrides nothing. */
 typedef struct StagingOptions {
-    const char *camera; /* A name, or failing that an index from 0, or "auto" for none. */
-    UpAxis up;
-    bool has_look_at;
-    double look_at[9]; /* Eye, target, up. */
-    float fov;         /* In degrees across the shorter side, below 180. */
-    int width, height;
-
     /* At most one of these three. */
     TextureImage environment; /* Linear TEXEL_RGBA_FLOAT: 2:1 lat-long, or square equal-area. */
     bool studio;              /* The built-in light, which is `--env studio`. */
     bool has_sky;
 
+    bool ground;
+    bool has_look_at;
     float sky;
     float environment_rotation; /* In degrees, counter-clockwise as seen from above. */
     float environment_scale;    /* If above 0, a factor on the environment's radiance. */
-    bool ground;
+
+    const char *camera; /* A name, or failing that an index from 0, or "auto" for none. */
+    double look_at[9];  /* Eye, target, up. */
+    float fov;          /* In degrees across the shorter side, below 180. */
+    UpAxis up;
+    int width, height;
 } StagingOptions;
 
 typedef struct Staging {

@@ -60,7 +60,7 @@ static void files_from_windows_find_their_library_and_textures(void **state) {
                              NAMES[i]) > 0);
         scratch_write_text("my caf\xc3\xa9.mtl", library);
         stage_load(scratch_write_text(
-            "TABLE.OBJ", "\xef\xbb\xbfmtllib My Caf\xc3\xa9.MTL\r\nusemtl oak\r\n" TRIANGLE));
+            "TABLE.OBJ", "\xef\xbb\xbfmtllib My Caf\xc3\xa9.MTL \t\r\nusemtl oak\r\n" TRIANGLE));
         assert_int_equal(stage.warnings.list.count, 0);
         assert_int_equal(stage.scene.images.count, 1);
         assert_memory_equal(stage.scene.images.items[0].texels, "\x0a\x14\x1e", 3);

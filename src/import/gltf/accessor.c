@@ -112,7 +112,7 @@ static bool sparse_open(Accessor *accessor, Item sparse) {
         !elements_open(values, accessor->item, count, accessor->width, &accessor->sparse_values)) {
         return false;
     }
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; accessor->sparse_indices.data && i < count; i++) {
         const uint32_t index = elements_index(&accessor->sparse_indices, i);
         if (index >= accessor->dense.count) {
             return item_fail(sparse, "sparse index %u is out of range: it has %zu elements", index,

@@ -62,17 +62,29 @@ static bool candidate_try(const char *model_path, const char *folder, const char
     return true;
 }
 
+/* A copy with no spaces or quotes round it, and with slashes. */
+static char *name_clean(const char *name, Error *error) {
+    static const char PADDING[] = " \t\"";
+    name += strspn(name, PADDING);
+    size_t length = strlen(name);
+    while (length > 0 && strchr(PADDING, name[length - 1])) {
+        length--;
+    }
+    char *clean = string_format(error, "%.*s", (int)length, name);
+    for (size_t i = 0; clean && i < length; i++) {
+        if (clean[i] == '\\') {
+            clean[i] = '/';
+        }
+    }
+    return clean;
+}
+
 bool asset_find(const char *model_path, const char *name, char **path, Error *error) {
     static const char *const FOLDERS[] = {"", "textures/", "../textures/"};
     *path = NULL;
-    const bool is_quoted = name[0] == '"';
-    char *written =
-        string_format(error, "%.*s", (int)strcspn(name + is_quoted, "\""), name + is_quoted);
+    char *written = name_clean(name, error);
     if (!written) {
         return false;
-    }
-    for (char *slash = strchr(written, '\\'); slash; slash = strchr(slash, '\\')) {
-        *slash = '/';
     }
     bool ok = candidate_try(model_path, "", written, path, error);
     for (size_t i = 0; ok && !*path && i < COUNT_OF(FOLDERS); i++) {
