@@ -138,6 +138,7 @@ static void bad_models_are_refused(void **state) {
          "index 7 is out of range"},
         {"bad.ply", PLY_HEADER("3", "") "0.0 0.0 0.0\n1.0 0.0 0.0\n0.0 1.0 0.0\n3 0", "cut off"},
         {"bad.ply", PLY_HEADER("2000000000", ""), "cut off"},
+        {"bad.stl", "solid a\nfacet normal 0 0 1\nouter loop\n", "cut off"},
         {"bad.dae", COLLADA("2000000000"), "claims 2000000000 values"},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {

@@ -1,5 +1,5 @@
-/* Assimp takes memory for the counts that a file states before it reads the data, and fills in
- * what a cut-off PLY file lacks. So those claims are checked first. */
+/* Assimp takes memory for the counts that a file states before it reads the data, and accepts
+ * some files that are cut off. So those are checked first. */
 #include "base/path.h"
 #include "import/model/model.h"
 #include "import/ply_format.h"
@@ -43,13 +43,27 @@ static bool collada_check(Bytes file, Error *error) {
     return true;
 }
 
+static bool obj_check(Bytes file, Error *error) {
+    return file.size <= UTF16_FIRST_ZERO || strlen(file.data) > UTF16_FIRST_ZERO ||
+           error_set(error, STATUS_BAD_INPUT, "is UTF-16 or not text; save it as UTF-8");
+}
+
+/* Assimp itself checks the size of the binary form, which always holds a zero. */
+static bool stl_check(Bytes file, Error *error) {
+    return strlen(file.data) < file.size || strcasestr(file.data, "endsolid") ||
+           error_set(error, STATUS_BAD_INPUT, "is cut off: it has no \"endsolid\"");
+}
+
 bool claims_check(const char *path, Bytes file, Error *error) {
-    if (path_has_suffix(path, ".obj") && file.size > UTF16_FIRST_ZERO &&
-        strlen(file.data) <= UTF16_FIRST_ZERO) {
-        return error_at(error, ((Place){path, 0}), "is UTF-16 or not text; save it as UTF-8");
+    static const struct {
+        const char *suffix;
+        bool (*check)(Bytes file, Error *error);
+    } CHECKS[] = {
+        {".ply", ply_check}, {".dae", collada_check}, {".obj", obj_check}, {".stl", stl_check}};
+    for (size_t i = 0; i < COUNT_OF(CHECKS); i++) {
+        if (path_has_suffix(path, CHECKS[i].suffix) && !CHECKS[i].check(file, error)) {
+            return error_wrap(error, ((Place){path, 0}));
+        }
     }
-    const bool ok = path_has_suffix(path, ".ply")   ? ply_check(file, error)
-                    : path_has_suffix(path, ".dae") ? collada_check(file, error)
-                                                    : true;
-    return ok || error_wrap(error, ((Place){path, 0}));
+    return true;
 }
