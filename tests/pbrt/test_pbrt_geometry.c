@@ -98,6 +98,20 @@ static void triangles_keep_close_to_a_saddle(void **state) {
     scene_free(&scene);
 }
 
+static void a_patch_of_the_largest_floats_stays_finite(void **state) {
+    (void)state;
+    Scene scene = imported_text("WorldBegin Shape \"bilinearmesh\" \"point3 P\" "
+                                "[3.4e38 3.4e38 0 -3.4e38 3.4e38 0 -3.4e38 0 0 3.4e38 0 1] "
+                                "\"point2 uv\" [0 0 1 0 0 1 9 9]");
+    const Mesh *mesh = scene.meshes.items;
+    assert_true(mesh->triangle_count > 2);
+    for (uint32_t i = 0; i < mesh->vertex_count; i++) {
+        assert_true(isfinite(mesh->positions[i].x) && isfinite(mesh->positions[i].y));
+        assert_true(isfinite(vec3_length(mesh->normals[i])));
+    }
+    scene_free(&scene);
+}
+
 /* In a closed surface, each edge is run back along by one with exactly the same ends. */
 static void curved_patches_meet_without_cracks(void **state) {
     (void)state;
@@ -129,6 +143,7 @@ int main(void) {
         cmocka_unit_test(a_tangled_cage_gives_finite_vertices),
         cmocka_unit_test(a_parallelogram_stays_two_triangles),
         cmocka_unit_test(triangles_keep_close_to_a_saddle),
+        cmocka_unit_test(a_patch_of_the_largest_floats_stays_finite),
         cmocka_unit_test(curved_patches_meet_without_cracks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

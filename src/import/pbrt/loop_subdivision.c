@@ -230,6 +230,12 @@ static bool refine(Surface *surface, Error *error) {
     return ok && find_starts(surface, error);
 }
 
+/* Sums of huge coordinates overflow, and what is not finite stays so down to the limit. */
+static bool check_finite(Vec3 point, Error *error) {
+    return (isfinite(point.x) && isfinite(point.y) && isfinite(point.z)) ||
+           error_set(error, STATUS_BAD_INPUT, "the points are too large to subdivide");
+}
+
 static bool move_to_limit(Surface *surface, Error *error) {
     Mesh *mesh = &surface->mesh;
     Vec3 *limit = memory_zeroed(mesh->vertex_count, sizeof *limit, error);
@@ -238,7 +244,7 @@ static bool move_to_limit(Surface *surface, Error *error) {
     mesh->positions = limit;
     Ring ring = {0};
     for (uint32_t vertex = 0; ok && vertex < mesh->vertex_count; vertex++) {
-        ok = ring_gather(surface, vertex, &ring, error);
+        ok = check_finite(limit[vertex], error) && ring_gather(surface, vertex, &ring, error);
         mesh->normals[vertex] = ring_normal(&ring, limit[vertex]);
     }
     array_free(&ring.points);
