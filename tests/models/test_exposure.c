@@ -46,6 +46,11 @@ static void a_lamp_or_window_in_view_does_not_darken_a_room(void **state) {
     assert_near(stops_for(sky(500), 10, lit(0.7f, 0.85f / 4), false), 2, 1e-6);
 }
 
+static void a_hot_spot_does_not_black_out_the_rest(void **state) {
+    (void)state;
+    assert_near(stops_for(lit(0.5f, 1000), 30, lit(0.5f, 0.85f), false), -3, 1e-6);
+}
+
 static void a_backdrop_does_not_burn_out(void **state) {
     (void)state;
     assert_near(stops_for(lit(0.5f, 0.01f), 30, sky(1.8f), false), -1, 1e-6);
@@ -67,6 +72,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(dark_and_white_models_get_the_same_exposure),
         cmocka_unit_test(a_lamp_or_window_in_view_does_not_darken_a_room),
+        cmocka_unit_test(a_hot_spot_does_not_black_out_the_rest),
         cmocka_unit_test(a_backdrop_does_not_burn_out),
         cmocka_unit_test(unlit_colours_are_shown_as_they_are),
         cmocka_unit_test(a_black_frame_is_left_alone),

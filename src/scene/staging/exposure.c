@@ -6,7 +6,8 @@
 #define GLOSS_ALBEDO 0.04f /* What even a black surface reflects. */
 #define LIT_QUANTILE 0.85f /* White comes out at LIT_WHITE where the light is this bright. */
 #define LIT_WHITE 0.85f
-#define LEAST_LIT_SHARE 0.1f /* Of the surfaces in view. With fewer, they show their own light. */
+#define LIT_MOST_CONTRAST 8.0f /* Over the median: past it, a hot spot is left to burn out. */
+#define LEAST_LIT_SHARE 0.1f   /* Of the surfaces in view. With fewer, they show their own light. */
 #define GLOW_QUANTILE 0.9f
 #define DIMMEST_GLOW 0.1f         /* From here to 1, such surfaces are shown as they are. */
 #define BRIGHTEST_BACKGROUND 0.9f /* For its median. */
@@ -75,7 +76,9 @@ bool exposure_choose(const ExposureSample *samples, size_t count, bool is_studio
     if (!levels) {
         return false;
     }
-    const Reading incident = meter_read(meter_incident, LIT_QUANTILE, samples, count, levels);
+    Reading incident = meter_read(meter_incident, LIT_QUANTILE, samples, count, levels);
+    const Reading typical = meter_read(meter_incident, 0.5f, samples, count, levels);
+    incident.level = min_float(incident.level, LIT_MOST_CONTRAST * typical.level);
     const Reading surface = meter_read(meter_surface, GLOW_QUANTILE, samples, count, levels);
     const Reading background = meter_read(meter_background, 0.5f, samples, count, levels);
     free(levels);
