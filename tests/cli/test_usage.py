@@ -7,7 +7,7 @@ import re
 from harness import ENDLESS, FIXTURES, LAMP, CommandTest
 
 DOCS = FIXTURES.parents[2] / "docs"
-OWN_PAGES = {"bench": "streams", "compare": "regression-testing", "regress": "regression-testing"}
+OWN_PAGES = {"compare": "regression-testing", "regress": "regression-testing"}
 BAD_VALUES = {
     "--spp": ["0", "-1", "1.5", "4x", "", "2097153", "99999999999999999999"],
     "--resolution": ["640", "0x4", "4x", "4x4x4", "40000x1", "32768x32768"],
