@@ -47,7 +47,7 @@ static bool copy(const CudaBackend *gpu, void *to, const void *from, size_t size
 static bool prepare_finisher(CudaBackend *gpu, const Schedule *schedule, bool denoise,
                              Error *error) {
     gpu->pipeline.finisher = &gpu->finishers[schedule->high_filter_priority];
-    return finisher_prepare(gpu->pipeline.finisher, gpu->info.index, schedule, denoise, error);
+    return finisher_prepare(gpu->pipeline.finisher, schedule, denoise, error);
 }
 
 /* Which kernel will run depends on the scene, but asking about any of them loads their module. */
@@ -63,9 +63,13 @@ static void *start(void *argument) {
     Error *error = &gpu->start_error;
     nvtxRangePushA("start the device");
     gpu->started = device_start(gpu->info.index, &gpu->info, error) && load_trace_module(error) &&
-                   prepare_finisher(gpu, &gpu->expected, gpu->will_denoise, error) &&
                    tracer_make_streams(&gpu->tracer, 1, error) &&
                    cuda_check(cudaEventCreate(&gpu->pipeline.origin), "make an event", error);
+    if (gpu->started) {
+        /* Only a head start. The first frame tries again, and reports any failure. */
+        Error ignored;
+        (void)prepare_finisher(gpu, &gpu->expected, gpu->will_denoise, &ignored);
+    }
     nvtxRangePop();
     return NULL;
 }

@@ -19,43 +19,18 @@ static __global__ void develop_kernel(Film film, DevelopTarget target, Rect patc
     }
 }
 
-static void *make_filters(void *argument) {
-    Finisher *finisher = (Finisher *)argument;
-    Error *error = &finisher->planner_error;
+static bool make_filters(Finisher *finisher, Error *error) {
+    bool succeeded = true;
     nvtxRangePushA("plan FFTs");
-    bool succeeded = cuda_check(cudaSetDevice(finisher->device), "start", error);
-    for (int i = finisher->filters_made; succeeded && i < finisher->filters_wanted; i++) {
+    for (int i = 0; succeeded && i < finisher->stream_count; i++) {
         FinishStream *stream = &finisher->streams[i];
-        stream->filter = cuda_filter_create(SCHEDULE_GPU_WINDOW, stream->lane.stream, error);
-        succeeded = stream->filter != NULL;
-        __atomic_store_n(&finisher->filters_made, i + succeeded, __ATOMIC_RELEASE);
+        if (!stream->filter) {
+            stream->filter = cuda_filter_create(SCHEDULE_GPU_WINDOW, stream->lane.stream, error);
+            succeeded = stream->filter != NULL;
+        }
     }
-    __atomic_store_n(&finisher->planner_failed, !succeeded, __ATOMIC_RELEASE);
     nvtxRangePop();
-    return NULL;
-}
-
-static void join_planner(Finisher *finisher) {
-    if (finisher->planning) {
-        pthread_join(finisher->planner, NULL);
-        finisher->planning = false;
-    }
-}
-
-static bool start_planner(Finisher *finisher, Error *error) {
-    if (finisher->filters_wanted >= finisher->stream_count &&
-        !__atomic_load_n(&finisher->planner_failed, __ATOMIC_ACQUIRE)) {
-        return true;
-    }
-    join_planner(finisher);
-    finisher->planner_failed = false;
-    finisher->filters_wanted = finisher->stream_count;
-    finisher->planning = pthread_create(&finisher->planner, NULL, make_filters, finisher) == 0;
-    if (!finisher->planning) {
-        finisher->filters_wanted = finisher->filters_made;
-        return error_set(error, STATUS_SYSTEM, "could not start a thread");
-    }
-    return true;
+    return succeeded;
 }
 
 /* A kernel that first runs inside a frame is loaded there, which waits for the whole device. */
@@ -65,11 +40,7 @@ static bool load_develop_kernel(Error *error) {
                       error);
 }
 
-bool finisher_prepare(Finisher *finisher, int device, const Schedule *schedule, bool denoise,
-                      Error *error) {
-    if (finisher->streams_made == 0) {
-        finisher->device = device;
-    }
+bool finisher_prepare(Finisher *finisher, const Schedule *schedule, bool denoise, Error *error) {
     finisher->stream_count = schedule_finish_streams(schedule);
     for (; finisher->streams_made < finisher->stream_count; finisher->streams_made++) {
         Lane *lane = &finisher->streams[finisher->streams_made].lane;
@@ -79,11 +50,10 @@ bool finisher_prepare(Finisher *finisher, int device, const Schedule *schedule, 
             return false;
         }
     }
-    return load_develop_kernel(error) && (!denoise || start_planner(finisher, error));
+    return load_develop_kernel(error) && (!denoise || make_filters(finisher, error));
 }
 
 void finisher_destroy(Finisher *finisher) {
-    join_planner(finisher);
     while (finisher->streams_made > 0) {
         FinishStream *stream = &finisher->streams[--finisher->streams_made];
         (void)cudaStreamSynchronize(stream->lane.stream);
@@ -104,19 +74,6 @@ void finisher_take_memory(Finisher *finisher, const FrameState *frame, Arena *ar
 
 size_t finisher_filter_bytes(const Finisher *finisher, const FrameState *frame) {
     return frame->job.denoise ? finisher->stream_count * cuda_filter_bytes(SCHEDULE_GPU_WINDOW) : 0;
-}
-
-bool finisher_poll(Finisher *finisher, int stream, const FrameState *frame, bool *ready,
-                   Error *error) {
-    const bool failed = __atomic_load_n(&finisher->planner_failed, __ATOMIC_ACQUIRE);
-    const bool planned =
-        !frame->job.denoise || stream < __atomic_load_n(&finisher->filters_made, __ATOMIC_ACQUIRE);
-    if (failed && !planned) {
-        *error = finisher->planner_error;
-        return false;
-    }
-    *ready = planned && lane_has_room(&finisher->streams[stream].lane);
-    return true;
 }
 
 static bool develop(const FinishStream *stream, Film film, DevelopTarget target, Rect patch,

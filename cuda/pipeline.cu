@@ -46,11 +46,9 @@ static bool feed_finish_stream(Feeder *feeder, int stream) {
     FrameState *frame = pipeline->frame;
     Lane *lane = &pipeline->finisher->streams[stream].lane;
     Error *error = &feeder->error;
-    bool ready = false;
     int patch = 0;
-    bool succeeded = lane_retire(lane, pipeline->origin, frame, error) &&
-                     finisher_poll(pipeline->finisher, stream, frame, &ready, error);
-    if (succeeded && ready && scheduler_take_patch(&frame->scheduler, &patch)) {
+    bool succeeded = lane_retire(lane, pipeline->origin, frame, error);
+    if (succeeded && lane_has_room(lane) && scheduler_take_patch(&frame->scheduler, &patch)) {
         succeeded =
             tracer_hold_back(pipeline->tracer, &frame->scheduler.plan, patch, lane->stream,
                              error) &&

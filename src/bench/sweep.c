@@ -126,7 +126,7 @@ static bool add_standard_gpu(Sweep *sweep, Error *error) {
         {[AXIS_TILE] = "256,64", [AXIS_STREAMS] = "1,4"},
         {[AXIS_TILE] = "256", [AXIS_STREAMS] = "4", [AXIS_LAUNCH] = "threads,device"},
         {[AXIS_TILE] = "256", [AXIS_STREAMS] = "4", [AXIS_PRIORITY] = "high"},
-        {[AXIS_TILE] = "256", [AXIS_STREAMS] = "4", [AXIS_BLOCK] = "32,64,256"},
+        {[AXIS_TILE] = "256", [AXIS_STREAMS] = "4", [AXIS_BLOCK] = "64,128,256"},
         {[AXIS_TILE] = "128,512,1024", [AXIS_STREAMS] = "1,2,4,8"},
         {[AXIS_TILE] = "256,64", [AXIS_STREAMS] = "2,8"},
     };

@@ -15,6 +15,9 @@ enum {
     MOST_SAMPLES_PER_THREAD = 4096,
     /* A thread carries several paths at once, so more threads than this leaves would sit idle. */
     FEWEST_SAMPLES_PER_THREAD = 4,
+    /* Launches ask for more blocks than fit between them, so that a dear tile takes over the room
+     * that a cheap one leaves. */
+    OVERSUBSCRIPTION = 2,
 };
 
 Schedule schedule_for_cpu(const FrameJob *job, Schedule asked, int cores) {
@@ -114,7 +117,7 @@ uint32_t schedule_launch_samples(const GpuCapacity *gpu, size_t pixels, uint32_t
 
 int schedule_grid(const GpuCapacity *gpu, uint64_t samples, int sharers) {
     const uint64_t efficient = samples / ((uint64_t)gpu->block * gpu->efficient_samples);
-    const uint64_t share = howmany(gpu->blocks, sharers);
+    const uint64_t share = howmany(gpu->blocks * OVERSUBSCRIPTION, sharers);
     const uint64_t useful = howmany(samples, (uint64_t)gpu->block * FEWEST_SAMPLES_PER_THREAD);
     const uint64_t most = MIN(useful, (uint64_t)gpu->blocks);
     const uint64_t wanted = MAX(efficient, share);

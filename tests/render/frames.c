@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "bench/sweep.h"
+
 bool frames_lack_gpu(void) {
     DeviceInfo devices[2];
     const bool lacks = backend_list_devices(devices, COUNT_OF(devices)) < 2;
@@ -14,7 +16,8 @@ bool frames_lack_gpu(void) {
 void frames_open(Render *render, const char *scene, DeviceKind device) {
     static char path[4096];
     (void)snprintf(path, sizeof path, "%s/scenes/%s", TESSERA_SOURCE_DIR, scene);
-    const RenderOptions options = {.device = {device, 0}, .quiet = true};
+    /* Naming streams gets them hardware queues of their own, so that they really race. */
+    const RenderOptions options = {.device = {device, 0}, .schedule.streams = 8, .quiet = true};
     Error error;
     assert_succeeds(render_open(render, path, &options, &error), &error);
 }
@@ -43,7 +46,9 @@ const FrameResult *frames_render(const Render *render, const FrameJob *job, Sche
         assert_succeeds(backend_run_pass(render->backend, &pass, &error), &error);
     }
     const Pass last = {done, job->spp - done, .develop_spp = job->spp};
-    assert_succeeds(backend_run_pass(render->backend, &last, &error), &error);
+    if (!backend_run_pass(render->backend, &last, &error)) {
+        fail_msg("%s, with %s", error.message, schedule_flags(&schedule).text);
+    }
     return backend_result(render->backend);
 }
 
