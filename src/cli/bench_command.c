@@ -49,6 +49,22 @@ static bool open_scene(BenchRun *run, const char *path, Error *error) {
     return render_open(&run->render, path, &run->options.render, error);
 }
 
+static bool fit_standard_sweep(BenchRun *run, Budget budget, Error *error) {
+    const size_t schedules = run->sweep.count;
+    const Label whole = bench_job_label(&run->bench);
+    if (!budget_fit(&run->bench, budget, &run->render.job, &run->sweep, error)) {
+        return false;
+    }
+    const Label fitted = bench_job_label(&run->bench);
+    if (!run->options.render.quiet &&
+        (run->sweep.count < schedules || !label_equal(fitted, whole))) {
+        (void)fprintf(
+            stderr, "To stay under a minute: %zu of %zu schedules, on %s. Lists lift the limit.\n",
+            run->sweep.count, schedules, fitted.text);
+    }
+    return true;
+}
+
 /* What the user set stays as it is. Against a baseline, the rest follows the baseline. */
 static bool choose_standard_sweep(BenchRun *run, Error *error) {
     const RenderOptions *asked = &run->options.render;
@@ -58,7 +74,7 @@ static bool choose_standard_sweep(BenchRun *run, Error *error) {
         return false;
     }
     if (!run->baseline.root) {
-        return budget_fit(&run->bench, budget, &run->render.job, &run->sweep, error);
+        return fit_standard_sweep(run, budget, error);
     }
     if (budget.may_lower_spp) {
         baseline_take_spp(&run->baseline, &run->render.job);
