@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "cpu/trace.h"
 #include "fuzz.h"
+#include "import/import.h"
 #include "render/loaded_scene.h"
 #include "support/support.h"
 
@@ -44,6 +45,30 @@ static void trace_frame(const LoadedScene *loaded) {
     fuzz_require(counts.rays >= (int64_t)COUNT_OF(light));
 }
 
+static void try_rendering(void) {
+    const RenderOptions options = {.max_depth = {true, MAX_DEPTH},
+                                   .staging = {.width = FRAME_SIDE, .height = FRAME_SIDE}};
+    LoadedScene loaded;
+    Error error = {0};
+    if (fuzz_verdict(loaded_scene_read(&loaded, scene_path, &options, &error), &error)) {
+        trace_frame(&loaded);
+    }
+    loaded_scene_free(&loaded);
+}
+
+static bool try_importing(void) {
+    Scene scene = scene_empty();
+    Warnings warnings = {0};
+    Error error = {0};
+    const bool accepted = fuzz_verdict(import_scene(scene_path, &scene, &warnings, &error), &error);
+    for (size_t i = 0; accepted && i < scene.meshes.count; i++) {
+        fuzz_check_mesh(&scene.meshes.items[i]);
+    }
+    scene_free(&scene);
+    warnings_free(&warnings);
+    return accepted;
+}
+
 void fuzz_scene(const char *name, const uint8_t *bytes, size_t size) {
     if (!scene_path) {
         scene_path = scratch_path(name);
@@ -51,16 +76,7 @@ void fuzz_scene(const char *name, const uint8_t *bytes, size_t size) {
     }
     FILE *file = fopen(scene_path, "wb");
     fuzz_require(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0);
-
-    const RenderOptions options = {.max_depth = {true, MAX_DEPTH},
-                                   .staging = {.width = FRAME_SIDE, .height = FRAME_SIDE}};
-    LoadedScene loaded;
-    Error error = {0};
-    if (fuzz_verdict(loaded_scene_read(&loaded, scene_path, &options, &error), &error)) {
-        for (size_t i = 0; i < loaded.scene.meshes.count; i++) {
-            fuzz_check_mesh(&loaded.scene.meshes.items[i]);
-        }
-        trace_frame(&loaded);
+    if (try_importing() && !getenv("FUZZ_IMPORT_ONLY")) {
+        try_rendering();
     }
-    loaded_scene_free(&loaded);
 }
