@@ -1,0 +1,8 @@
+if(TESSERA_HAS_CUDA)
+  add_executable(test_philox_cuda test_philox_cuda.cu philox_cpu.c)
+  target_link_libraries(test_philox_cuda PRIVATE test_support)
+  set_target_properties(test_philox_cuda PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  add_test(NAME philox_cuda COMMAND test_philox_cuda)
+  set_tests_properties(philox_cuda PROPERTIES SKIP_RETURN_CODE 77)
+endif()
