@@ -6,7 +6,7 @@ enum {
     CPU_TILE = 32,
     CPU_TILES_PER_THREAD = 32, /* Then the wait for the last tile is a few per cent. */
     GPU_STREAMS = 4,
-    GPU_FINISH_STREAMS = 4,
+    GPU_FINISH_STREAMS = 2, /* Four were slower. */
     GPU_MOST_QUEUES = 32,
     GPU_LARGEST_TILE_PIXELS = 1 << 22, /* Beyond this, copying out is worth overlapping. */
     GPU_EFFICIENT_LOADS_PER_TILE = 4,
