@@ -41,12 +41,14 @@ static void close_device(Backend *backend) {
 bool backend_wait(Backend *backend, DeviceInfo *device, Error *fallback, Error *error) {
     *fallback = (Error){.status = STATUS_OK};
     if (backend->choice.kind != DEVICE_CPU) {
-        const bool required = backend->choice.kind == DEVICE_CUDA;
-        const bool started =
-            cuda_backend_wait(backend->device, device, required ? error : fallback);
-        if (started || required) {
-            return started;
+        Error cause;
+        if (cuda_backend_wait(backend->device, device, &cause)) {
+            return true;
         }
+        if (backend->choice.kind == DEVICE_CUDA) {
+            return error_set(error, cause.status, "%s (--device cpu needs no GPU)", cause.message);
+        }
+        *fallback = cause;
         close_device(backend);
         backend->choice.kind = DEVICE_CPU;
     }

@@ -119,7 +119,8 @@ typedef struct Backend Backend;
 
 /* Returns at once, and starts the device on a thread while the caller loads the scene. A device
  * that fails to start is reported by `backend_wait`. If `will_denoise` is set, that thread also
- * makes the FFT plans that `schedule` is likely to need. */
+ * makes the FFT plans that `schedule` is likely to need. Frames may use other schedules, but
+ * streams beyond those of the process's first one share hardware queues. */
 Backend *backend_open(DeviceChoice choice, const Schedule *schedule, bool will_denoise,
                       Error *error);
 
