@@ -1,5 +1,10 @@
 #include "trace_variants.cuh"
 
+enum {
+    MULTIPROCESSOR_REGISTERS = 65536,
+    BLOCK_STEP = 4 * WARP, /* Registers are shared out among four schedulers. */
+};
+
 template <int variant>
 static __global__ void TRACE_BOUNDS(variant)
     trace_kernel(const __grid_constant__ TraceLaunch launch) {
@@ -11,14 +16,16 @@ TraceKernel trace_kernel_select(const SceneView *scene) {
     static_assert(sizeof kernels / sizeof *kernels ==
                   sizeof trace_variants / sizeof *trace_variants);
     const int index = trace_variant_index(scene);
-    const bool pooled = trace_variants[index].pooled;
     return {
         .function = kernels[index],
         .name = trace_variants[index].name,
-        .default_block = TRACE_BLOCK,
+        /* A whole multiprocessor, so that all of its warps shade in step. */
+        .default_block =
+            MULTIPROCESSOR_REGISTERS / trace_variants[index].registers / BLOCK_STEP * BLOCK_STEP,
         .max_block = 1024,
-        .shared_per_thread = pooled ? sizeof(PoolIndex) / WARP : 0,
-        .scratch_per_thread = pooled ? sizeof(PoolStore) / WARP : 0,
-        .efficient_samples_per_thread = pooled ? 32 * POOL_SIZE / WARP : 32,
+        .shared_per_thread = POOL_MOST_SLOTS * POOL_SHARED_PER_SLOT,
+        .least_shared_per_thread = POOL_FEWEST_SLOTS * POOL_SHARED_PER_SLOT,
+        .scratch_per_thread = POOL_SCRATCH_PER_THREAD,
+        .efficient_samples_per_thread = 32 * POOL_MOST_SLOTS,
     };
 }

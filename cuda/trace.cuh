@@ -26,7 +26,8 @@ typedef struct TraceKernel {
     void (*function)(TraceLaunch);
     const char *name;
     int default_block, max_block;
-    size_t shared_per_thread; /* Dynamic shared memory, in bytes. */
+    /* Dynamic shared memory in bytes: what it runs best with, and what it can do with. */
+    size_t shared_per_thread, least_shared_per_thread;
     size_t scratch_per_thread;
     /* A thread with fewer samples than this spends much of its time draining the last paths. */
     int efficient_samples_per_thread;

@@ -1,122 +1,166 @@
-/* A warp's pool of paths: their state in device memory, and what each waits for in shared memory.
+/* A block's pool of paths, and the lists through which its stages hand them on.
+ *
+ * Rays and hits are in shared memory, since tracing cannot go on until they arrive. The rest of a
+ * path is in device memory, in two whole sectors, and is few enough bytes to stay in the L2 cache.
  */
 #pragma once
 
 #include "trace_warp.cuh"
 
-#ifndef POOL_SIZE
-#define POOL_SIZE 128
-#endif
-
-/* What a slot's path does next. Values under MATERIAL_GROUPS stand for shading a hit. */
+/* What a slot's path waits for. Values under MATERIAL_GROUPS stand for shading a hit. */
 enum {
     MATERIAL_GROUPS = CLASS_BOUNDARY,
-    NEXT_SCATTERED_RAY = MATERIAL_GROUPS,
-    NEXT_CAMERA_RAY,
-    NEXT_LAST_SHADOW, /* It has ended, but for its shadow ray. */
-    NEXT_NOTHING,     /* The slot is empty, and no samples are left. */
-    NEXT_ESCAPE,
+    NEXT_ESCAPE = MATERIAL_GROUPS,
     NEXT_FINISH,
     NEXT_BEGIN,
+    NEXT_RAY,
+    NEXT_RAY_IN_FOG, /* Even a miss may scatter. */
+    NEXT_NOTHING,    /* The slot is empty, and no samples are left. */
 };
 
 enum {
     SHADOW_NONE,
-    SHADOW_TO_TRACE,
-    SHADOW_AT_BOUNDARY,
     SHADOW_ARRIVED,
+    SHADOW_AT_BOUNDARY,
+    SHADOW_UNDER_WAY,
 };
 
-typedef struct PoolIndex {
-    uint8_t next[POOL_SIZE];
-    uint8_t shadow[POOL_SIZE];
-    uint8_t list[2 * POOL_SIZE]; /* The slots that the current stage works on. */
-} PoolIndex;
+/* Lists of slots: one for each material group, one of other chores, and one for each RayKind. */
+enum {
+    LIST_CHORES = MATERIAL_GROUPS,
+    LIST_RAYS,
+    LIST_COUNT = LIST_RAYS + RAY_SHADOW + 1,
+    NO_LIST = LIST_COUNT,
+    /* Neighbours, which no slot can be on at once, fill one array from its two ends. */
+    LIST_ARRAYS = (LIST_COUNT + 1) / 2,
+};
 
-/* A Hit without its instance, which most scenes never store. */
+typedef struct PoolCounters {
+    uint32_t lengths[LIST_COUNT];
+    uint32_t next_batch, next_ray;
+    uint32_t draining; /* No samples are left to begin. */
+} PoolCounters;
+
+/* A Hit without its instance. */
 typedef struct HitRow {
     alignas(16) float t;
     Vec2 weights;
     uint32_t primitive;
 } HitRow;
 
-typedef struct PoolStore {
-    Path paths[POOL_SIZE];
-    Shadow shadows[POOL_SIZE];
-    HitRow hits[2][POOL_SIZE]; /* Of the path's ray, and of a shadow ray at a boundary. */
-    uint32_t instances[2][POOL_SIZE];
-} PoolStore;
+typedef struct SlotRays {
+    Ray onward, shadow;
+    HitRow hit;
+} SlotRays;
+
+/* What follows the ray in a Path. */
+typedef struct PathTail {
+    alignas(16) char bytes[sizeof(Path) - sizeof(Ray)];
+} PathTail;
+
+typedef struct SlotState {
+    PathTail path;
+    ShadowLight light;
+} SlotState;
+
+/* What few scenes touch. */
+typedef struct SlotExtras {
+    alignas(16) Hit boundary; /* What the shadow ray has met. */
+    uint32_t instance;        /* Of the path's hit. */
+} SlotExtras;
+
+enum {
+    /* A paused ray holds one slot, so a thread needs two. A third gains up to 7%; more, nothing. */
+    POOL_FEWEST_SLOTS = 2,
+    POOL_MOST_SLOTS = 3,
+    POOL_SHARED_PER_SLOT = sizeof(SlotRays) + LIST_ARRAYS * sizeof(uint16_t) + 2 * sizeof(uint8_t),
+    POOL_SCRATCH_PER_THREAD =
+        POOL_MOST_SLOTS * (sizeof(SlotState) + sizeof(SlotExtras)) + sizeof(TraversalProgress),
+};
 
 typedef struct Pool {
-    PoolIndex *index;
-    PoolStore *store;
+    uint32_t size;
+    PoolCounters *counters;
+    SlotRays *rays;
+    uint16_t *lists;
+    uint8_t *next, *shadow;
+    SlotState *states;
+    SlotExtras *extras;
+    TraversalProgress *paused; /* This thread's. */
 } Pool;
 
-/* Path state goes round the L1 cache, which the BVH needs more. Rows that go unused are dropped. */
-#ifndef POOL_LOAD
-#define POOL_LOAD __ldcg
-#define POOL_STORE __stcg
-#endif
-template <typename Rows> INLINE Rows pool_load(const Rows *from) {
-    uint4 rows[sizeof(Rows) / sizeof(uint4)];
-    UNROLL
-    for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
-        rows[i] = POOL_LOAD((const uint4 *)from + i);
-    }
-    Rows value;
-    memcpy(&value, rows, sizeof value);
-    return value;
+/* A thread has as many slots as the launch's shared memory has room for. */
+INLINE Pool pool_of_block(const TraceLaunch *launch) {
+    __shared__ PoolCounters counters;
+    extern __shared__ SlotRays slot_rays[];
+    uint32_t shared_bytes;
+    asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(shared_bytes));
+    const bool roomy = shared_bytes >= blockDim.x * POOL_MOST_SLOTS * POOL_SHARED_PER_SLOT;
+    const size_t scratch_offset = (size_t)blockIdx.x * blockDim.x * POOL_SCRATCH_PER_THREAD;
+    Pool pool;
+    pool.size = blockDim.x * (roomy ? POOL_MOST_SLOTS : POOL_FEWEST_SLOTS);
+    pool.counters = &counters;
+    pool.rays = slot_rays;
+    pool.lists = (uint16_t *)&pool.rays[pool.size];
+    pool.next = (uint8_t *)&pool.lists[LIST_ARRAYS * pool.size];
+    pool.shadow = &pool.next[pool.size];
+    pool.states = (SlotState *)((char *)launch->scratch + scratch_offset);
+    pool.extras = (SlotExtras *)&pool.states[pool.size];
+    pool.paused = (TraversalProgress *)&pool.extras[pool.size] + threadIdx.x;
+    return pool;
 }
 
-template <typename Rows> INLINE void pool_store(Rows *to, Rows value) {
-    uint4 rows[sizeof(Rows) / sizeof(uint4)];
-    memcpy(rows, &value, sizeof value);
-    UNROLL
-    for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
-        POOL_STORE((uint4 *)to + i, rows[i]);
+INLINE uint16_t *pool_entry(Pool pool, uint32_t list, uint32_t place) {
+    return &pool.lists[list / 2 * pool.size + (list % 2 ? pool.size - 1 - place : place)];
+}
+
+/* The whole warp calls this. Each lane names its own list, or NO_LIST. */
+INLINE void pool_append(Pool pool, uint32_t list, uint32_t slot) {
+    const uint32_t peers = __match_any_sync(ALL_LANES, list);
+    uint32_t first = 0;
+    if (list != NO_LIST && warp_rank(peers) == 0) {
+        first = atomicAdd(&pool.counters->lengths[list], bits_count(peers));
+    }
+    first = __shfl_sync(ALL_LANES, first, __ffs(peers) - 1);
+    if (list != NO_LIST) {
+        *pool_entry(pool, list, first + warp_rank(peers)) = (uint16_t)slot;
     }
 }
 
-INLINE void pool_store_hit(Features features, Pool pool, uint32_t slot, bool is_shadow, Hit hit) {
-    pool_store(&pool.store->hits[is_shadow][slot], {hit.t, hit.weights, hit.primitive});
+INLINE void pool_store_hit(Features features, Pool pool, uint32_t slot, Hit hit) {
+    rows_store(&pool.rays[slot].hit, {hit.t, hit.weights, hit.primitive});
     if (features & FEATURE_INSTANCES) {
-        pool.store->instances[is_shadow][slot] = hit.instance;
+        pool.extras[slot].instance = hit.instance;
     }
 }
 
-INLINE Hit pool_load_hit(Features features, Pool pool, uint32_t slot, bool is_shadow) {
-    const HitRow row = pool_load(&pool.store->hits[is_shadow][slot]);
+INLINE Hit pool_load_hit(Features features, Pool pool, uint32_t slot) {
+    const HitRow row = rows_load(&pool.rays[slot].hit);
     return {row.t, row.weights, row.primitive,
-            features & FEATURE_INSTANCES ? pool.store->instances[is_shadow][slot] : NO_INDEX};
+            features & FEATURE_INSTANCES ? pool.extras[slot].instance : NO_INDEX};
+}
+
+INLINE void pool_store_shadow(Pool pool, uint32_t slot, Shadow shadow) {
+    rows_store(&pool.rays[slot].shadow, shadow.ray);
+    rows_store<ROWS_PAST_L1>(&pool.states[slot].light, shadow.light);
+}
+
+INLINE void pool_store_path(Pool pool, uint32_t slot, Path path) {
+    PathTail tail;
+    memcpy(&tail, &path.ray + 1, sizeof tail);
+    rows_store(&pool.rays[slot].onward, path.ray);
+    rows_store<ROWS_PAST_L1>(&pool.states[slot].path, tail);
 }
 
 /* With the light of its last shadow ray, if that got through. */
 INLINE Path pool_load_path(Features features, const SceneView *scene, Pool pool, uint32_t slot) {
-    Path path = pool_load(&pool.store->paths[slot]);
-    if (pool.index->shadow[slot] == SHADOW_ARRIVED) {
-        const Shadow *stored = &pool.store->shadows[slot];
-        const ShadowLight light = pool_load(&stored->light);
-        const float length = features & FEATURE_ABSORPTION && light.medium != NO_MEDIUM
-                                 ? ray_length(pool_load(&stored->ray))
-                                 : 0.0f;
-        path_add_shadow(features, scene, &path, light, length);
+    static_assert(offsetof(Path, ray) == 0);
+    const SlotState state = rows_load<ROWS_PAST_L1>(&pool.states[slot]);
+    Path path;
+    path.ray = rows_load(&pool.rays[slot].onward);
+    memcpy((char *)&path + sizeof(Ray), &state.path, sizeof state.path);
+    if (pool.shadow[slot] == SHADOW_ARRIVED) {
+        path_add_shadow(features, scene, &path, state.light, ray_length(pool.rays[slot].shadow));
     }
     return path;
-}
-
-/* Appends to the list, from `count` on, the slots whose state is in a range. Returns the new count.
- */
-INLINE uint32_t pool_list(Pool pool, uint32_t count, const uint8_t *states, uint32_t low,
-                          uint32_t high) {
-    __syncwarp();
-    for (uint32_t slot = warp_lane(); slot < POOL_SIZE; slot += WARP) {
-        const bool listed = states[slot] >= low && states[slot] <= high;
-        const uint32_t lanes = __ballot_sync(ALL_LANES, listed);
-        if (listed) {
-            pool.index->list[count + warp_rank(lanes)] = (uint8_t)slot;
-        }
-        count += bits_count(lanes);
-    }
-    __syncwarp();
-    return count;
 }

@@ -1,91 +1,112 @@
 /* Traces a pool's rays. A lane whose ray is done takes the next, after Aila and Laine 2009,
- * Understanding the Efficiency of Ray Traversal on GPUs. */
+ * Understanding the Efficiency of Ray Traversal on GPUs. Once there is no next, rays that are under
+ * way pause until the following round, so that no warp waits on its last few lanes. */
 #pragma once
 
 #include "trace_pool.cuh"
 
-#ifndef REFILL_LANES
-#define REFILL_LANES 8 /* Idle lanes that are worth the cost of setting up new rays. */
-#endif
-#ifndef PRIMITIVE_LANES
-#define PRIMITIVE_LANES 6 /* Lanes with more primitives that are worth holding up the others for.  \
-                           */
-#endif
-#ifndef LAB_COUNT
-#define LAB_COUNT(i, p)
-#endif
+enum {
+    REFILL_LANES = 8,    /* Idle lanes that are worth the cost of setting up new rays. */
+    PRIMITIVE_LANES = 8, /* Lanes with primitives that are worth holding up the others for. */
+};
 
-/* Where each kind of ray ends in the pool's list. Shadow rays are the shortest, so they go last. */
-typedef struct RayList {
-    uint32_t scattered_end, camera_end, end;
-} RayList;
+/* What a lane keeps from round to round. */
+typedef struct LaneRay {
+    uint32_t slot; /* NO_INDEX if it has no ray. */
+    RayKind kind;
+} LaneRay;
 
-INLINE void pool_begin_ray(Pool pool, RayList rays, uint32_t place, Traversal *walk,
-                           uint32_t *slot) {
-    *slot = pool.index->list[place];
-    const RayKind kind = place >= rays.camera_end      ? RAY_SHADOW
-                         : place >= rays.scattered_end ? RAY_CAMERA
-                                                       : RAY_SCATTERED;
-    const Ray ray = pool_load(kind == RAY_SHADOW ? &pool.store->shadows[*slot].ray
-                                                 : &pool.store->paths[*slot].ray);
-    traversal_begin(walk, &ray, kind);
+INLINE Ray pool_load_ray(Pool pool, LaneRay ray) {
+    const SlotRays *rays = &pool.rays[ray.slot];
+    return rows_load(ray.kind == RAY_SHADOW ? &rays->shadow : &rays->onward);
 }
 
-INLINE void pool_end_ray(Features features, const SceneView *scene, Pool pool,
-                         const Traversal *walk, uint32_t slot) {
+/* The lists of rays, read as one. */
+typedef struct RayQueue {
+    uint32_t scattered_end, camera_end, end;
+} RayQueue;
+
+INLINE RayQueue pool_ray_queue(Pool pool) {
+    const uint32_t *lengths = &pool.counters->lengths[LIST_RAYS];
+    const uint32_t camera_end = lengths[RAY_SCATTERED] + lengths[RAY_CAMERA];
+    return {lengths[RAY_SCATTERED], camera_end, camera_end + lengths[RAY_SHADOW]};
+}
+
+INLINE LaneRay pool_queued_ray(Pool pool, RayQueue queue, uint32_t place) {
+    const bool is_shadow = place >= queue.camera_end;
+    const bool is_scattered = place < queue.scattered_end;
+    const RayKind kind = is_shadow ? RAY_SHADOW : is_scattered ? RAY_SCATTERED : RAY_CAMERA;
+    const uint32_t first = is_shadow ? queue.camera_end : is_scattered ? 0 : queue.scattered_end;
+    return {*pool_entry(pool, LIST_RAYS + kind, place - first), kind};
+}
+
+INLINE void pool_end_ray(Features features, Pool pool, const Traversal *walk, uint32_t slot) {
     const bool missed = walk->hit.primitive == NO_INDEX;
-    if (walk->kind == RAY_SHADOW) {
-        const bool at_boundary = tag_is_boundary(features, walk->tag);
-        pool.index->shadow[slot] = missed        ? SHADOW_ARRIVED
-                                   : at_boundary ? SHADOW_AT_BOUNDARY
-                                                 : SHADOW_NONE;
-        if (at_boundary) {
-            pool_store_hit(features, pool, slot, true, walk->hit);
-        }
-    } else if (missed && !(features & FEATURE_SCATTERING &&
-                           path_may_scatter_in_medium(features, scene,
-                                                      __ldcg(&pool.store->paths[slot].medium)))) {
-        pool.index->next[slot] = NEXT_ESCAPE;
+    if (walk->kind == RAY_SHADOW && tag_is_boundary(features, walk->tag)) {
+        pool.shadow[slot] = SHADOW_AT_BOUNDARY;
+        pool.extras[slot].boundary = walk->hit;
+    } else if (walk->kind == RAY_SHADOW) {
+        pool.shadow[slot] = missed ? SHADOW_ARRIVED : SHADOW_NONE;
+    } else if (missed && !(features & FEATURE_SCATTERING && pool.next[slot] == NEXT_RAY_IN_FOG)) {
+        pool.next[slot] = NEXT_ESCAPE;
     } else {
-        pool.index->next[slot] = (uint8_t)min(tag_class(walk->tag), MATERIAL_GROUPS - 1U);
-        pool_store_hit(features, pool, slot, false, walk->hit);
+        pool.next[slot] = (uint8_t)min(tag_class(walk->tag), MATERIAL_GROUPS - 1U);
+        pool_store_hit(features, pool, slot, walk->hit);
     }
 }
 
-INLINE void pool_trace(Features features, const SceneView *scene, Pool pool, RayList rays) {
-    NodeGroup stack[TRAVERSAL_STACK_SIZE];
-    Traversal walk = {};
-    uint32_t slot = NO_INDEX;
-    uint32_t next = 0;
-    for (;;) {
-        const bool idle = !traversal_has_node(&walk) && !traversal_has_primitive(&walk);
-        const uint32_t idle_lanes = __ballot_sync(ALL_LANES, idle);
-        if (bits_count(idle_lanes) >= (next < rays.end ? REFILL_LANES : WARP)) {
-            LAB_COUNT(0, idle);
-            if (idle && slot != NO_INDEX) {
-                pool_end_ray(features, scene, pool, &walk, slot);
-                slot = NO_INDEX;
-            }
-            if (next >= rays.end) {
-                return;
-            }
-            const uint32_t place = next + warp_rank(idle_lanes);
-            if (idle && place < rays.end) {
-                pool_begin_ray(pool, rays, place, &walk, &slot);
-            }
-            next += bits_count(idle_lanes);
-        }
-        LAB_COUNT(next < rays.end ? 1 : 5,
-                  traversal_has_node(&walk) && !traversal_has_primitive(&walk));
-        if (traversal_has_node(&walk) && !traversal_has_primitive(&walk)) {
-            traversal_visit_node(features, scene, &walk, stack);
+INLINE bool traversal_is_over(const Traversal *walk) {
+    return !traversal_has_node(walk) && !traversal_has_primitive(walk);
+}
+
+/* Steps every lane's ray until `enough` lanes are idle, and returns those. */
+INLINE uint32_t warp_traverse(Features features, const SceneView *scene, Traversal *walk,
+                              NodeGroup *stack, uint32_t enough) {
+    uint32_t idle_lanes;
+    do {
+        if (traversal_has_node(walk) && !traversal_has_primitive(walk)) {
+            traversal_visit_node(features, scene, walk, stack);
         }
         do {
-            LAB_COUNT(2, traversal_has_primitive(&walk));
-            if (traversal_has_primitive(&walk)) {
-                traversal_visit_primitive(features, scene, &walk, stack);
+            if (traversal_has_primitive(walk)) {
+                traversal_visit_primitive(features, scene, walk, stack);
             }
-        } while (bits_count(__ballot_sync(ALL_LANES, traversal_has_primitive(&walk))) >=
+        } while (bits_count(__ballot_sync(ALL_LANES, traversal_has_primitive(walk))) >=
                  PRIMITIVE_LANES);
+        idle_lanes = __ballot_sync(ALL_LANES, traversal_is_over(walk));
+    } while (bits_count(idle_lanes) < enough);
+    return idle_lanes;
+}
+
+INLINE void pool_trace(Features features, const SceneView *scene, Pool pool, LaneRay *ray,
+                       NodeGroup *stack) {
+    const RayQueue queue = pool_ray_queue(pool);
+    Traversal walk = {};
+    if (ray->slot != NO_INDEX) {
+        const Ray paused = pool_load_ray(pool, *ray);
+        traversal_resume(features, scene, &walk, &paused, ray->kind,
+                         rows_load<ROWS_PAST_L1>(pool.paused));
+    }
+    uint32_t idle_lanes = __ballot_sync(ALL_LANES, ray->slot == NO_INDEX);
+    for (bool last = false; !last;) {
+        const uint32_t first = warp_claim(&pool.counters->next_ray, bits_count(idle_lanes));
+        const uint32_t place = first + warp_rank(idle_lanes);
+        if (ray->slot == NO_INDEX && place < queue.end) {
+            *ray = pool_queued_ray(pool, queue, place);
+            const Ray fresh = pool_load_ray(pool, *ray);
+            traversal_begin(&walk, &fresh, ray->kind);
+        }
+        last = first + bits_count(idle_lanes) >= queue.end;
+        if (last && !pool.counters->draining) {
+            break;
+        }
+        idle_lanes = warp_traverse(features, scene, &walk, stack, last ? WARP : REFILL_LANES);
+        if (ray->slot != NO_INDEX && traversal_is_over(&walk)) {
+            pool_end_ray(features, pool, &walk, ray->slot);
+            ray->slot = NO_INDEX;
+        }
+    }
+    if (ray->slot != NO_INDEX) {
+        rows_store<ROWS_PAST_L1>(pool.paused, traversal_pause(&walk));
     }
 }

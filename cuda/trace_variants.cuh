@@ -1,40 +1,36 @@
-/* The builds of the trace kernel. A scene gets the first that suits it. */
+/* The builds of the trace kernel. A scene gets the first that has all of its features. */
 #pragma once
 
-#include "trace_direct.cuh"
-#include "trace_pooled.cuh"
+#include "trace_rounds.cuh"
 
 enum {
-    TRACE_BLOCK = 128,
-    TINY_SCENE_NODES = 16,
-
     FEATURES_SIMPLE = FEATURE_QUADRICS | FEATURE_CONDUCTORS,
     FEATURES_COMMON = FEATURES_SIMPLE | FEATURE_ABSORPTION | FEATURE_FAR_LIGHTS |
                       FEATURE_COMMON_MATERIALS | FEATURE_IMAGES,
+    FEATURES_WIDE = FEATURES_COMMON | FEATURE_INSTANCES | FEATURE_CUTOUTS | FEATURE_RARE_LIGHTS,
 };
 
 typedef struct TraceVariant {
     const char *name;
     Features features;
-    bool pooled; /* Otherwise direct, and only for tiny scenes. */
-    int registers;
+    int registers; /* Fewer spill more than the extra warps make up for. */
 } TraceVariant;
 
 constexpr TraceVariant trace_variants[] = {
-    {"direct-simple", FEATURES_SIMPLE, false, 96},
-    {"pooled-common", FEATURES_COMMON, true, 96},
-    {"pooled-all", FEATURES_ALL, true, 128},
+    {"simple", FEATURES_SIMPLE, 96},
+    {"common", FEATURES_COMMON, 96},
+    {"wide", FEATURES_WIDE, 128},
+    {"all", FEATURES_ALL, 128},
 };
 
 /* For a kernel template over the variant's index: the list of its builds, and its attribute. */
 #define TRACE_INSTANCES(kernel)                                                                    \
-    { kernel<0>, kernel<1>, kernel<2> }
+    { kernel<0>, kernel<1>, kernel<2>, kernel<3> }
 #define TRACE_BOUNDS(variant) __maxnreg__(trace_variants[variant].registers)
 
 static inline int trace_variant_index(const SceneView *scene) {
     int index = 0;
-    while (scene->features & ~trace_variants[index].features ||
-           (!trace_variants[index].pooled && scene->node_count > TINY_SCENE_NODES)) {
+    while (scene->features & ~trace_variants[index].features) {
         index++;
     }
     return index;
@@ -42,10 +38,6 @@ static inline int trace_variant_index(const SceneView *scene) {
 
 /* `launch` should be a __grid_constant__ parameter, so that taking its address copies nothing. */
 template <int index> INLINE void trace_body(const TraceLaunch *launch) {
-    constexpr TraceVariant variant = trace_variants[index];
-    if constexpr (variant.pooled) {
-        trace_pooled(variant.features, launch);
-    } else {
-        trace_direct(variant.features, launch);
-    }
+    constexpr Features features = trace_variants[index].features;
+    trace_rounds(features, launch);
 }

@@ -1,4 +1,4 @@
-/* What a warp does together, whichever way it arranges its paths. */
+/* What a warp does together, and how a launch numbers its samples. */
 #pragma once
 
 #include "trace.cuh"
@@ -28,9 +28,9 @@ INLINE uint32_t launch_sample_total(const TraceLaunch *launch) {
     return (uint32_t)(work->area.width * work->area.height) * work->sample_count;
 }
 
-/* Returns the first of `count` sample numbers, some or all of which may be past the total. */
-INLINE uint32_t warp_claim_samples(const TraceLaunch *launch, uint32_t count) {
-    const uint32_t first = warp_lane() == 0 ? atomicAdd(launch->next_sample, count) : 0;
+/* Takes `count` numbers from a counter for the whole warp, and returns the first. */
+INLINE uint32_t warp_claim(uint32_t *counter, uint32_t count) {
+    const uint32_t first = warp_lane() == 0 ? atomicAdd(counter, count) : 0;
     return __shfl_sync(ALL_LANES, first, 0);
 }
 

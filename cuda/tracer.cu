@@ -40,17 +40,21 @@ static bool read_attribute(cudaDeviceAttr attribute, const DeviceInfo *device, i
                       error);
 }
 
-/* Registers, shared memory and the kernel's own bound each limit a block. */
-static bool find_largest_block(const Tracer *tracer, const cudaFuncAttributes *kernel,
-                               const DeviceInfo *device, int *largest, Error *error) {
+/* Registers, shared memory and the kernel's own bound each limit a block. Where shared memory is
+ * too small for the `wanted` block, the kernel makes do with its least. */
+static bool find_largest_block(Tracer *tracer, const cudaFuncAttributes *kernel,
+                               const DeviceInfo *device, int wanted, int *largest, Error *error) {
     int shared_bytes = 0;
     int warp = 0;
     if (!read_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device, &shared_bytes, error) ||
         !read_attribute(cudaDevAttrWarpSize, device, &warp, error)) {
         return false;
     }
-    const size_t by_shared =
-        (shared_bytes - kernel->sharedSizeBytes) / MAX(tracer->kernel.shared_per_thread, 1);
+    const size_t room = shared_bytes - kernel->sharedSizeBytes;
+    if (MAX(wanted, tracer->kernel.default_block) * tracer->kernel.shared_per_thread > room) {
+        tracer->kernel.shared_per_thread = tracer->kernel.least_shared_per_thread;
+    }
+    const size_t by_shared = room / tracer->kernel.shared_per_thread;
     const int by_kernel = MIN(tracer->kernel.max_block, kernel->maxThreadsPerBlock);
     *largest = MIN(by_kernel, (int)by_shared) / warp * warp;
     return true;
@@ -73,14 +77,14 @@ bool tracer_set_kernel(Tracer *tracer, TraceKernel kernel, const void *function,
     cudaFuncAttributes attributes;
     if (!cuda_check(cudaFuncGetAttributes(&attributes, function), "load its kernel", error) ||
         !reserve_stack(attributes.localSizeBytes, error) ||
-        !find_largest_block(tracer, &attributes, device, &largest, error)) {
+        !find_largest_block(tracer, &attributes, device, block, &largest, error)) {
         return false;
     }
     block = block ? block : MIN(kernel.default_block, largest);
     if (block > largest) {
         return refuse_block(block, largest, error);
     }
-    const size_t shared_bytes = block * kernel.shared_per_thread;
+    const size_t shared_bytes = block * tracer->kernel.shared_per_thread;
     int blocks = 0;
     int thread_slots = 0;
     if (!cuda_check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,

@@ -60,8 +60,23 @@ Shape shape_default(void) {
     };
 }
 
+/* The least box round the swept part of a quadric, in its own space. */
+static Bounds sector_bounds(const QuadricForm *form) {
+    const float inner = form->kind == QUADRIC_CYLINDER ? form->radius
+                        : form->kind == QUADRIC_DISK   ? form->inner_radius
+                                                       : 0.0f;
+    Bounds bounds = bounds_empty();
+    for (int quarter = 0; quarter <= 4; quarter++) {
+        const float phi = min_float(0.5f * PI * (float)quarter, form->phi_max);
+        bounds = bounds_include(bounds, vec3(inner * cosf(phi), inner * sinf(phi), form->z_min));
+        bounds = bounds_include(
+            bounds, vec3(form->radius * cosf(phi), form->radius * sinf(phi), form->z_max));
+    }
+    return bounds;
+}
+
 /* A circle's reach along each axis is the length of that row of the map; so is a sphere's. */
-Bounds quadric_bounds(const QuadricForm *form, const Affine *transform) {
+static Bounds whole_quadric_bounds(const QuadricForm *form, const Affine *transform) {
     const Vec3 x = vec3_scale(transform->x, form->radius);
     const Vec3 y = vec3_scale(transform->y, form->radius);
     const Vec3 z = vec3_scale(transform->z, form->kind == QUADRIC_SPHERE ? form->radius : 0.0f);
@@ -72,6 +87,12 @@ Bounds quadric_bounds(const QuadricForm *form, const Affine *transform) {
                             ? (Bounds){transform->origin, transform->origin}
                             : affine_bounds(transform, axis);
     return (Bounds){vec3_sub(core.low, reach), vec3_add(core.high, reach)};
+}
+
+Bounds quadric_bounds(const QuadricForm *form, const Affine *transform) {
+    const Bounds whole = whole_quadric_bounds(form, transform);
+    const Bounds sector = affine_bounds(transform, sector_bounds(form));
+    return (Bounds){vec3_max(whole.low, sector.low), vec3_min(whole.high, sector.high)};
 }
 
 Bounds shape_bounds(const Scene *scene, const Shape *shape) {

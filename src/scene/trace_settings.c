@@ -51,7 +51,7 @@ static PixelFilterAxis filter_axis_make(const PixelFilter *filter, double radius
         for (; bin < PIXEL_FILTER_BINS && filled >= bin + 1 - 1e-9; bin++) {
             const double overshoot = (filled - (bin + 1)) / fabs(weight);
             axis.edges[bin + 1] = (float)(radius * (step + 1 - overshoot) / FILTER_STEPS);
-            axis.negative |= (uint64_t)(owed < 0) << bin;
+            axis.negative[bin / 32] |= (uint32_t)(owed < 0) << bin % 32;
             owed -= owed < 0 ? -1 : 1;
         }
     }

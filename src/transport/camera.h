@@ -11,7 +11,7 @@ INLINE float pixel_filter_sample(const PixelFilterAxis *filter, float u, bool *n
     const float signed_position = fmaf(u, 2.0f * PIXEL_FILTER_BINS, -1.0f * PIXEL_FILTER_BINS);
     const float position = fabsf(signed_position);
     const int bin = clamp_int((int)position, 0, PIXEL_FILTER_BINS - 1);
-    *negative ^= (bool)(filter->negative >> bin & 1);
+    *negative ^= (bool)(filter->negative[bin / 32] >> bin % 32 & 1);
     const float distance =
         lerp_float(filter->edges[bin], filter->edges[bin + 1], position - (float)bin);
     return copysignf(distance, signed_position);

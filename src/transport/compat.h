@@ -45,21 +45,10 @@ INLINE float float_from_bits(uint32_t bits) {
 
 #ifdef __CUDACC__
 
-template <typename Record> INLINE Record load_rows(const Record *record) {
-    static_assert(alignof(Record) % sizeof(uint4) == 0);
-    uint4 rows[sizeof(Record) / sizeof(uint4)];
-    UNROLL
-    for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
-        rows[i] = __ldg((const uint4 *)record + i);
-    }
-    Record copy;
-    memcpy(&copy, rows, sizeof copy);
-    return copy;
-}
+#include "transport/rows_cuda.h"
 
-/* Copies a record of the scene 16 bytes at a time, where nvcc would load it field by field. Rows
- * that go unused are dropped. */
-#define LOAD(record) load_rows(&(record))
+/* A copy of one of the scene's records. */
+#define LOAD(record) rows_load<ROWS_READ_ONLY>(&(record))
 
 INLINE float min_float(float a, float b) {
     return fminf(a, b);

@@ -44,7 +44,7 @@ INLINE TriangleView triangle_view(const Vec3 corners[3], Vec3 from) {
     view.c = vec3_sub(corners[2], from);
     view.solid_angle = 0.0f;
     const Vec3 centre = vec3_scale(vec3_add(view.a, vec3_add(view.b, view.c)), 1.0f / 3.0f);
-    if (view.area > 0.25f * vec3_dot(centre, centre)) {
+    if (view.area > vec3_dot(centre, centre)) {
         view.a = vec3_normalize(view.a);
         view.b = vec3_normalize(view.b);
         view.c = vec3_normalize(view.c);

@@ -54,7 +54,7 @@ INLINE uint32_t light_tree_sample(const LightView *lights, Receiver receiver, fl
                                   float *probability) {
     uint32_t child = lights->root;
     float worn_out = 0x1p-10f;
-    while (!(child & LIGHT_LEAF)) {
+    while (child < LIGHT_TWINS) {
         const LightNode node = LOAD(lights->nodes[child]);
         const float split = light_node_split(&node, receiver);
         if (!(split >= 0.0f)) {
@@ -69,16 +69,22 @@ INLINE uint32_t light_tree_sample(const LightView *lights, Receiver receiver, fl
             worn_out = worn_out < 0x1p-10f ? 0.0f : 0x1p-22f;
         }
     }
+    if (child & LIGHT_TWINS) {
+        const LightCluster *twins = lights->nodes[child & ~LIGHT_TWINS].sides;
+        *probability *= 0.5f;
+        child = twins[sample_choose(u, 0.5f) ? 0 : 1].child;
+    }
     return child & ~LIGHT_LEAF;
 }
 
 INLINE float light_tree_probability(const LightView *lights, Receiver receiver, uint32_t trail) {
     float probability = 1.0f;
-    for (uint32_t child = lights->root; !(child & LIGHT_LEAF); trail >>= 1) {
+    uint32_t child = lights->root;
+    for (; child < LIGHT_TWINS; trail >>= 1) {
         const LightNode node = LOAD(lights->nodes[child]);
         const float split = light_node_split(&node, receiver);
         probability *= trail & 1 ? 1.0f - split : split;
         child = trail & 1 ? node.sides[1].child : node.sides[0].child;
     }
-    return max_float(probability, 0.0f);
+    return max_float(child & LIGHT_TWINS ? 0.5f * probability : probability, 0.0f);
 }

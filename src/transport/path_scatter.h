@@ -101,18 +101,13 @@ INLINE bool path_connect(Features features, const PathContext *context, const Pa
     return !rgb_is_black(radiance) && shadow->ray.t_max > 0.0f;
 }
 
-#ifndef ROULETTE_DEPTH
-#define ROULETTE_DEPTH 2
-#endif
-#ifndef ROULETTE_GAIN
-#define ROULETTE_GAIN 1.0f
-#endif
+/* Chosen by measuring error times time: see docs/performance.md. */
+#define ROULETTE_GAIN 1.5f
 
 /* Russian roulette. */
 INLINE bool path_survives(Path *path, float u) {
     const float throughput = rgb_largest(path->beta) * path->eta_scale;
-    const float chance =
-        path->depth < ROULETTE_DEPTH ? 1.0f : min_float(ROULETTE_GAIN * throughput, 1.0f);
+    const float chance = min_float(ROULETTE_GAIN * throughput, 1.0f);
     path->beta = rgb_scale(path->beta, 1.0f / chance);
     return throughput > 0.0f && u < chance;
 }

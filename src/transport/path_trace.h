@@ -1,4 +1,4 @@
-/* The stages in their plain order, for a thread that follows one path at a time. */
+/* The stages in their plain order, for a CPU thread, which follows one path at a time. */
 #pragma once
 
 #include "transport/path_scatter.h"

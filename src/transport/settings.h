@@ -21,14 +21,14 @@ typedef struct Camera {
 } Camera;
 
 enum {
-    PIXEL_FILTER_BINS = 64
+    PIXEL_FILTER_BINS = 256
 };
 
 /* One axis of a separable pixel filter, tabulated for sampling: bins of equal weight that run
  * outwards from the centre. */
 typedef struct PixelFilterAxis {
     float edges[PIXEL_FILTER_BINS + 1];
-    uint64_t negative; /* A bit for each bin. */
+    uint32_t negative[PIXEL_FILTER_BINS / 32]; /* A bit for each bin. */
 } PixelFilterAxis;
 
 typedef enum SamplerKind {

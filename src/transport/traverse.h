@@ -81,6 +81,45 @@ INLINE void traversal_begin(Traversal *walk, const Ray *ray, RayKind kind) {
     traversal_start_tree(walk, 0);
 }
 
+/* What a traversal has to keep, besides its ray and its stack, to go on later. */
+typedef struct TraversalProgress {
+    alignas(16) Hit hit;
+    uint32_t tag;
+    NodeGroup nodes;
+    PrimitiveGroup primitives;
+    uint32_t stack_size, instance, stack_floor;
+    PrimitiveGroup world_primitives;
+} TraversalProgress;
+
+INLINE TraversalProgress traversal_pause(const Traversal *walk) {
+    const TraversalProgress progress = {
+        walk->hit,        walk->tag,      walk->nodes,       walk->primitives,
+        walk->stack_size, walk->instance, walk->stack_floor, walk->world_primitives};
+    return progress;
+}
+
+INLINE void traversal_aim_in(Traversal *walk, const TreeInstance *instance) {
+    const Affine to_object = LOAD(instance->to_object);
+    traversal_aim(walk, affine_point(&to_object, walk->ray.origin),
+                  affine_vector(&to_object, walk->ray.direction));
+}
+
+INLINE void traversal_resume(Features features, const SceneView *scene, Traversal *walk,
+                             const Ray *ray, RayKind kind, TraversalProgress progress) {
+    traversal_begin(walk, ray, kind);
+    walk->hit = progress.hit;
+    walk->tag = progress.tag;
+    walk->nodes = progress.nodes;
+    walk->primitives = progress.primitives;
+    walk->stack_size = progress.stack_size;
+    if (features & FEATURE_INSTANCES && progress.instance != NO_INDEX) {
+        walk->instance = progress.instance;
+        walk->stack_floor = progress.stack_floor;
+        walk->world_primitives = progress.world_primitives;
+        traversal_aim_in(walk, &scene->instances[progress.instance]);
+    }
+}
+
 INLINE void traversal_stop(Traversal *walk) {
     walk->nodes.bits = walk->primitives.pending = 0;
     walk->instance = NO_INDEX;
@@ -110,9 +149,7 @@ INLINE void traversal_enter_instance(const TreeInstance *instances, uint32_t ind
     walk->instance = index;
     walk->stack_floor = walk->stack_size;
     walk->world_primitives = walk->primitives;
-    const Affine to_object = LOAD(instances[index].to_object);
-    traversal_aim(walk, affine_point(&to_object, walk->ray.origin),
-                  affine_vector(&to_object, walk->ray.direction));
+    traversal_aim_in(walk, &instances[index]);
     traversal_start_tree(walk, instances[index].root);
 }
 

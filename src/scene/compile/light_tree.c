@@ -135,6 +135,15 @@ static LightCluster cluster_of(const LightExtent *extents, uint32_t count) {
     return cluster;
 }
 
+/* Whether two lights would be about as likely as each other from any point. */
+static bool are_twins(const LightCluster sides[2]) {
+    const LightCluster *a = &sides[0];
+    const LightCluster *b = &sides[1];
+    return vec3_length(vec3_sub(a->centre, b->centre)) < 0.3f * min_float(a->radius, b->radius) &&
+           vec3_dot(a->axis, b->axis) > 0.999f && fabsf(a->cos_spread - b->cos_spread) < 0.001f &&
+           fabsf(a->intensity - b->intensity) < 0.2f * a->intensity;
+}
+
 typedef struct Subtree {
     LightExtent *extents;
     uint32_t count;
@@ -163,7 +172,7 @@ static uint32_t subtree_build(Subtree tree, LightNode *nodes, Light *lights) {
             cluster->child = subtree_build(side, nodes, lights);
         }
     }
-    return tree.node;
+    return tree.count == 2 && are_twins(nodes[tree.node].sides) ? LIGHT_TWINS | tree.node : tree.node;
 }
 
 uint32_t light_tree_build(LightExtent *extents, uint32_t count, LightNode *nodes, Light *lights) {
