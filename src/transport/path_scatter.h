@@ -104,10 +104,11 @@ INLINE bool path_connect(Features features, const PathContext *context, const Pa
 /* Chosen by measuring error times time: see docs/performance.md. */
 #define ROULETTE_GAIN 1.5f
 
-/* Russian roulette. */
-INLINE bool path_survives(Path *path, float u) {
+/* Russian roulette. Under a sky the first scattered ray gathers direct light, so it is spared. */
+INLINE bool path_survives(const SceneView *scene, Path *path, float u) {
+    const bool spared = path->depth == 1 && scene->features & FEATURE_FAR_LIGHTS;
     const float throughput = rgb_largest(path->beta) * path->eta_scale;
-    const float chance = min_float(ROULETTE_GAIN * throughput, 1.0f);
+    const float chance = spared ? 1.0f : min_float(ROULETTE_GAIN * throughput, 1.0f);
     path->beta = rgb_scale(path->beta, 1.0f / chance);
     return throughput > 0.0f && u < chance;
 }
@@ -136,7 +137,7 @@ INLINE PathRays path_turn(Features features, const PathContext *context, Path *p
     path->pdf = turn.pdf;
     path->eta_scale *= square(turn.eta);
     path->depth++;
-    rays.onward = path_survives(path, u_plain.x);
+    rays.onward = path_survives(context->scene, path, u_plain.x);
     return rays;
 }
 
@@ -186,6 +187,7 @@ INLINE bool path_land(Features features, const PathContext *context, Path *path,
     at->position = landing.point.position;
     at->normal = landing.point.geometric_normal;
     at->margin = landing.margin;
+    at->g = 0.0f;
     if (at->surface->flags & SURFACE_EMITS) {
         const Light *light = &scene->lights.near[at->surface->light_offset + tag_index(tag)];
         path_hit_light(features, context, path, light, &landing);

@@ -70,9 +70,9 @@ bool compiled_scene_copy(const CompiledScene *compiled, CopyArray copy, void *co
 }
 
 static const void *count_bytes(void *total, const void *bytes, size_t size, Error *error) {
-    (void)error;
+    (void)bytes, (void)error;
     *(size_t *)total += (size + COPY_ALIGNMENT - 1) / COPY_ALIGNMENT * COPY_ALIGNMENT;
-    return bytes;
+    return total;
 }
 
 static bool summarize(CompiledScene *compiled, Error *error) {

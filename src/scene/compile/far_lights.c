@@ -10,6 +10,9 @@ enum {
     GRID_MAX_SIDE = 512 /* Finer grids cost more in cache misses than they save in noise. */
 };
 
+/* BSDF sampling also finds a map's light, but never a distant light's. */
+#define DISTANT_PREFERENCE 8.0f
+
 static float cell_solid_angle(const FarLight *light, uint32_t row) {
     const float cells = (float)(light->rows * light->columns);
     const float sine = sinf(PI * ((float)row + 0.5f) / (float)light->rows);
@@ -148,7 +151,7 @@ bool far_lights_compile(const Scene *scene, CompiledScene *compiled, Error *erro
     }
     for (uint32_t i = 0; i < view->far_count; i++) {
         lights[i].probability = lights[i].kind == FAR_DISTANT
-                                    ? rgb_mean(lights[i].strength)
+                                    ? DISTANT_PREFERENCE * rgb_mean(lights[i].strength)
                                     : grid_build(&compiled->view, &lights[i], sums);
     }
     share_samples(view, lights);
