@@ -40,7 +40,8 @@ INLINE const float *environment_row_sums(const LightView *lights, const FarLight
     return &lights->sums[light->first_sum + light->rows + 1 + (uint32_t)row * (light->columns + 1)];
 }
 
-/* Per solid angle, for a cell and a direction in it, in the map's own space. */
+/* Per solid angle, for a cell and a direction in it, in the map's own space. In the world it
+ * grows by the cube of the length that `to_world` gives the direction. */
 INLINE float environment_pdf(const LightView *lights, const FarLight *light, int column, int row,
                              Vec3 direction) {
     const float *rows = &lights->sums[light->first_sum];
@@ -75,8 +76,10 @@ INLINE LightSample far_light_sample(const SceneView *scene, const FarLight *ligh
     const int column = sums_invert(environment_row_sums(lights, light, row), light->columns, &u.x);
     const Vec3 direction =
         light->kind == FAR_LAT_LONG ? lat_long_direction(u) : equal_area_direction(u);
-    sample.direction = vec3_normalize(affine_vector(&light->to_world, direction));
-    sample.pdf = environment_pdf(lights, light, column, row, direction);
+    const Vec3 stretched = affine_vector(&light->to_world, direction);
+    sample.direction = vec3_normalize(stretched);
+    sample.pdf = environment_pdf(lights, light, column, row, direction) *
+                 cube(vec3_dot(stretched, sample.direction));
     sample.weight = rgb_scale(environment_lookup(scene, light, u), 1.0f / sample.pdf);
     return sample;
 }
@@ -90,10 +93,13 @@ INLINE Rgb background_radiance(const SceneView *scene, Vec3 direction, float dir
         if (light->kind == FAR_DISTANT) {
             continue;
         }
-        const Vec3 own = vec3_normalize(affine_vector(&light->to_map, direction));
+        const Vec3 stretched = affine_vector(&light->to_map, direction);
+        const float shrink = inverse_sqrt(vec3_dot(stretched, stretched));
+        const Vec3 own = vec3_scale(stretched, shrink);
         const Vec2 p = light->kind == FAR_LAT_LONG ? lat_long_point(own) : equal_area_point(own);
         const float pdf = environment_pdf(lights, light, cell_at(p.x, light->columns),
-                                          cell_at(p.y, light->rows), own);
+                                          cell_at(p.y, light->rows), own) *
+                          cube(shrink);
         radiance = rgb_madd(environment_lookup(scene, light, p),
                             mis_weight(direction_pdf, light->probability * pdf), radiance);
     }

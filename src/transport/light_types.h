@@ -67,7 +67,7 @@ typedef enum FarLightKind {
 } FarLightKind;
 
 typedef struct FarLight {
-    Affine to_world, to_map;
+    Affine to_world, to_map; /* They may stretch, but keep volume. */
     Rgb strength;
     float probability; /* Of being the light that is sampled. */
     Vec3 direction;    /* Towards a distant light. */

@@ -11,6 +11,10 @@ INLINE float square(float x) {
     return x * x;
 }
 
+INLINE float cube(float x) {
+    return x * x * x;
+}
+
 INLINE float clamp_float(float x, float low, float high) {
     return min_float(max_float(x, low), high);
 }

@@ -88,9 +88,11 @@ static float grid_build(const SceneView *view, const FarLight *light, float *sum
 
 static FarLight map_light_make(const Scene *scene, const LightSource *source, size_t *sum_count) {
     const TextureImage *image = &scene->images.items[source->image];
-    Matrix to_world = matrix_from_affine(&source->to_world);
+    const double shrink = 1.0 / cbrt(fabsf(affine_determinant(&source->to_world)));
+    Matrix to_world = matrix_multiply(matrix_from_affine(&source->to_world),
+                                      matrix_scaling(shrink, shrink, shrink));
     Matrix to_map;
-    if (!matrix_invert(to_world, &to_map)) {
+    if (!isnormal(shrink) || !matrix_invert(to_world, &to_map)) {
         to_world = to_map = matrix_identity();
     }
     const FarLight light = {
