@@ -73,6 +73,15 @@ static bool place(Planner *planner, const Shape *shape, Affine transform, Error 
     return array_push(&planner->layout->placements, placement, error);
 }
 
+/* In triangles. A copy takes every vertex, and a mesh may hold many that it does not use. */
+static uint64_t shape_copy_cost(const Mesh *mesh) {
+    if (!mesh) {
+        return PLACEMENT_COST;
+    }
+    const uint64_t soup = mesh->vertex_count / 3;
+    return PLACEMENT_COST + (soup > mesh->triangle_count ? soup : mesh->triangle_count);
+}
+
 static void tally_objects(Planner *planner) {
     const Scene *scene = planner->scene;
     uint64_t *world_triangles = &planner->compiled->summary.triangles;
@@ -91,7 +100,7 @@ static void tally_objects(Planner *planner) {
         planner->next_shapes[i] = object->first_shape;
         object->first_shape = (uint32_t)i;
         object->triangles += triangles;
-        object->cost += triangles + PLACEMENT_COST;
+        object->cost += shape_copy_cost(mesh);
     }
     for (size_t i = 0; i < scene->instances.count; i++) {
         ObjectTally *object = &planner->objects[scene->instances.items[i].object];
@@ -106,14 +115,18 @@ static bool close_tree(Layout *layout, size_t first_primitive, Error *error) {
     return array_push(&layout->trees, tree, error);
 }
 
-/* Lights are sampled in the world, so emitting shapes are left out here and always flattened. */
+/* Takes shapes off the object's list and into a tree. Lights are sampled in the world, so emitting
+ * shapes stay on the list, to be flattened. */
 static bool plan_object_tree(Planner *planner, uint32_t object, Error *error) {
     Layout *layout = planner->layout;
     const size_t first_primitive = layout->primitive_count;
-    for (uint32_t i = planner->objects[object].first_shape; i != NO_INDEX;
-         i = planner->next_shapes[i]) {
-        const Shape *shape = &planner->scene->shapes.items[i];
-        if (!shape_emits(shape) && !place(planner, shape, shape->transform, error)) {
+    for (uint32_t *link = &planner->objects[object].first_shape; *link != NO_INDEX;) {
+        const Shape *shape = &planner->scene->shapes.items[*link];
+        if (shape_emits(shape)) {
+            link = &planner->next_shapes[*link];
+        } else if (place(planner, shape, shape->transform, error)) {
+            *link = planner->next_shapes[*link];
+        } else {
             return false;
         }
     }
@@ -141,13 +154,9 @@ static bool plan_objects(Planner *planner, Error *error) {
 }
 
 static bool flatten_instance(Planner *planner, const Instance *instance, Error *error) {
-    const bool has_tree = planner->layout->object_trees[instance->object] != NO_INDEX;
     for (uint32_t i = planner->objects[instance->object].first_shape; i != NO_INDEX;
          i = planner->next_shapes[i]) {
         const Shape *shape = &planner->scene->shapes.items[i];
-        if (has_tree && !shape_emits(shape)) {
-            continue;
-        }
         const Matrix to_world = matrix_multiply(matrix_from_affine(&instance->to_world),
                                                 matrix_from_affine(&shape->transform));
         if (!place(planner, shape, matrix_to_affine(to_world), error)) {
