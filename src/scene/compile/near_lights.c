@@ -81,8 +81,16 @@ static bool quadric_is_round_sphere(const Quadric *quadric) {
            form->z_min <= -form->radius && form->z_max >= form->radius && skew <= 2e-6f * size;
 }
 
+/* A cone reaches only a sphere's near wall, so it will not do where rays see the far one too. */
+static bool far_wall_shines_through(const SceneView *view, const Shape *shape, const Light *light) {
+    const bool is_clear = shape_has_alpha(shape) ||
+                          view->shading.materials[shape->material].kind == MATERIAL_INTERFACE;
+    return is_clear && light->flags & LIGHT_TWO_SIDED && !(light->flags & LIGHT_UNSEEN);
+}
+
 /* Returns its area. */
-static float quadric_light_shape(const SceneView *view, Light *light, LightExtent *extent) {
+static float quadric_light_shape(const SceneView *view, const Shape *shape, Light *light,
+                                 LightExtent *extent) {
     const Quadric *quadric = &view->quadrics[light->index];
     float stretch = 0.0f;
     for (int i = 0; i < PROBE_SIDE * PROBE_SIDE; i++) {
@@ -96,7 +104,8 @@ static float quadric_light_shape(const SceneView *view, Light *light, LightExten
     extent->bounds = quadric_bounds(&quadric->form, &quadric->to_parent);
     extent->cos_spread = is_flat ? 1.0f : -1.0f;
     extent->intensity = is_flat ? area : 0.25f * area; /* A convex body's mean silhouette. */
-    if (quadric_is_round_sphere(quadric) && !(light->flags & LIGHT_FLIPPED)) {
+    if (quadric_is_round_sphere(quadric) && !(light->flags & LIGHT_FLIPPED) &&
+        !far_wall_shines_through(view, shape, light)) {
         light->kind = LIGHT_SPHERE;
         light->sphere = (SphereLight){quadric->to_parent.origin,
                                       quadric->form.radius * vec3_length(quadric->to_parent.x)};
@@ -108,8 +117,9 @@ static LightExtent shape_light_make(const SceneView *view, const Placement *plac
                                     uint32_t offset, Light *light) {
     *light = light_for_placement(view, placement, placement->first_index + offset);
     LightExtent extent = {.bounds = bounds_empty(), .cos_spread = 1.0f};
-    const float area = placement->mesh ? triangle_light_shape(view, placement, light, &extent)
-                                       : quadric_light_shape(view, light, &extent);
+    const float area = placement->mesh
+                           ? triangle_light_shape(view, placement, light, &extent)
+                           : quadric_light_shape(view, placement->shape, light, &extent);
     if (!(area > 0.0f)) {
         return (LightExtent){0};
     }
@@ -201,6 +211,7 @@ bool near_lights_compile(const Scene *scene, const Layout *layout, CompiledScene
     LightExtent *extents = memory_zeroed(count, sizeof *extents, error);
     view->near = lights;
     view->nodes = nodes;
+    view->root = LIGHT_LEAF; /* A ray can hit a light that is too faint to be in any tree. */
     if (!lights || !nodes || !extents) {
         free(extents);
         return false;
