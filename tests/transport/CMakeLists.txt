@@ -1,3 +1,14 @@
+tessera_test(sampler)
+tessera_test(medium)
+tessera_test(sphere_map)
+
+add_library(transport_world STATIC world.c ../pbrt/imported.c)
+target_link_libraries(transport_world PUBLIC test_support)
+foreach(name light_sampling light_tree paths instancing)
+  tessera_test(${name})
+  target_link_libraries(test_${name} PRIVATE transport_world)
+endforeach()
+
 if(TESSERA_HAS_CUDA)
   add_executable(test_philox_cuda test_philox_cuda.cu philox_cpu.c)
   target_link_libraries(test_philox_cuda PRIVATE test_support)

@@ -30,7 +30,7 @@ static uint32_t random_word(uint64_t *state) {
     return kind < 0.25f ? 0 : kind < 0.5f ? UINT32_MAX : high << 16 | low;
 }
 
-static void test_curand_gives_the_bits_of_the_cpu(void **) {
+static void curand_gives_the_bits_of_the_cpu(void **) {
     Draw *draws;
     assert_int_equal(cudaMallocManaged(&draws, DRAW_COUNT * sizeof *draws), cudaSuccess);
     uint64_t state = 1;
@@ -56,6 +56,6 @@ int main(void) {
     if (cudaGetDeviceCount(&device_count) != cudaSuccess || device_count == 0) {
         return TEST_SKIPPED;
     }
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_curand_gives_the_bits_of_the_cpu)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(curand_gives_the_bits_of_the_cpu)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
