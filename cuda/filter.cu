@@ -56,7 +56,7 @@ static __global__ void filter_multiply(Complex *__restrict__ planes,
 }
 
 static void (*const step_kernels[])(DenoiseWindow) = {
-    filter_step<0>, filter_step<1>, filter_step<2>, filter_step<3>, filter_step<4>};
+    filter_step<0>, filter_step<1>, filter_step<2>, filter_step<3>, filter_step<4>, filter_step<5>};
 static_assert(COUNT_OF(step_kernels) == DENOISE_STAGES + 1);
 
 static dim3 filter_grid(const CudaFilter *filter) {
@@ -79,7 +79,7 @@ static void take_memory(CudaFilter *filter, int size) {
         .job = {},
         .size = size,
         .samples = (DenoiseSample *)arena_take(arena, area * sizeof(DenoiseSample)),
-        .pixels = (DenoisePixel *)arena_take(arena, area * sizeof(DenoisePixel)),
+        .slices = (PixelSlice *)arena_take(arena, area * sizeof(SlicedPixel)),
         .planes = (Complex *)arena_take(arena, DENOISE_PLANES * plane_bytes),
         .plane_stride = area,
     };

@@ -84,9 +84,9 @@ CpuFilter *cpu_filter_create(const CpuFilterBank *bank, Error *error) {
     window->size = size;
     window->plane_stride = area_of(size) + PLANE_PADDING;
     window->samples = memory_aligned(area_of(size), sizeof(DenoiseSample), error);
-    window->pixels = memory_aligned(area_of(size), sizeof(DenoisePixel), error);
+    window->slices = memory_aligned(PIXEL_SLICES * window->plane_stride, sizeof(PixelSlice), error);
     window->planes = memory_aligned(DENOISE_PLANES * window->plane_stride, sizeof(Complex), error);
-    if (!filter->scratch || !window->samples || !window->pixels || !window->planes) {
+    if (!filter->scratch || !window->samples || !window->slices || !window->planes) {
         cpu_filter_destroy(filter);
         return NULL;
     }
@@ -97,7 +97,7 @@ void cpu_filter_destroy(CpuFilter *filter) {
     if (filter) {
         free(filter->scratch);
         free(filter->window.samples);
-        free(filter->window.pixels);
+        free(filter->window.slices);
         free(filter->window.planes);
         free(filter);
     }
@@ -105,10 +105,9 @@ void cpu_filter_destroy(CpuFilter *filter) {
 
 size_t cpu_filter_bytes(int window_size, int filter_count) {
     const size_t area = area_of(window_size);
-    const size_t values =
-        DENOISE_PLANES * (area + PLANE_PADDING) + convolver_scratch_count(window_size);
-    const size_t filter =
-        area * (sizeof(DenoiseSample) + sizeof(DenoisePixel)) + values * sizeof(Complex);
+    const size_t filter = area * sizeof(DenoiseSample) +
+                          (area + PLANE_PADDING) * (sizeof(SlicedPixel) + sizeof(StagePlanes)) +
+                          convolver_scratch_count(window_size) * sizeof(Complex);
     return SPECTRA * area * sizeof(Complex) + filter_count * filter;
 }
 

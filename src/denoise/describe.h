@@ -28,6 +28,7 @@ typedef union Description {
     } named;
     float values[DESCRIPTION_SIZE];
 } Description;
+ASSERT_FULLY_NAMED(Description);
 
 INLINE Tones tones_of(Rgb colour, float floor) {
     const float r = logf(max_float(colour.r, 0.0f) + floor);
@@ -52,7 +53,6 @@ INLINE float relative_gap(float other, float own, float floor) {
     return (other - own) / (other + own + floor);
 }
 
-/* `contrast` is the difference in light that noise alone would explain. */
 INLINE Gaps describe_gaps(const DenoiseSample *own, const DenoiseSample *other, float contrast) {
     const float albedo = relative_gap(max_float(rgb_mean(other->albedo), 0.0f),
                                       max_float(rgb_mean(own->albedo), 0.0f), 2.0f * ALBEDO_FLOOR);
@@ -65,7 +65,8 @@ INLINE Gaps describe_gaps(const DenoiseSample *own, const DenoiseSample *other, 
     return gaps;
 }
 
-INLINE Description describe(const DenoiseSample *centre, int stride, float spp) {
+/* Also gives the difference in light that noise alone would explain. */
+INLINE Description describe(const DenoiseSample *centre, int stride, float spp, float *contrast) {
     const DenoiseSample own = sample_bounded(*centre);
     const float light = light_level(own.colour);
     float light_sum = light, noise_sum = square(own.noise);
@@ -89,11 +90,11 @@ INLINE Description describe(const DenoiseSample *centre, int stride, float spp) 
     description.named.prominence = logf(light / mean);
     description.named.direct = squash(max_float(rgb_mean(own.direct), 0.0f) / light);
     description.named.spp = 0.5f * logf(spp) - 1.5f;
-    const float contrast = 2.0f * spread + 0.3f * mean * inverse_sqrt(spp);
+    *contrast = 2.0f * spread + 0.3f * mean * inverse_sqrt(spp);
     UNROLL
     for (int i = 0; i < DENOISE_NEIGHBOURS; i++) {
         const DenoiseSample other = sample_bounded(*sample_neighbour(centre, stride, i));
-        description.named.gaps[i] = describe_gaps(&own, &other, contrast);
+        description.named.gaps[i] = describe_gaps(&own, &other, *contrast);
     }
     return description;
 }
@@ -113,5 +114,5 @@ INLINE Rgb sample_excess(const DenoiseSample *centre, int stride, uint32_t spp) 
     }
     const float agreed = spp > 1 ? rgb_mean(centre->colour) - fabsf(centre->noise) : 0.0f;
     const float trust = saturate_float(4.0f * max_float(agreed, second) * kept / DENOISE_CEILING);
-    return rgb_scale(centre->colour, (1.0f - kept) * trust);
+    return rgb_scale(centre->colour, (1.0f - kept) * square(trust));
 }

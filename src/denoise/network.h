@@ -2,12 +2,14 @@
  * tools/denoiser/model.py is the definition, and writes weights.h. */
 #pragma once
 
+#include <assert.h>
+
 #include "transport/scalar.h"
 
 enum {
-    DENOISE_STAGES = 4,
+    DENOISE_STAGES = 5,
     DENOISE_HEADS = 8,  /* Weighted blurs of the light, in each stage. */
-    DENOISE_PROBES = 8, /* Convolutions that tell the network about its surroundings. */
+    DENOISE_PROBES = 3, /* Convolutions that tell the network about its surroundings. */
     DENOISE_STATE = 32, /* What the network remembers of a pixel from stage to stage. */
     DENOISE_HIDDEN = 48,
     DENOISE_FITTED_SPP = 1024,
@@ -18,16 +20,24 @@ enum {
 
     /* The sizes of the layers' inputs and outputs. */
     DESCRIPTION_SIZE = 16 + 4 * DENOISE_NEIGHBOURS,
-    SUMMARY_SIZE = DENOISE_STATE + 8,
+    PROGRESS_SIZE = 3,
+    SUMMARY_SIZE = DENOISE_STATE + PROGRESS_SIZE + 6,
     OFFER_SIZE = DENOISE_HEADS + 2 * DENOISE_PROBES + 2,
-    EVIDENCE_SIZE = DENOISE_STATE + 3 * DENOISE_HEADS + 2 * DENOISE_PROBES + 2,
-    CHOICE_SIZE = DENOISE_CANDIDATES + 1 + DENOISE_STATE,
+    EVIDENCE_SIZE = DENOISE_STATE + 3 * DENOISE_HEADS + 2 * DENOISE_PROBES + PROGRESS_SIZE,
+    CHOICE_SIZE = DENOISE_CANDIDATES + DENOISE_HEADS + 1 + DENOISE_STATE,
+    WIDEST_LAYER = CHOICE_SIZE > DENOISE_HIDDEN ? CHOICE_SIZE : DENOISE_HIDDEN,
 };
 
-/* A layer is a row of weights for each input, then a row of biases. */
-#define LAYER_SIZE(inputs, outputs) (((inputs) + 1) * (outputs))
+/* A layer is a row of weights for each input, then a row of biases. Rows are padded with zeros to
+ * whole vectors. */
+#define LAYER_ROW(outputs) (((outputs) + 7) / 8 * 8)
+#define LAYER_SIZE(inputs, outputs) (((inputs) + 1) * LAYER_ROW(outputs))
 #define BLOCK_SIZE(inputs, outputs)                                                                \
     (LAYER_SIZE(inputs, DENOISE_HIDDEN) + LAYER_SIZE(DENOISE_HIDDEN, outputs))
+
+/* The inputs and outputs of layers are unions of named parts and plain values. */
+#define ASSERT_FULLY_NAMED(Union)                                                                  \
+    static_assert(sizeof(((Union *)0)->named) == sizeof(((Union *)0)->values), #Union)
 
 /* A Gaussian times a wave, cut to a disc. Lengths are in pixels. */
 typedef struct KernelShape {
@@ -54,28 +64,42 @@ INLINE float sigmoid(float x) {
     return 1.0f / (1.0f + expf(-x));
 }
 
-/* Unrolled on the GPU, every weight becomes a constant in a multiply-add. */
+/* Unrolled on the GPU, every weight becomes a constant in a multiply-add. C compilers vectorise
+ * the plain loops better. */
+#ifdef __CUDACC__
+#define LAYER_UNROLL UNROLL
+#else
+#define LAYER_UNROLL
+#endif
+
+/* Adds to `outputs`. */
 INLINE void layer_apply(const float *weights, const float *inputs, int input_count, float *outputs,
                         int output_count) {
-    memcpy(outputs, &weights[(size_t)input_count * output_count], output_count * sizeof(float));
-    UNROLL
+    const int row = LAYER_ROW(output_count);
+    float sums[LAYER_ROW(WIDEST_LAYER)];
+    LAYER_UNROLL
+    for (int j = 0; j < row; j++) {
+        sums[j] = weights[input_count * row + j] + (j < output_count ? outputs[j] : 0.0f);
+    }
+    LAYER_UNROLL
     for (int i = 0; i < input_count; i++) {
-        UNROLL
-        for (int j = 0; j < output_count; j++) {
-            outputs[j] = fmaf(weights[i * output_count + j], inputs[i], outputs[j]);
+        LAYER_UNROLL
+        for (int j = 0; j < row; j++) {
+            sums[j] = fmaf(weights[i * row + j], inputs[i], sums[j]);
         }
     }
+    memcpy(outputs, sums, output_count * sizeof(float));
 }
 
-/* Two layers with a rectifier between them. */
+/* Two layers with a rectifier between them. Adds to `outputs`. */
 INLINE void block_apply(const float *weights, const float *inputs, int input_count, float *outputs,
                         int output_count) {
-    float hidden[DENOISE_HIDDEN];
+    float hidden[DENOISE_HIDDEN] = {0};
     layer_apply(weights, inputs, input_count, hidden, DENOISE_HIDDEN);
     UNROLL
     for (int i = 0; i < DENOISE_HIDDEN; i++) {
         hidden[i] = max_float(hidden[i], 0.0f);
     }
-    layer_apply(&weights[LAYER_SIZE((size_t)input_count, DENOISE_HIDDEN)], hidden, DENOISE_HIDDEN,
-                outputs, output_count);
+    const int first_size = LAYER_SIZE(input_count, DENOISE_HIDDEN);
+    layer_apply(&weights[first_size], hidden, DENOISE_HIDDEN, outputs, output_count);
 }

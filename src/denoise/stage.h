@@ -12,9 +12,10 @@
 
 /* What a pixel keeps from stage to stage. */
 typedef struct DenoisePixel {
-    alignas(16) float state[DENOISE_STATE];
+    float state[DENOISE_STATE];
     Rgb raw, estimate, albedo;
     Vec3 normal;
+    float contrast;    /* The difference in light that noise alone would explain. */
     float sensitivity; /* 1 over the relative change that counts as large. */
 } DenoisePixel;
 
@@ -32,10 +33,11 @@ typedef union StagePlanes {
     } named;
     Complex values[DENOISE_PLANES];
 } StagePlanes;
+ASSERT_FULLY_NAMED(StagePlanes);
 
 /* Where the estimate stands, by itself and against the raw pixel. */
 typedef struct Progress {
-    float brightness, residual;
+    float brightness, residual, surprise;
 } Progress;
 
 typedef union Summary {
@@ -47,6 +49,7 @@ typedef union Summary {
     } named;
     float values[SUMMARY_SIZE];
 } Summary;
+ASSERT_FULLY_NAMED(Summary);
 
 typedef union Offer {
     struct {
@@ -56,6 +59,7 @@ typedef union Offer {
     } named;
     float values[OFFER_SIZE];
 } Offer;
+ASSERT_FULLY_NAMED(Offer);
 
 /* How a head's mean differs from the pixel. */
 typedef struct HeadEvidence {
@@ -71,20 +75,26 @@ typedef union Evidence {
     } named;
     float values[EVIDENCE_SIZE];
 } Evidence;
+ASSERT_FULLY_NAMED(Evidence);
 
 typedef union Choice {
     struct {
         float scores[DENOISE_CANDIDATES]; /* The heads, the estimate, the raw pixel. */
+        float nudges[DENOISE_HEADS];
         float gain;
-        float update[DENOISE_STATE];
+        float state[DENOISE_STATE];
     } named;
     float values[CHOICE_SIZE];
 } Choice;
+ASSERT_FULLY_NAMED(Choice);
 
 INLINE Progress stage_progress(const DenoisePixel *pixel, float root_spp) {
-    const float light = light_level(pixel->estimate);
+    const float light = light_level(pixel->estimate), raw = light_level(pixel->raw);
     const Progress progress = {
-        logf(light), squash(root_spp * relative_gap(light_level(pixel->raw), light, 0.0f))};
+        .brightness = logf(light),
+        .residual = squash(root_spp * relative_gap(raw, light, 0.0f)),
+        .surprise = logf(1.0f + square(2.0f * (raw - light) / pixel->contrast)),
+    };
     return progress;
 }
 
@@ -99,6 +109,7 @@ INLINE StagePlanes stage_offer(const StageWeights *weights, DenoisePixel *pixel,
     summary.named.albedo = pixel->albedo;
     summary.named.normal = pixel->normal;
     Offer offer;
+    memset(&offer, 0, sizeof offer);
     layer_apply(weights->offer, summary.values, SUMMARY_SIZE, offer.values, OFFER_SIZE);
 
     const Rgb light = rgb_lerp(pixel->estimate, pixel->raw, sigmoid(offer.named.rawness));
@@ -131,7 +142,8 @@ INLINE HeadEvidence stage_weigh_head(const DenoisePixel *pixel, HeadTerms sums, 
     return evidence;
 }
 
-INLINE void scores_to_shares(float scores[DENOISE_CANDIDATES]) {
+INLINE void scores_to_shares(const float scores[DENOISE_CANDIDATES],
+                             float shares[DENOISE_CANDIDATES]) {
     float best = scores[0], sum = 0.0f;
     UNROLL
     for (int i = 1; i < DENOISE_CANDIDATES; i++) {
@@ -139,25 +151,52 @@ INLINE void scores_to_shares(float scores[DENOISE_CANDIDATES]) {
     }
     UNROLL
     for (int i = 0; i < DENOISE_CANDIDATES; i++) {
-        scores[i] = expf(scores[i] - best);
-        sum += scores[i];
+        shares[i] = expf(scores[i] - best);
+        sum += shares[i];
     }
     UNROLL
     for (int i = 0; i < DENOISE_CANDIDATES; i++) {
-        scores[i] /= sum;
+        shares[i] /= sum;
     }
 }
 
-/* `gain` lets the blurs make up for the light of fireflies that they leave out. */
+/* Taking more than half away would leave black specks beside highlights. */
+INLINE float nudged(float value, float nudge) {
+    return value + max_float(nudge, -0.5f * fabsf(value));
+}
+
+/* Nudges may push a head's share below 0, which undoes some of the blur on a slope or a ridge. The
+ * gain makes up for light that the blurs leave out, such as that of fireflies. */
 INLINE Rgb stage_blend(const DenoisePixel *pixel, const Rgb changes[DENOISE_HEADS],
-                       const float shares[DENOISE_CANDIDATES], float gain) {
-    Rgb blend = rgb_madd(pixel->estimate, shares[DENOISE_HEADS],
-                         rgb_scale(pixel->raw, shares[DENOISE_HEADS + 1]));
+                       const Choice *choice, float root_spp) {
+    float shares[DENOISE_CANDIDATES];
+    scores_to_shares(choice->named.scores, shares);
+    const float kept = shares[DENOISE_HEADS], raw = shares[DENOISE_HEADS + 1];
+    const float blurred_share = 1.0f - kept - raw;
+    Rgb blurred = rgb_scale(pixel->estimate, blurred_share);
+    Rgb nudge = rgb_grey(0.0f);
     UNROLL
     for (int head = 0; head < DENOISE_HEADS; head++) {
-        blend = rgb_madd(rgb_add(pixel->estimate, changes[head]), gain * shares[head], blend);
+        blurred = rgb_madd(changes[head], shares[head], blurred);
+        nudge = rgb_madd(changes[head], squash(choice->named.nudges[head]), nudge);
     }
-    return blend;
+    nudge = rgb_scale(nudge, 0.25f * blurred_share);
+    blurred =
+        rgb(nudged(blurred.r, nudge.r), nudged(blurred.g, nudge.g), nudged(blurred.b, nudge.b));
+    const float gain = 1.0f + 3.0f * squash(choice->named.gain) / (root_spp + 3.0f);
+    return rgb_madd(blurred, gain, rgb_madd(pixel->estimate, kept, rgb_scale(pixel->raw, raw)));
+}
+
+/* What the network's outputs are added to: heads count less the further their means are. */
+INLINE Choice stage_default_choice(const Evidence *evidence) {
+    Choice choice;
+    memset(&choice, 0, sizeof choice);
+    memcpy(choice.named.state, evidence->named.state, sizeof choice.named.state);
+    UNROLL
+    for (int head = 0; head < DENOISE_HEADS; head++) {
+        choice.named.scores[head] = -0.5f * evidence->named.heads[head].distance;
+    }
+    return choice;
 }
 
 INLINE void stage_choose(const StageWeights *weights, DenoisePixel *pixel, const StagePlanes *sums,
@@ -172,18 +211,8 @@ INLINE void stage_choose(const StageWeights *weights, DenoisePixel *pixel, const
     }
     memcpy(evidence.named.probes, sums->named.probes, sizeof evidence.named.probes);
     evidence.named.progress = stage_progress(pixel, root_spp);
-    Choice choice;
+    Choice choice = stage_default_choice(&evidence);
     block_apply(weights->choose, evidence.values, EVIDENCE_SIZE, choice.values, CHOICE_SIZE);
-
-    UNROLL
-    for (int head = 0; head < DENOISE_HEADS; head++) {
-        choice.named.scores[head] -= 0.5f * evidence.named.heads[head].distance;
-    }
-    scores_to_shares(choice.named.scores);
-    const float gain = 1.0f + squash(choice.named.gain) / (root_spp + 1.0f);
-    pixel->estimate = stage_blend(pixel, changes, choice.named.scores, gain);
-    UNROLL
-    for (int i = 0; i < DENOISE_STATE; i++) {
-        pixel->state[i] += choice.named.update[i];
-    }
+    pixel->estimate = stage_blend(pixel, changes, &choice, root_spp);
+    memcpy(pixel->state, choice.named.state, sizeof pixel->state);
 }

@@ -8,14 +8,28 @@
 #include "denoise/stage.h"
 #include "denoise/weights.h"
 
+/* A DenoisePixel is stored in slices, a plane for each, so that a warp reads whole cache lines. */
+typedef struct PixelSlice {
+    alignas(16) float values[4];
+} PixelSlice;
+
+enum {
+    PIXEL_SLICES = (sizeof(DenoisePixel) + sizeof(PixelSlice) - 1) / sizeof(PixelSlice)
+};
+
+typedef union SlicedPixel {
+    DenoisePixel whole;
+    PixelSlice slices[PIXEL_SLICES];
+} SlicedPixel;
+
 /* Its arrays are rows of `size` pixels, in the memory of one device. */
 typedef struct DenoiseWindow {
     DenoiseJob job; /* One that fits the core. */
     int size;
     DenoiseSample *samples;
-    DenoisePixel *pixels;
+    PixelSlice *slices;
     Complex *planes;
-    size_t plane_stride;
+    size_t plane_stride; /* Of both. */
 } DenoiseWindow;
 
 /* The job's area with `margin` pixels round it, in the window. */
@@ -59,8 +73,10 @@ INLINE float window_known_spp(const DenoiseWindow *window) {
 
 INLINE DenoisePixel window_begin_pixel(const DenoiseWindow *window, int index) {
     const DenoiseSample *sample = &window->samples[index];
-    const Description description = describe(sample, window->size, window_known_spp(window));
     DenoisePixel pixel;
+    memset(&pixel, 0, sizeof pixel);
+    const Description description =
+        describe(sample, window->size, window_known_spp(window), &pixel.contrast);
     pixel.raw = pixel.estimate = sample_bounded(*sample).colour;
     pixel.albedo = rgb_saturate(sample->albedo);
     pixel.normal = description.named.normal;
@@ -74,9 +90,21 @@ INLINE DenoisePixel window_resume_pixel(const DenoiseWindow *window, int stage, 
     for (int plane = 0; plane < DENOISE_PLANES; plane++) {
         sums.values[plane] = window->planes[plane * window->plane_stride + index];
     }
-    DenoisePixel pixel = window->pixels[index];
-    stage_choose(&stage_weights[stage], &pixel, &sums, sqrtf(window_known_spp(window)));
-    return pixel;
+    SlicedPixel pixel;
+    UNROLL
+    for (int slice = 0; slice < PIXEL_SLICES; slice++) {
+        pixel.slices[slice] = window->slices[slice * window->plane_stride + index];
+    }
+    stage_choose(&stage_weights[stage], &pixel.whole, &sums, sqrtf(window_known_spp(window)));
+    return pixel.whole;
+}
+
+INLINE void window_store_pixel(const DenoiseWindow *window, int index, const DenoisePixel *pixel) {
+    const SlicedPixel sliced = {*pixel};
+    UNROLL
+    for (int slice = 0; slice < PIXEL_SLICES; slice++) {
+        window->slices[slice * window->plane_stride + index] = sliced.slices[slice];
+    }
 }
 
 INLINE void window_store_planes(const DenoiseWindow *window, int index, const StagePlanes *planes) {
@@ -86,18 +114,22 @@ INLINE void window_store_planes(const DenoiseWindow *window, int index, const St
     }
 }
 
+/* Pure background takes no light from its neighbours. Past the sample counts that were fitted the
+ * filter fades, so that its bias falls as fast as the noise. */
+INLINE float window_strength(const DenoiseWindow *window, const DenoiseSample *sample) {
+    const bool only_background = sample->depth == 0.0f && rgb_mean(sample->direct) > 0.0f;
+    return only_background ? 0.0f : sqrtf(window_known_spp(window) / (float)window->job.spp);
+}
+
 /* `x` and `y` are in the job's area. */
 INLINE void window_finish_pixel(const DenoiseWindow *window, const DenoisePixel *pixel, int x,
                                 int y) {
     const DenoiseJob *job = &window->job;
     const DenoiseSample *sample =
         &window->samples[(y + DENOISE_HALO) * window->size + x + DENOISE_HALO];
-    /* Past what was fitted the filter fades, so that its bias falls as fast as the noise. */
-    const bool only_background = sample->depth == 0.0f && rgb_mean(sample->direct) > 0.0f;
-    const float strength =
-        only_background ? 0.0f : sqrtf(window_known_spp(window) / (float)job->spp);
     const Rgb bypass = rgb_add(sample->direct, sample_excess(sample, window->size, job->spp));
-    const Rgb light = rgb_add(rgb_lerp(pixel->raw, pixel->estimate, strength), bypass);
+    const Rgb light =
+        rgb_add(rgb_lerp(pixel->raw, pixel->estimate, window_strength(window, sample)), bypass);
     const float scale = sample_is_clear(job, job->area.x + x, job->area.y + y) ? 0.0f : job->white;
     job->output[(size_t)y * job->output_stride + x] = rgb_scale(
         rgb(max_float(light.r, 0.0f), max_float(light.g, 0.0f), max_float(light.b, 0.0f)), scale);
@@ -115,7 +147,7 @@ INLINE void window_step(const DenoiseWindow *window, int step, int x, int y) {
             return;
         }
         planes = stage_offer(&stage_weights[step], &pixel, sqrtf(window_known_spp(window)));
-        window->pixels[index] = pixel;
+        window_store_pixel(window, index, &pixel);
     } else {
         /* Whatever was left here would reach the result through the transforms' rounding. */
         memset(&planes, 0, sizeof planes);

@@ -1,5 +1,5 @@
 # Every test is built once for each device.
-foreach(name denoise_exact)
+foreach(name denoise_exact denoise_safety)
   tessera_test(${name} pictures.c device_cpu.c)
   if(TESSERA_HAS_CUDA)
     add_executable(test_${name}_cuda test_${name}.c pictures.c device_cuda.cu)

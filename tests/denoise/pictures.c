@@ -1,7 +1,7 @@
 #include "pictures.h"
 
-#include "base/memory.h"
 #include "device.h"
+#include "render/host_film.h"
 #include "support/support.h"
 #include "transport/film_mean.h"
 
@@ -17,28 +17,22 @@ TruePixel subject_walls(int x, int y) {
 }
 
 Picture picture_create(int width, int height, uint32_t spp) {
-    const size_t pixels = (size_t)width * height;
     const Rect frame = {0, 0, width, height};
     Error error;
-    const DenoiseJob job = {
-        .film = {memory_zeroed(pixels, sizeof(FilmLight), &error),
-                 memory_zeroed(pixels, sizeof(FilmGuides), &error), frame},
-        .frame_width = width,
-        .frame_height = height,
-        .spp = spp,
-        .white = 1,
-        .area = frame,
-        .output = memory_zeroed(pixels, sizeof(Rgb), &error),
-        .output_stride = width,
-    };
-    assert_succeeds(job.film.light && job.film.guides && job.output, &error);
+    DenoiseJob job = {.frame_width = width,
+                      .frame_height = height,
+                      .spp = spp,
+                      .white = 1,
+                      .area = frame,
+                      .output_stride = width};
+    assert_succeeds(host_film_create(frame, true, &job.film, &error), &error);
+    job.output = test_calloc(host_film_pixels(&job.film), sizeof(Rgb));
     return (Picture){.job = job};
 }
 
 void picture_free(Picture *picture) {
-    free(picture->job.film.light);
-    free(picture->job.film.guides);
-    free(picture->job.output);
+    host_film_free(&picture->job.film);
+    test_free(picture->job.output);
 }
 
 static int64_t sum_of(float mean, uint32_t count) {
@@ -105,7 +99,9 @@ Rgb picture_filtered(const Picture *picture, int x, int y) {
 
 Rgb picture_raw(const Picture *picture, int x, int y) {
     const DenoiseJob *job = &picture->job;
-    return film_raw_colour(&job->film.light[y * job->frame_width + x], (float)job->spp);
+    const FilmLight *light = &job->film.light[y * job->frame_width + x];
+    return film_raw_colour(light, film_half_weight(light, job->spp, 0) +
+                                      film_half_weight(light, job->spp, 1));
 }
 
 static Rgb true_colour(const Picture *picture, int x, int y) {

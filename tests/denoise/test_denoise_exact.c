@@ -50,8 +50,9 @@ static void set_example_pixel(Picture *picture, int x, int y) {
     const bool side = 2 * x + y > 60;
     float albedo[3], halves[2][3];
     for (int c = 0; c < 3; c++) {
-        albedo[c] = (float)(1 + (x / 9 + y / 7 + c) % 3) / 4;
-        const float light = albedo[c] * (side ? 1 : 0.125f) + (x / 3 == 10 && y / 3 == 4 ? 500 : 0);
+        albedo[c] = 0.25f * (float)(1 + (x / 9 + y / 7 + c) % 3);
+        const float light =
+            albedo[c] * (side ? 1 : 0.125f) + (x / 3 == 10 && y / 3 == 4 ? 500.0f : 0.0f);
         for (int half = 0; half < 2; half++) {
             const int draw = (x * x * 7 + y * y * 13 + x * y * (3 + 2 * half) + c) % 17;
             halves[half][c] = light * (float)draw / 8;

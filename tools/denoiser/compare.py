@@ -115,9 +115,8 @@ def score(work: Path, library: ctypes.CDLL) -> None:
         for spp, inputs, (error, brightness) in zip(SPP, takes, kept["figures"], strict=True):
             raw = relative_mse(inputs[0], truth)
             peer = relative_mse(open_image_denoise(library, *inputs), truth)
-            print(
-                f"| {path.stem} | {spp} | {raw / error:.1f} | {raw / peer:.1f} | {peer / error:.2f} | {brightness - 1:+.1%} |"
-            )
+            gains = f"{raw / error:.1f} | {raw / peer:.1f} | {peer / error:.2f}"
+            print(f"| {path.stem} | {spp} | {gains} | {brightness - 1:+.1%} |")
 
 
 def main() -> None:

@@ -8,6 +8,7 @@ from model import HALO, Block, Denoiser, Layer, Stage
 from torch import Tensor
 
 DECIMALS = 4
+ROW_MULTIPLE = 8
 NOTICE = "/* Written by tools/denoiser/fit.py. Do not edit. */\n#pragma once\n"
 EXAMPLE_WIDTH, EXAMPLE_HEIGHT, EXAMPLE_STEP = 45, 38, 7
 EXAMPLE_SPP = (1, 16, 4096)
@@ -19,7 +20,8 @@ def floats(values: Tensor, style: str = ".7g") -> str:
 
 
 def layer_table(layer: Layer) -> Tensor:
-    return torch.cat([layer.weight.T.flatten(), layer.bias])
+    rows = torch.cat([layer.weight.T, layer.bias[None]])
+    return torch.nn.functional.pad(rows, (0, -len(layer.bias) % ROW_MULTIPLE)).flatten()
 
 
 def block_table(block: Block) -> Tensor:
@@ -79,7 +81,8 @@ def answers_header(model: Denoiser) -> str:
     tables = ",\n".join(f"{{{floats(row, '.5g')}}}" for row in rows)
     return (
         f"{NOTICE}\n/* clang-format off */\n"
-        f"enum {{ EXAMPLE_WIDTH = {EXAMPLE_WIDTH}, EXAMPLE_HEIGHT = {EXAMPLE_HEIGHT}, EXAMPLE_STEP = {EXAMPLE_STEP} }};\n"
+        f"enum {{ EXAMPLE_WIDTH = {EXAMPLE_WIDTH}, EXAMPLE_HEIGHT = {EXAMPLE_HEIGHT}, "
+        f"EXAMPLE_STEP = {EXAMPLE_STEP} }};\n"
         f"static const unsigned example_spp[] = {{{', '.join(map(str, EXAMPLE_SPP))}}};\n"
         f"static const float example_answers[][{rows[0].numel()}] = {{\n{tables}}};\n"
     )

@@ -13,9 +13,9 @@ from pathlib import Path
 import torch
 from export import export
 from model import Denoiser, Shape
-from samples import render
+from samples import render, requests_for
 from training import train
-from training_set import TrainingSet, requests_for
+from training_set import TrainingSet
 
 from scenes import write_scenes
 
@@ -25,11 +25,11 @@ def parse_options() -> argparse.Namespace:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("program", type=Path, help="the built dump_samples")
-    parser.add_argument("--scenes", type=int, default=240, help="how many scenes to generate")
+    parser.add_argument("--scenes", type=int, default=168, help="how many scenes to generate")
     parser.add_argument("--also", type=Path, nargs="*", default=[], help="scene files to add")
-    parser.add_argument("--steps", type=int, default=20000)
+    parser.add_argument("--steps", type=int, default=9000)
     parser.add_argument("--crops", type=int, default=12, help="crops in each step")
-    parser.add_argument("--rate", type=float, default=0.008, help="the highest learning rate")
+    parser.add_argument("--rate", type=float, default=0.005, help="the highest learning rate")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument(
         "--repository",

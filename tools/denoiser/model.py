@@ -19,16 +19,17 @@ FITTED_SPP = 1024
 NEIGHBOURS = [(x, y) for y in (-1, 0, 1) for x in (-1, 0, 1) if x or y]
 PIXEL_INPUTS = 16
 INPUTS = PIXEL_INPUTS + 4 * len(NEIGHBOURS)
-SUMMARY = 8
+PROGRESS = 3
+SUMMARY = PROGRESS + 6
 
 
 @dataclass(frozen=True)
 class Shape:
     """The network's sizes. The radii, and 1 for the neighbours, add up to the halo."""
 
-    radii: tuple[int, ...] = (3, 7, 13, 8)
+    radii: tuple[int, ...] = (2, 6, 13, 7, 3)
     heads: int = 8
-    probes: int = 8
+    probes: int = 3
     state: int = 32
     hidden: int = 48
 
@@ -78,13 +79,14 @@ def bound(sample: Sample, spp: Tensor) -> tuple[Sample, Tensor]:
     agreed = torch.where(spp > 1, grey(sample.colour) - sample.noise.abs(), 0)
     others = neighbours(grey(sample.colour)).clamp(min=0)
     second = others.scatter(0, others.argmax(0, keepdim=True), 0.0).amax(0)
-    trust = (4 * torch.maximum(agreed, second) / brightness).clamp(0, 1)
+    trust = (4 * torch.maximum(agreed, second) / brightness).clamp(0, 1) ** 2
     bounded = sample._replace(colour=sample.colour * kept, noise=sample.noise * kept)
     return bounded, sample.colour * (1 - kept) * trust
 
 
-def describe(sample: Sample, spp: Tensor) -> Tensor:
-    """What the network is told of a pixel and of the eight round it."""
+def describe(sample: Sample, spp: Tensor) -> tuple[Tensor, Tensor]:
+    """What the network is told of a pixel and of the eight round it, and the difference in
+    light that noise alone would explain."""
     light, albedo, depth = (
         level(sample.colour),
         grey(sample.albedo).clamp(min=0),
@@ -113,7 +115,7 @@ def describe(sample: Sample, spp: Tensor) -> Tensor:
         squash(grey(sample.direct).clamp(min=0) / light),
         (spp.log() / 2 - 1.5).expand_as(light),
     ]
-    return torch.cat([*own, squash(torch.cat(gaps, 1)).flatten(0, 1)])
+    return torch.cat([*own, squash(torch.cat(gaps, 1)).flatten(0, 1)]), contrast
 
 
 class Layer(nn.Module):
@@ -207,9 +209,9 @@ class Stage(nn.Module):
         super().__init__()
         heads, probes = shape.heads, shape.probes
         self.offers = [heads, 2 * probes, 1, 1]
-        self.choices = [heads + 2, 1, shape.state]
+        self.choices = [heads + 2, heads, 1, shape.state]
         self.offer = Layer(shape.state + SUMMARY, sum(self.offers), 0.5)
-        evidence = shape.state + 3 * heads + 2 * probes + 2
+        evidence = shape.state + 3 * heads + 2 * probes + PROGRESS
         self.choose = Block(evidence, shape.hidden, sum(self.choices), 0.3)
         self.log_tint = nn.Parameter(torch.tensor([-2.5, 1.0]).repeat(heads)[:heads].clone())
         with torch.no_grad():
@@ -217,13 +219,21 @@ class Stage(nn.Module):
             self.choose.second.bias[heads : heads + 2] = torch.tensor([-1.0, -4.0])
 
     def forward(
-        self, sample: Sample, spp: Tensor, estimate: Tensor, state: Tensor, spectra: Tensor
+        self,
+        sample: Sample,
+        spp: Tensor,
+        contrast: Tensor,
+        estimate: Tensor,
+        state: Tensor,
+        spectra: Tensor,
     ) -> tuple[Tensor, Tensor]:
         light, root_spp = level(estimate), spp.sqrt()
         raw_light = level(sample.colour)
         residual = (raw_light - light) / (raw_light + light) * root_spp
         albedo = sample.albedo.clamp(0, 1)
-        summary = [light.log(), squash(residual), albedo, sample.normal.clamp(-1, 1)]
+        surprise = torch.log1p((2 * (raw_light - light) / contrast) ** 2)
+        progress = [light.log(), squash(residual), surprise]
+        summary = [*progress, albedo, sample.normal.clamp(-1, 1)]
         offers = self.offer.forward(torch.cat([state, *summary])).split(self.offers)
         weight, probe, rawness, sensitivity = offers
 
@@ -240,15 +250,17 @@ class Stage(nn.Module):
         relative = change * (root_spp * (3 * squash(sensitivity)).exp() / light)
         distance = torch.log1p((relative * relative).sum(1))
         evidence = torch.stack([squash(relative.mean(1)), distance, total[:, 0].log()], 1)
-        seen = torch.cat([state, evidence.flatten(0, 1), probed, *summary[:2]])
-        scores, gain, update = self.choose.forward(seen).split(self.choices)
+        seen = torch.cat([state, evidence.flatten(0, 1), probed, *progress])
+        scores, nudges, gain, update = self.choose.forward(seen).split(self.choices)
 
         scores = scores - nn.functional.pad(0.5 * distance, (0, 0, 0, 0, 0, 0, 0, 2))
         shares, kept, raw = scores.softmax(0).split([heads, 1, 1])
-        blurred = (shares[:, None] * change).sum(0) + (1 - kept - raw) * estimate
-        estimate = (
-            blurred * (1 + squash(gain) / (root_spp + 1)) + kept * estimate + raw * sample.colour
-        )
+        blurred_share = 1 - kept - raw
+        blurred = (shares[:, None] * change).sum(0) + blurred_share * estimate
+        nudge = (squash(nudges)[:, None] * change).sum(0) * (0.25 * blurred_share)
+        blurred = blurred + torch.maximum(nudge, -0.5 * blurred.abs())
+        blurred = blurred * (1 + 3 * squash(gain) / (root_spp + 3))
+        estimate = blurred + kept * estimate + raw * sample.colour
         return estimate, state + update
 
 
@@ -264,9 +276,12 @@ class Denoiser(nn.Module):
         """The filtered image. `spp` is (1, images, 1, 1)."""
         sample, excess = bound(Sample.of(planes), spp)
         known_spp = spp.clamp(max=FITTED_SPP)
-        estimate, state = sample.colour, self.encode.forward(describe(sample, known_spp))
-        for stage, spectra in zip(self.stages, self.kernels.spectra(*planes.shape[-2:])):
-            estimate, state = stage(sample, known_spp, estimate, state, spectra)
+        description, contrast = describe(sample, known_spp)
+        estimate, state = sample.colour, self.encode.forward(description)
+        for stage, spectra in zip(
+            self.stages, self.kernels.spectra(*planes.shape[-2:]), strict=True
+        ):
+            estimate, state = stage(sample, known_spp, contrast, estimate, state, spectra)
         # Past what was fitted the filter fades, so that its bias falls as fast as the noise.
         only_background = (sample.depth == 0) & (grey(sample.direct) > 0)
         strength = (known_spp / spp).sqrt() * ~only_background

@@ -12,6 +12,11 @@ from numpy.typing import NDArray
 PLANES = 14
 PROCESSES = 4  # So that some load scenes while others trace.
 
+SIDE = 160  # Of a training image.
+REFERENCE_SPP = 1024
+# Each scene is rendered at one sample count from each of these.
+SPP_BANDS = [(1, 2, 3, 4), (6, 8, 12, 16), (16, 24, 32, 64), (48, 64, 128, 128, 256, 512, 1024)]
+
 
 class Request(NamedTuple):
     scene: Path
@@ -25,6 +30,18 @@ class Request(NamedTuple):
         """The frame's white, and its samples as (height, width, planes)."""
         values = np.fromfile(self.output, np.float32)
         return float(values[0]), values[1:].reshape(self.height, self.width, PLANES)
+
+
+def requests_for(scenes: Sequence[Path], folder: Path, seed: int) -> list[list[Request]]:
+    """For each scene the reference, then the noisy renders, all with seeds of their own."""
+    rng = np.random.default_rng(seed)
+    requests = []
+    for index, scene in enumerate(scenes):
+        counts = [REFERENCE_SPP, *(int(rng.choice(band)) for band in SPP_BANDS)]
+        seeds = rng.integers(1 << 30, size=len(counts)).tolist()
+        takes = zip(seeds, counts, strict=True)
+        requests.append([Request(scene, folder / f"{index}-{t[0]}", SIDE, SIDE, *t) for t in takes])
+    return requests
 
 
 def render(program: Path, scenes: Sequence[Sequence[Request]]) -> None:

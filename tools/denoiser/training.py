@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from training_set import Batch, TrainingSet
 
 MOMENTUM = 0.92
+WEIGHT_DECAY = 0.08
 WARM_UP_STEPS = 40
 
 
@@ -20,7 +21,8 @@ def loss_of(light: Tensor, batch: Batch) -> Tensor:
     total = torch.zeros_like(batch.spp.flatten())
     for side, weight in ((1, 1.0), (4, 0.5), (4, 1.5)):  # Blocks of 1, 4 and 16 pixels a side.
         error, shown = (nn.functional.avg_pool2d(plane, side) for plane in (error, shown))
-        total = total + weight * torch.log1p(2 * error**2 / (shown**2 + 0.012)).mean((0, 2, 3)) / 2
+        relative = error**2 / (shown**2 + 0.012)
+        total = total + weight * ((1 + 4 * relative) ** 0.25 - 1).mean((0, 2, 3))
     return (total + 0.008 * batch.spp.flatten() ** -0.75).log().mean()
 
 
@@ -50,18 +52,20 @@ class Optimiser:
         )
 
     def unpadded(self, stack: Tensor) -> list[Tensor]:
-        return [layer[: m.shape[0], : m.shape[1]] for layer, m in zip(stack, self.matrices)]
+        return [
+            layer[: m.shape[0], : m.shape[1]] for layer, m in zip(stack, self.matrices, strict=True)
+        ]
 
     @torch.no_grad()
     def step(self) -> None:
         self.adam.step()
-        for slot, matrix in zip(self.unpadded(self.gradients), self.matrices):
+        for slot, matrix in zip(self.unpadded(self.gradients), self.matrices, strict=True):
             assert matrix.grad is not None
             slot.copy_(matrix.grad)
         self.momentum.lerp_(self.gradients, 1 - MOMENTUM)
         updates = orthogonalised(self.gradients.lerp(self.momentum, MOMENTUM)) * (2 * self.rate)
-        for matrix, update in zip(self.matrices, self.unpadded(updates)):
-            matrix.mul_(1 - 0.02 * self.rate).sub_(update)
+        for matrix, update in zip(self.matrices, self.unpadded(updates), strict=True):
+            matrix.mul_(1 - WEIGHT_DECAY * self.rate).sub_(update)
 
 
 def as_graph(step: Callable[[], None]) -> Callable[[], None]:

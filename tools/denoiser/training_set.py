@@ -1,19 +1,14 @@
 """Noisy and converged renders of the training scenes, and random batches of crops from them."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import torch
-from model import DARK, Sample, level, mirror
-from samples import Request
+from model import DARK, Sample, grey, level, mirror
+from samples import SIDE, Request
 from torch import Tensor
 
-SIDE, CROP = 160, 96
-REFERENCE_SPP = 1024
-# Each scene is rendered at one sample count from each of these.
-SPP_BANDS = [(1, 2, 3, 4), (6, 8, 12, 16), (16, 24, 32, 64), (48, 64, 128, 128, 256, 512, 1024)]
+CROP = 96
 BEYOND_BORDER = 12  # Crops reach this far into the mirrored border, which users see too.
 
 
@@ -23,32 +18,20 @@ class Batch(NamedTuple):
     target: Tensor
 
 
-def requests_for(scenes: Sequence[Path], folder: Path, seed: int) -> list[list[Request]]:
-    """For each scene the reference, then the noisy renders, all with seeds of their own."""
-    rng = np.random.default_rng(seed)
-    counts = [[REFERENCE_SPP, *(int(rng.choice(band)) for band in SPP_BANDS)] for _ in scenes]
-    return [
-        [
-            Request(
-                scene,
-                folder / f"{index}-{take}.samples",
-                SIDE,
-                SIDE,
-                int(rng.integers(1 << 30)),
-                spp,
-            )
-            for take, spp in enumerate(counts[index])
-        ]
-        for index, scene in enumerate(scenes)
-    ]
-
-
 def is_usable(reference: Sample) -> bool:
     """Whether enough of it is lit, and it is near enough to converged."""
     light = level(reference.colour)
     lit = (light > 2 * DARK).float().mean()
     noise = (reference.noise / (light + 0.1)).square().mean().sqrt()
     return bool(lit > 0.15 and noise < 0.15)
+
+
+def hidden_detail(clean: Sample, chosen: Tensor) -> Tensor:
+    """A factor on the light that no guide shows, as from a caustic: another crop, and grain."""
+    pattern = (2 * grey(clean.albedo).clamp(0, 1) + clean.normal[:1].clamp(-1, 1)).roll(1, 1)
+    depth, grain = torch.rand(2, *chosen.shape, device=chosen.device)
+    pattern = depth * (pattern - pattern.mean((2, 3), keepdim=True))
+    return ((pattern + 0.4 * grain**3 * torch.randn_like(pattern)) * chosen).exp()
 
 
 class TrainingSet:
@@ -89,13 +72,15 @@ class TrainingSet:
         hues, axes = shuffle(), shuffle()
         signs = torch.randn(3, size, 1, 1, device=device).sign()
         exposure, distance = (0.6 * torch.randn(2, 1, size, 1, 1, device=device)).exp()
+        spp = self.spp[scene, take][None]
+        lighting = exposure * hidden_detail(clean, (spp >= 32) & (draw(0, 4) == 0))
         planes = [
-            noisy.colour.gather(0, hues) * exposure,
-            noisy.noise * exposure,
+            noisy.colour.gather(0, hues) * lighting,
+            noisy.noise * lighting,
             noisy.direct.gather(0, hues) * exposure,
             noisy.albedo.gather(0, hues),
             noisy.normal.gather(0, axes) * signs,
             noisy.depth * distance,
         ]
-        target = (clean.colour + clean.direct).gather(0, hues) * exposure
-        return Batch(torch.cat(planes), self.spp[scene, take][None], target)
+        target = (clean.colour * lighting + clean.direct * exposure).gather(0, hues)
+        return Batch(torch.cat(planes), spp, target)
