@@ -39,12 +39,12 @@ static Affine random_placement(uint64_t *seed) {
 
 /* Vertices that no triangle uses, as when glTF primitives share a buffer. */
 static void add_spare_vertices(Mesh *mesh) {
+    ARRAY(Vec3) positions = {mesh->positions, mesh->vertex_count, mesh->vertex_count};
     Error error;
-    Vec3 *positions = memory_zeroed(SPARE_VERTICES, sizeof *positions, &error);
-    assert_succeeds(positions != NULL, &error);
-    memcpy(positions, mesh->positions, mesh->vertex_count * sizeof *positions);
-    free(mesh->positions);
-    mesh->positions = positions;
+    while (positions.count < SPARE_VERTICES) {
+        assert_succeeds(array_push(&positions, vec3(0.0f, 0.0f, 0.0f), &error), &error);
+    }
+    mesh->positions = positions.items;
     mesh->vertex_count = SPARE_VERTICES;
 }
 

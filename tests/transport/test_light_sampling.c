@@ -152,13 +152,14 @@ static void stretched_quadrics_give_their_solid_angle(void **state) {
 static Scene scene_with_map(SourceKind kind, Matrix to_world) {
     Scene scene = scene_empty();
     Error error;
-    float(*texels)[4] = memory_aligned((size_t)MAP_WIDTH * MAP_HEIGHT, sizeof *texels, &error);
-    assert_succeeds(texels != NULL, &error);
+    ARRAY(float) texels = {0};
     for (int i = 0; i < MAP_WIDTH * MAP_HEIGHT; i++) {
         const float value = i % 23 == 0 ? 5.0f + (float)(i % 7) : 0.25f;
-        texels[i][0] = texels[i][1] = texels[i][2] = texels[i][3] = value;
+        for (int channel = 0; channel < 4; channel++) {
+            assert_succeeds(array_push(&texels, value, &error), &error);
+        }
     }
-    const TextureImage image = {texels, MAP_WIDTH, MAP_HEIGHT, TEXEL_RGBA_FLOAT};
+    const TextureImage image = {texels.items, MAP_WIDTH, MAP_HEIGHT, TEXEL_RGBA_FLOAT};
     const LightSource source = {
         .kind = kind, .strength = rgb_grey(1.0f), .to_world = matrix_to_affine(to_world)};
     assert_succeeds(array_push(&scene.images, image, &error), &error);

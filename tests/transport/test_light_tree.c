@@ -17,8 +17,7 @@ enum {
 
 static void print_fixture(FILE *file, int index, uint64_t *seed) {
     static const char *const shapes[] = {
-        "Shape \"trianglemesh\" \"point3 P\" [0 0 0 1 0 0 1 1 0 0 1 0] \"integer indices\" "
-        "[0 1 2 0 2 3]",
+        "Shape \"bilinearmesh\" \"point3 P\" [0 0 0 1 0 0 0 1 0 1 1 0]",
         "Scale -1 2 1 Shape \"trianglemesh\" \"point3 P\" [0 0 0 1 0 0 0 1 0]",
         "\"bool twosided\" true Shape \"disk\"",
         "ReverseOrientation Shape \"disk\"",
@@ -129,11 +128,12 @@ static void a_lopsided_tree_keeps_a_trail_to_every_light(void **state) {
     Scene scene = scene_empty();
     Error error;
     for (int i = 0; i < 45; i++) {
+        float place[3] = {0};
+        place[i % 3] = powf(2.5f, (float)i - 15);
         const LightSource source = {.kind = SOURCE_POINT,
                                     .strength = rgb_grey(1.0f),
-                                    .position = {i % 3 == 0, i % 3 == 1, i % 3 == 2}};
+                                    .position = {place[0], place[1], place[2]}};
         assert_succeeds(array_push(&scene.sources, source, &error), &error);
-        scene.sources.items[i].position = vec3_scale(source.position, powf(2.5f, (float)i - 15));
     }
     World world = world_compile(scene);
     uint64_t seed = 4;
@@ -144,10 +144,8 @@ static void a_lopsided_tree_keeps_a_trail_to_every_light(void **state) {
 static void an_emitter_too_faint_to_sample_has_no_tree_to_walk(void **state) {
     (void)state;
     World world = world_compile(scene_printed(GLOW "Scale 1e-6 1e-6 1e-6 Shape \"disk\"", 1e-36));
-    LightView lights = world.view->lights;
-    assert_true(lights.near_probability == 0.0f);
-    lights.nodes = NULL; /* As on a device, which gets no copy of an empty array. */
-    assert_true(isfinite(light_tree_probability(&lights, (Receiver){0}, lights.near->trail)));
+    assert_true(world.view->lights.near_probability == 0.0f);
+    assert_true(world.view->lights.root & LIGHT_LEAF);
     world_free(&world);
 }
 
