@@ -88,7 +88,7 @@ static float grid_build(const SceneView *view, const FarLight *light, float *sum
 
 static FarLight map_light_make(const Scene *scene, const LightSource *source, size_t *sum_count) {
     const TextureImage *image = &scene->images.items[source->image];
-    const double shrink = 1.0 / cbrt(fabsf(affine_determinant(&source->to_world)));
+    const double shrink = 1.0 / cbrtf(fabsf(affine_determinant(&source->to_world)));
     Matrix to_world = matrix_multiply(matrix_from_affine(&source->to_world),
                                       matrix_scaling(shrink, shrink, shrink));
     Matrix to_map;
