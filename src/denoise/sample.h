@@ -8,11 +8,15 @@
 #define DENOISE_CEILING 64.0f /* Bounds what is transformed, so that float32 is enough. */
 #define DENOISE_DARK 0.01f    /* Differences in light dimmer than this matter less and less. */
 
+/* The network takes a transparent background for a sky this bright. Against black it would smooth
+ * the coverage of edges, and colour would no longer match alpha. */
+#define DENOISE_BACKDROP 0.5f
+
 /* Means of the samples. Light is in units of the frame's white. */
 typedef struct DenoiseSample {
     Rgb colour;  /* Scattered light. */
     float noise; /* One draw of the error in its grey, from the halves. 0 with only one half. */
-    Rgb direct;
+    Rgb direct;  /* Only as a guide: it includes the backdrop. */
     Rgb albedo;
     Vec3 normal;
     float depth;
@@ -37,7 +41,8 @@ INLINE DenoiseSample sample_read(const DenoiseJob *job, int x, int y) {
         .colour = rgb_add(film_mean(light->scattered[0], weight * job->white),
                           film_mean(light->scattered[1], weight * job->white)),
         .noise = gap * sqrtf(fabsf(even * odd)) * film_inverse_weight(weight),
-        .direct = film_mean(light->direct, weight * job->white),
+        .direct = rgb_madd(rgb_grey(DENOISE_BACKDROP), 1.0f - film_alpha(light, weight),
+                           film_mean(light->direct, weight * job->white)),
         .albedo = film_mean(guides->albedo, weight),
         .normal = vec3(normal.r, normal.g, normal.b),
         .depth = (float)guides->depth * film_inverse_weight(weight) * (1.0f / FILM_ONE),
@@ -45,12 +50,13 @@ INLINE DenoiseSample sample_read(const DenoiseJob *job, int x, int y) {
     return sample;
 }
 
-/* Whether the pixel is wholly transparent, so that no light may spread into it. */
-INLINE bool sample_is_clear(const DenoiseJob *job, int x, int y) {
+/* The finished pixel, given its scattered light in units of white. */
+INLINE Rgb sample_compose(const DenoiseJob *job, int x, int y, Rgb scattered) {
     const FilmLight *light = &job->film.light[sample_film_index(&job->film, x, y)];
     const float weight =
         film_half_weight(light, job->spp, 0) + film_half_weight(light, job->spp, 1);
-    return film_alpha(light, weight) == 0.0f;
+    const Rgb sum = rgb_madd(scattered, job->white, film_mean(light->direct, weight));
+    return rgb(max_float(sum.r, 0.0f), max_float(sum.g, 0.0f), max_float(sum.b, 0.0f));
 }
 
 /* A brightness that is safe to divide by. */

@@ -127,12 +127,10 @@ INLINE void window_finish_pixel(const DenoiseWindow *window, const DenoisePixel 
     const DenoiseJob *job = &window->job;
     const DenoiseSample *sample =
         &window->samples[(y + DENOISE_HALO) * window->size + x + DENOISE_HALO];
-    const Rgb bypass = rgb_add(sample->direct, sample_excess(sample, window->size, job->spp));
-    const Rgb light =
-        rgb_add(rgb_lerp(pixel->raw, pixel->estimate, window_strength(window, sample)), bypass);
-    const float scale = sample_is_clear(job, job->area.x + x, job->area.y + y) ? 0.0f : job->white;
-    job->output[(size_t)y * job->output_stride + x] = rgb_scale(
-        rgb(max_float(light.r, 0.0f), max_float(light.g, 0.0f), max_float(light.b, 0.0f)), scale);
+    const Rgb filtered = rgb_lerp(pixel->raw, pixel->estimate, window_strength(window, sample));
+    const Rgb scattered = rgb_add(filtered, sample_excess(sample, window->size, job->spp));
+    job->output[(size_t)y * job->output_stride + x] =
+        sample_compose(job, job->area.x + x, job->area.y + y, scattered);
 }
 
 /* Ends the stage before `step`, and begins the one of that number. */

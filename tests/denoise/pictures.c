@@ -52,7 +52,7 @@ void picture_set(Picture *picture, int x, int y, const TruePixel *pixel, const R
     set_sums(light->scattered[0], halves[0], (spp + 1) / 2);
     set_sums(light->scattered[1], halves[1], spp / 2);
     set_sums(light->direct, pixel->direct, spp);
-    light->background = pixel->clear ? spp : 0;
+    light->background = lroundf(pixel->transparency * (float)spp);
     set_sums(guides->albedo, pixel->albedo, spp);
     set_sums(guides->normal, rgb(pixel->normal.x, pixel->normal.y, pixel->normal.z), spp);
     guides->depth = sum_of(pixel->depth, spp);

@@ -9,7 +9,7 @@ typedef struct TruePixel {
     Rgb scattered, direct, albedo;
     Vec3 normal;
     float depth;
-    bool clear; /* Transparent background. */
+    float transparency;
 } TruePixel;
 
 typedef TruePixel (*Subject)(int x, int y);

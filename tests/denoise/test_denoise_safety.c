@@ -97,6 +97,24 @@ static void a_blinding_light_leaves_the_black_beside_it_black(void **state) {
     picture_free(&picture);
 }
 
+static TruePixel subject_highlight(int x, int y) {
+    const bool inside = hypotf((float)x - 32, (float)y - 32) < 12;
+    return (TruePixel){.scattered = rgb_scale(rgb(1, 0.7f, 0.6f), inside ? 20 : 0.03f),
+                       .albedo = rgb(0.5f, 0.35f, 0.3f),
+                       .normal = vec3(0, 0, 1),
+                       .depth = 1};
+}
+
+static void a_noisy_highlight_gets_no_black_specks(void **state) {
+    (void)state;
+    Picture picture = filtered(subject_highlight, 1, NOISE);
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        assert_true(picture.job.output[i].r >
+                    0.02f * subject_highlight(i % SIDE, i / SIDE).scattered.r);
+    }
+    picture_free(&picture);
+}
+
 static void a_firefly_is_removed(void **state) {
     (void)state;
     Picture picture = picture_render(subject_walls, SIDE, SIDE, 16, NOISE);
@@ -145,7 +163,7 @@ static TruePixel subject_cut_out(int x, int y) {
                        .albedo = albedo,
                        .normal = vec3(0, 0, coverage),
                        .depth = coverage,
-                       .clear = y < 32 && coverage == 0};
+                       .transparency = y < 32 ? 1 - coverage : 0};
 }
 
 static void no_light_spreads_into_the_background(void **state) {
@@ -157,6 +175,30 @@ static void no_light_spreads_into_the_background(void **state) {
         assert_near(picture.job.output[i].g, pixel.scattered.g + pixel.direct.g, tolerance);
     }
     assert_helps(picture, 20);
+}
+
+/* A horizon whose coverage is as ragged as four samples leave it. */
+static TruePixel subject_horizon(int x, int y) {
+    uint64_t random = (uint64_t)y * SIDE + x;
+    const float coverage =
+        saturate_float(floorf(1.6f * (float)(y - 31) + 2 * random_float(&random)) / 4);
+    return (TruePixel){.scattered = rgb_grey(0.5f * coverage),
+                       .albedo = rgb_grey(0.7f * coverage),
+                       .normal = vec3(0, 0, coverage),
+                       .depth = coverage,
+                       .transparency = 1 - coverage};
+}
+
+static void colour_follows_alpha_along_a_transparent_edge(void **state) {
+    (void)state;
+    Picture picture = filtered(subject_horizon, 4, 0.2f);
+    double squared_error = 0;
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        const float expected = subject_horizon(i % SIDE, i / SIDE).scattered.g;
+        squared_error += square(picture.job.output[i].g - expected);
+    }
+    assert_near(sqrt(squared_error / SIDE), 0, 0.06); /* For each column of the edge. */
+    picture_free(&picture);
 }
 
 /* Negative lobes of a pixel filter can cancel the weights, or leave them or the light below 0. */
@@ -179,9 +221,11 @@ int main(void) {
         cmocka_unit_test(a_black_frame_stays_black),
         cmocka_unit_test(frames_smaller_than_the_halo_keep_their_light),
         cmocka_unit_test(a_blinding_light_leaves_the_black_beside_it_black),
+        cmocka_unit_test(a_noisy_highlight_gets_no_black_specks),
         cmocka_unit_test(a_firefly_is_removed),
         cmocka_unit_test(a_thousand_times_more_or_less_light_changes_nothing),
         cmocka_unit_test(no_light_spreads_into_the_background),
+        cmocka_unit_test(colour_follows_alpha_along_a_transparent_edge),
         cmocka_unit_test(negative_weights_give_a_finite_image),
     };
     return device_is_present() ? cmocka_run_group_tests(tests, NULL, NULL) : TEST_SKIPPED;

@@ -1,4 +1,4 @@
-"""The denoiser's definition, which src/denoise follows name for name. See docs/denoiser.md.
+"""The denoiser's definition, which src/denoise follows. See docs/denoiser.md.
 
 Tensors are (planes, images, height, width). Convolutions wrap round, which only spoils the halo.
 """
@@ -87,11 +87,8 @@ def bound(sample: Sample, spp: Tensor) -> tuple[Sample, Tensor]:
 def describe(sample: Sample, spp: Tensor) -> tuple[Tensor, Tensor]:
     """What the network is told of a pixel and of the eight round it, and the difference in
     light that noise alone would explain."""
-    light, albedo, depth = (
-        level(sample.colour),
-        grey(sample.albedo).clamp(min=0),
-        sample.depth.abs(),
-    )
+    light, depth = level(sample.colour), sample.depth.abs()
+    albedo = grey(sample.albedo).clamp(min=0)
     lights, albedos, depths = neighbours(light), neighbours(albedo), neighbours(depth)
     mean = (light + lights.sum(0)) / 9
     spread = ((sample.noise**2 + neighbours(sample.noise**2).sum(0)) / 9).sqrt()
@@ -159,9 +156,8 @@ class Kernels(nn.Module):
         self.log_sigma = nn.Parameter(torch.tensor(sigmas).log().repeat(stages, 1, 1))
         self.angle = nn.Parameter(math.pi * (torch.tensor(turns) + offsets))
         self.centre = nn.Parameter(0.05 * torch.randn(stages, heads + probes, 2))
-        self.frequency = nn.Parameter(
-            3.0 * (torch.arange(heads + probes) % 3).sign().repeat(stages, 1)
-        )
+        has_wave = torch.arange(heads + probes) % 3 > 0
+        self.frequency = nn.Parameter(3.0 * has_wave.repeat(stages, 1))
         self.register_buffer("waves", torch.arange(heads + probes) >= heads, persistent=False)
         self.register_buffer("radii", torch.tensor(shape.radii).float(), persistent=False)
 
@@ -265,6 +261,8 @@ class Stage(nn.Module):
 
 
 class Denoiser(nn.Module):
+    """Describes each pixel, then refines an estimate of its light stage by stage."""
+
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.shape = shape
@@ -282,8 +280,8 @@ class Denoiser(nn.Module):
             self.stages, self.kernels.spectra(*planes.shape[-2:]), strict=True
         ):
             estimate, state = stage(sample, known_spp, contrast, estimate, state, spectra)
-        # Past what was fitted the filter fades, so that its bias falls as fast as the noise.
         only_background = (sample.depth == 0) & (grey(sample.direct) > 0)
+        # Past what was fitted the filter fades, so that its bias falls as fast as the noise.
         strength = (known_spp / spp).sqrt() * ~only_background
         return torch.lerp(sample.colour, estimate, strength) + excess + sample.direct
 
