@@ -77,9 +77,10 @@ INLINE uint32_t bvh_node_slots_met(const BvhNode *node, Vec3 origin, Vec3 invers
 #define bvh_node_slots_met bvh_node_slots_met_portable
 #endif
 
-/* Starts to load what lies below a node while its boxes are tested. Reading ahead cannot fault. */
-INLINE void bvh_node_prefetch(const BvhNode *node, const BvhNode *nodes,
-                              const Primitive *primitives) {
+/* Starts to load what lies below a node while its boxes are tested. Reading ahead cannot fault.
+ * Unless it is inlined at once, GCC finds that it has no effect and drops the call. */
+__attribute__((always_inline)) INLINE void
+bvh_node_prefetch(const BvhNode *node, const BvhNode *nodes, const Primitive *primitives) {
     const size_t line_size = 64;
     const size_t line_count = 8;
     UNROLL
