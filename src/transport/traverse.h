@@ -253,7 +253,8 @@ FLATTENED Hit scene_intersect(Features features, const SceneView *scene, const R
                               RayKind kind) {
     NodeGroup stack[TRAVERSAL_STACK_SIZE];
     Traversal walk;
-    memset(&walk, 0, sizeof walk);
+    const PrimitiveGroup none = {0, 0, 0};
+    walk.primitives = walk.world_primitives = none;
     traversal_begin(&walk, ray, kind);
     do {
         traversal_visit_node(features, scene, &walk, stack);
