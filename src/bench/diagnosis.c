@@ -27,6 +27,7 @@ static Label compared(const Configuration *configuration, const Configuration *f
                      : label_format("takes %.1f times as long", ratio);
 }
 
+/* With AXIS_COUNT, whether they differ in nothing. */
 static bool differ_only_in(const Bench *bench, const Configuration *a, const Configuration *b,
                            Axis axis) {
     bool fits = configuration_was_timed(a) && configuration_was_timed(b);
@@ -160,6 +161,16 @@ static Label describe_value(const Bench *bench, const Configuration *configurati
     return value;
 }
 
+/* Different flags can come to one schedule: the default's, or tiles larger than the frame. */
+static bool repeats_earlier(const Bench *bench, size_t index) {
+    const Configuration *all = bench->configurations;
+    bool repeats = false;
+    for (size_t i = 0; i < index && !repeats; i++) {
+        repeats = differ_only_in(bench, &all[i], &all[index], AXIS_COUNT);
+    }
+    return repeats;
+}
+
 static void compare_on_axis(FILE *text, const Bench *bench, Axis axis) {
     const Configuration *best = best_on_axis(bench, axis);
     if (!best) {
@@ -173,7 +184,7 @@ static void compare_on_axis(FILE *text, const Bench *bench, Axis axis) {
                   describe_value(bench, best, axis).text, time_of(best).text);
     for (size_t i = 0; i < bench->listed; i++) {
         const Configuration *next = &bench->configurations[i];
-        if (differ_only_in(bench, best, next, axis)) {
+        if (differ_only_in(bench, best, next, axis) && !repeats_earlier(bench, i)) {
             (void)fprintf(text, "; %s %s", describe_value(bench, next, axis).text,
                           compared(next, best).text);
         }

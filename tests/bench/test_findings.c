@@ -80,9 +80,10 @@ static void option_is_judged_with_all_else_equal(void **state) {
     add((Schedule){256, 256, .streams = 4}, FIT, 0.020);
     add((Schedule){256, 256, .streams = 4, .launch = LAUNCH_THREADS}, FIT, 0.0201);
     add((Schedule){256, 256, .streams = 4, .launch = LAUNCH_DEVICE}, FIT, 0.025);
+    add((Schedule){256, 256, .streams = 4, .launch = LAUNCH_DEVICE}, FIT, 0.025);
     add((Schedule){512, 512, .streams = 2}, FIT, 0.010);
     assert_contains(diagnose(),
-                    "--launch single takes 20.0 ms; threads ties; device takes 25% longer.");
+                    "--launch single takes 20.0 ms; threads ties; device takes 25% longer.\n");
 }
 
 static void hidden_time_is_measured_against_overlap_off(void **state) {
