@@ -72,7 +72,7 @@ INLINE ShapeSample light_shape_sample(Features features, const SceneView *scene,
 INLINE LightSample near_light_sample(Features features, const SceneView *scene, uint32_t index,
                                      Vec3 from, Vec2 u) {
     const Light light = LOAD(scene->lights.near[index]);
-    if (features & FEATURE_RARE_LIGHTS && light.kind == LIGHT_SPOT) {
+    if (features & FEATURE_SPOTS && light.kind == LIGHT_SPOT) {
         return spot_light_sample(&light, from);
     }
     const ShapeSample shape = light_shape_sample(features, scene, &light, from, u);
@@ -89,7 +89,7 @@ INLINE LightSample near_light_sample(Features features, const SceneView *scene, 
     sample.end = position_lift(shape.position, shape.normal, margin, vec3_negate(offset));
     sample.weight = rgb_scale(light.strength, 1.0f / shape.pdf);
     sample.pdf = light.flags & LIGHT_UNSEEN ? 0.0f : shape.pdf;
-    if (features & FEATURE_RARE_LIGHTS && light.flags & LIGHT_TEXTURED) {
+    if (features & FEATURE_TEXTURED_LIGHTS && light.flags & LIGHT_TEXTURED) {
         const Rgb tint = light_tint_at(scene, &scene->lights.near[index], shape.position);
         sample.weight = rgb_mul(sample.weight, tint);
     }
@@ -125,7 +125,7 @@ INLINE Rgb near_light_radiance(Features features, const SceneView *scene, const 
     if (!faces) {
         return rgb_grey(0.0f);
     }
-    return features & FEATURE_RARE_LIGHTS && light->flags & LIGHT_TEXTURED
+    return features & FEATURE_TEXTURED_LIGHTS && light->flags & LIGHT_TEXTURED
                ? rgb_mul(light->strength, surface_emission_tint(scene, *hit))
                : light->strength;
 }

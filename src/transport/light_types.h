@@ -42,8 +42,9 @@ typedef struct Light {
 } Light;
 
 /* Marks on a link in the light tree. */
-#define LIGHT_LEAF 0x80000000U  /* It names a light, not a node. */
-#define LIGHT_TWINS 0x40000000U /* A node of two lights with the same bounds, as a quad's halves have. */
+#define LIGHT_LEAF 0x80000000U /* It names a light, not a node. */
+#define LIGHT_TWINS                                                                                \
+    0x40000000U /* A node of two lights with the same bounds, as a quad's halves have. */
 
 /* Bounds the place, normals and strength of some lights. */
 typedef struct LightCluster {

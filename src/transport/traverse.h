@@ -235,9 +235,15 @@ INLINE void traversal_visit_primitive(Features features, const SceneView *scene,
     bool met = triangle_intersect(&walk->shear, x, y, z, &hit.t, &hit.weights);
     if (features & FEATURE_QUADRICS && tag_kind(z.tag) == PRIMITIVE_QUADRIC) {
         const Quadric quadric = LOAD(scene->quadrics[tag_index(z.tag)]);
-        hit.t = quadric_intersect(&quadric.form, affine_point(&quadric.to_own, walk->origin),
-                                  affine_vector(&quadric.to_own, walk->direction),
+        const Vec3 origin = affine_point(&quadric.to_own, walk->origin);
+        const Vec3 direction = affine_vector(&quadric.to_own, walk->direction);
+        hit.t = quadric_intersect(&quadric.form, origin, direction,
                                   features & FEATURE_SCATTERING ? walk->ray.t_min : 0.0f);
+        if (features & FEATURE_CUTOUTS && z.tag & TAG_CUTOUT) {
+            /* A ray that passes through the near wall may still stop at the far one. */
+            traversal_offer(features, scene, walk, hit, z.tag);
+            hit.t = quadric_intersect(&quadric.form, origin, direction, hit.t);
+        }
         met = true;
     }
     if (features & FEATURE_INSTANCES && tag_kind(z.tag) == PRIMITIVE_INSTANCE) {

@@ -27,9 +27,26 @@ static void both_walls_of_a_clear_sphere_give_light(void **state) {
     check_radiance(FLOOR_AND_GLOW "Material \"interface\" " BALL, eye, 2 * 0.64);
 }
 
+static void both_walls_of_a_cut_out_sphere_give_light(void **state) {
+    (void)state;
+    check_radiance(FLOOR_AND_GLOW BLACK BALL "\"float alpha\" 0.5", vec3(0.0f, 0.0f, 0.5f),
+                   0.75 * 0.64);
+}
+
+static void both_walls_of_a_cut_out_quadric_stop_rays(void **state) {
+    (void)state;
+    const Vec3 eye = vec3(3.0f, 0.0f, 0.0f);
+    check_radiance("LightSource \"infinite\" " BLACK "Shape \"sphere\" \"float alpha\" 0.25", eye,
+                   0.75 * 0.75);
+    check_radiance("LightSource \"infinite\" " BLACK "Shape \"cylinder\" \"float alpha\" 0.25", eye,
+                   0.75 * 0.75);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(both_walls_of_a_clear_sphere_give_light),
+        cmocka_unit_test(both_walls_of_a_cut_out_sphere_give_light),
+        cmocka_unit_test(both_walls_of_a_cut_out_quadric_stop_rays),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

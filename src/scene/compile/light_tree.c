@@ -172,7 +172,8 @@ static uint32_t subtree_build(Subtree tree, LightNode *nodes, Light *lights) {
             cluster->child = subtree_build(side, nodes, lights);
         }
     }
-    return tree.count == 2 && are_twins(nodes[tree.node].sides) ? LIGHT_TWINS | tree.node : tree.node;
+    return tree.count == 2 && are_twins(nodes[tree.node].sides) ? LIGHT_TWINS | tree.node
+                                                                : tree.node;
 }
 
 uint32_t light_tree_build(LightExtent *extents, uint32_t count, LightNode *nodes, Light *lights) {

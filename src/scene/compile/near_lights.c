@@ -218,9 +218,8 @@ bool near_lights_compile(const Scene *scene, const Layout *layout, CompiledScene
     }
     lights_make(scene, layout, &compiled->view, shape_light_count, lights, extents);
     for (size_t i = 0; i < count; i++) {
-        if (lights[i].kind == LIGHT_SPOT || lights[i].flags & LIGHT_TEXTURED) {
-            compiled->view.features |= FEATURE_RARE_LIGHTS;
-        }
+        compiled->view.features |= (lights[i].kind == LIGHT_SPOT ? FEATURE_SPOTS : 0) |
+                                   (lights[i].flags & LIGHT_TEXTURED ? FEATURE_TEXTURED_LIGHTS : 0);
     }
     const uint32_t lit_count = extents_keep_lit(extents, count);
     if (lit_count > 0) {
