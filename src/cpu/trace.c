@@ -2,7 +2,7 @@
 
 #include "transport/path_trace.h"
 
-static inline void trace_area(Features features, const PathContext *context, TraceWork work) {
+FLATTENED void trace_area(Features features, const PathContext *context, TraceWork work) {
     for (int y = work.area.y; y < work.area.y + work.area.height; y++) {
         for (int x = work.area.x; x < work.area.x + work.area.width; x++) {
             for (uint32_t i = 0; i < work.sample_count; i++) {

@@ -12,8 +12,8 @@
 #include <stdint.h>
 #include <string.h>
 
-/* Functions are always inlined, so that a constant feature mask removes what it leaves out.
- * FLATTENED inlines all that it calls on the CPU too, so that its state stays in registers.
+/* On the GPU functions are always inlined, so that a constant feature mask removes what it leaves
+ * out. FLATTENED inlines all that it calls on the CPU too, so that its state stays in registers.
  * OUTLINE is for code that is large and seldom run. TABLE declares constant data. */
 #ifdef __CUDACC__
 #define INLINE static __device__ __forceinline__
@@ -24,7 +24,7 @@
 #else
 #define INLINE static inline
 #define FLATTENED __attribute__((flatten)) static inline
-#define OUTLINE static inline
+#define OUTLINE static __attribute__((noinline, unused))
 #define TABLE __attribute__((unused)) static const
 #define UNROLL _Pragma("GCC unroll 8")
 #endif

@@ -171,6 +171,7 @@ INLINE bool path_fly(Features features, const PathContext *context, Path *path, 
     at->position = ray_at(&path->ray, path->ray.t_min + flight.distance);
     at->normal = vec3(0.0f, 0.0f, 0.0f);
     at->margin = 0.0f;
+    memset(&at->bsdf, 0, sizeof at->bsdf);
     at->g = medium->g;
     path_add_depth(context, path, path->ray.t_min + flight.distance);
     path_add_guides(context, path, rgb_grey(1.0f), at->normal);
