@@ -111,12 +111,10 @@ bool tracer_begin_frame(Tracer *tracer, FrameState *frame, Error *error) {
     return tracer_make_streams(tracer, tracer->stream_count, error);
 }
 
+/* A full grid's worth for every stream, busy or not, so that memory does not depend on spp. */
 void tracer_take_scratch(Tracer *tracer, const FrameState *frame, Arena *arena) {
-    const TileGrid *tiles = &frame->scheduler.plan.tiles;
-    const uint64_t samples = rect_pixels(tile_grid_rect(tiles, 0)) * MAX(frame->job.spp, 1);
-    tracer->most_blocks = schedule_grid(&tracer->capacity, samples, 1);
-    const size_t threads = (size_t)tracer->most_blocks * tracer->capacity.block;
-    for (int i = 0; i < tracer->stream_count; i++) {
+    const size_t threads = (size_t)tracer->capacity.blocks * tracer->capacity.block;
+    for (int i = 0; i < frame->result.schedule.streams; i++) {
         tracer->streams[i].scratch = arena_take(arena, threads * tracer->kernel.scratch_per_thread);
     }
 }
@@ -136,8 +134,7 @@ TileLaunch tracer_next_launch(const Tracer *tracer, FrameState *frame, const Pas
     const uint32_t samples =
         schedule_launch_samples(&tracer->capacity, pixels, pass->sample_count - done);
     const int sharers = MIN(tracer->stream_count, frame->result.tiles - tile);
-    const int wanted = schedule_grid(&tracer->capacity, pixels * samples, sharers);
-    const int blocks = MIN(wanted, tracer->most_blocks);
+    const int blocks = schedule_grid(&tracer->capacity, pixels * samples, sharers);
     __atomic_fetch_add(&frame->result.launch.launches, 1, __ATOMIC_RELAXED);
     __atomic_fetch_add(&frame->result.launch.launched_blocks, blocks, __ATOMIC_RELAXED);
     return {{area, pass->first_sample + done, samples}, blocks};

@@ -20,7 +20,7 @@ typedef struct Tracer {
     GpuCapacity capacity;
     double occupancy;
     TraceLaunch launch; /* What the frame's launches have in common. */
-    int most_blocks;    /* That a stream has scratch for. */
+
     int stream_count, streams_made;
     TraceStream streams[SCHEDULE_MAX_STREAMS];
 } Tracer;

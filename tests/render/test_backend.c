@@ -173,6 +173,23 @@ static void frame_that_does_not_fit_says_by_how_much(void **state) {
     image_free(&after);
 }
 
+static size_t device_bytes_at(uint32_t spp) {
+    FrameJob job = frames_job(&render, 1920, 1080, spp);
+    job.denoise = true;
+    Error error;
+    assert_succeeds(backend_begin_frame(render.backend, &job, &(Schedule){0}, &error), &error);
+    const size_t bytes = backend_result(render.backend)->peak_device_bytes;
+    backend_end_frame(render.backend);
+    return bytes;
+}
+
+static void device_memory_ignores_spp(void **state) {
+    (void)state;
+    const size_t bytes = device_bytes_at(1);
+    assert_true(bytes > (size_t)1920 * 1080 * sizeof(FilmLight));
+    assert_int_equal(device_bytes_at(4096), bytes);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest both[] = {
         cmocka_unit_test(raw_image_ignores_the_schedule),
@@ -182,6 +199,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(film_survives_the_trip_through_the_host),
     };
     const struct CMUnitTest gpu[] = {
+        cmocka_unit_test(device_memory_ignores_spp),
         cmocka_unit_test(thousands_of_tiles_give_the_same_image),
         cmocka_unit_test(frame_that_does_not_fit_says_by_how_much),
     };
