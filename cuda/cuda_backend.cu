@@ -170,7 +170,7 @@ static size_t take_frame_memory(CudaBackend *gpu, Arena *arena) {
     film->guides = frame_job_has_guides(&frame->job)
                        ? (FilmGuides *)arena_take(arena, pixels * sizeof(FilmGuides))
                        : NULL;
-    tracer_take_counters(&gpu->tracer, arena);
+    tracer_take_counters(&gpu->tracer, frame, arena);
     const size_t cleared = arena->used;
     tracer_take_scratch(&gpu->tracer, frame, arena);
     finisher_take_memory(gpu->pipeline.finisher, frame, arena);

@@ -119,9 +119,9 @@ void tracer_take_scratch(Tracer *tracer, const FrameState *frame, Arena *arena) 
     }
 }
 
-void tracer_take_counters(Tracer *tracer, Arena *arena) {
+void tracer_take_counters(Tracer *tracer, const FrameState *frame, Arena *arena) {
     tracer->launch.counts = (TraceCounts *)arena_take(arena, sizeof(TraceCounts));
-    for (int i = 0; i < tracer->stream_count; i++) {
+    for (int i = 0; i < frame->result.schedule.streams; i++) {
         tracer->streams[i].counters = (uint32_t *)arena_take(arena, COUNTERS * sizeof(uint32_t));
         tracer->streams[i].counters_used = 0;
     }

@@ -42,7 +42,7 @@ bool tracer_begin_frame(Tracer *tracer, FrameState *frame, Error *error);
 
 /* The counters must be cleared before the first pass. */
 void tracer_take_scratch(Tracer *tracer, const FrameState *frame, Arena *arena);
-void tracer_take_counters(Tracer *tracer, Arena *arena);
+void tracer_take_counters(Tracer *tracer, const FrameState *frame, Arena *arena);
 
 /* The launch that follows the first `done` of the pass's samples. Counts it in the result. */
 TileLaunch tracer_next_launch(const Tracer *tracer, FrameState *frame, const Pass *pass, int tile,
