@@ -78,6 +78,21 @@ INLINE void atomic_add(int64_t *sum, int64_t value) {
     atomicAdd((unsigned long long *)sum, (unsigned long long)value);
 }
 
+/* For a sum that most of a warp adds to at once: lanes that share the first one's add as one. */
+INLINE void atomic_add_crowded(int64_t *sum, int64_t value) {
+#if __CUDA_ARCH__ >= 800
+    const uint32_t active = __activemask();
+    const uint32_t first = __ffs(active) - 1;
+    const bool joins = __shfl_sync(active, (uintptr_t)sum, first) == (uintptr_t)sum &&
+                       llabs(value) < INT32_MAX / 32;
+    const int32_t joined = __reduce_add_sync(active, joins ? (int32_t)value : 0);
+    value = (joins ? 0 : value) + (threadIdx.x % 32 == first ? joined : 0);
+#endif
+    if (value != 0) {
+        atomic_add(sum, value);
+    }
+}
+
 #else
 
 #define LOAD(record) (record)
@@ -113,6 +128,10 @@ INLINE float inverse_sqrt(float value) {
 
 /* A CPU thread has its pixels to itself. */
 INLINE void atomic_add(int64_t *sum, int64_t value) {
+    *sum += value;
+}
+
+INLINE void atomic_add_crowded(int64_t *sum, int64_t value) {
     *sum += value;
 }
 

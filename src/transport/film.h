@@ -12,14 +12,15 @@ INLINE size_t path_film_index(const Film *film, const Path *path) {
 }
 
 /* `value` must be finite and within FILM_MAX_SAMPLE. */
-INLINE void film_add(int64_t *sum, const Path *path, float value) {
-    atomic_add(sum, llrintf(value * (path->sample & PATH_NEGATIVE ? -FILM_ONE : FILM_ONE)));
+INLINE int64_t path_fixed_point(const Path *path, float value) {
+    return llrintf(value * (path->sample & PATH_NEGATIVE ? -FILM_ONE : FILM_ONE));
 }
 
-INLINE void film_add_three(int64_t sums[3], const Path *path, float a, float b, float c) {
-    film_add(&sums[0], path, a);
-    film_add(&sums[1], path, b);
-    film_add(&sums[2], path, c);
+/* A pixel's camera rays are shaded side by side, so their guides arrive together. */
+INLINE void film_add_guide(int64_t sums[3], const Path *path, Vec3 value) {
+    atomic_add_crowded(&sums[0], path_fixed_point(path, value.x));
+    atomic_add_crowded(&sums[1], path_fixed_point(path, value.y));
+    atomic_add_crowded(&sums[2], path_fixed_point(path, value.z));
 }
 
 INLINE void film_add_radiance(const PathContext *context, int64_t sums[3], const Path *path,
@@ -34,8 +35,9 @@ INLINE void film_add_radiance(const PathContext *context, int64_t sums[3], const
             scale = FILM_MAX_PART / largest;
             atomic_add(&context->counts->discarded_samples, 1);
         }
-        const Rgb value = rgb_scale(radiance, scale);
-        film_add_three(sums, path, value.r, value.g, value.b);
+        atomic_add(&sums[0], path_fixed_point(path, radiance.r * scale));
+        atomic_add(&sums[1], path_fixed_point(path, radiance.g * scale));
+        atomic_add(&sums[2], path_fixed_point(path, radiance.b * scale));
     }
 }
 
@@ -60,8 +62,8 @@ INLINE void path_add_guides(const PathContext *context, Path *path, Rgb albedo, 
     if (path->sample & PATH_NEEDS_GUIDES) {
         FilmGuides *pixel = &context->film->guides[path_film_index(context->film, path)];
         const Rgb seen = rgb_saturate(rgb_mul(rgb_scale(path->beta, path->eta_scale), albedo));
-        film_add_three(pixel->albedo, path, seen.r, seen.g, seen.b);
-        film_add_three(pixel->normal, path, normal.x, normal.y, normal.z);
+        film_add_guide(pixel->albedo, path, vec3(seen.r, seen.g, seen.b));
+        film_add_guide(pixel->normal, path, normal);
         path->sample &= ~(uint32_t)PATH_NEEDS_GUIDES;
     }
 }
@@ -71,7 +73,7 @@ INLINE void path_add_depth(const PathContext *context, const Path *path, float d
     if (path->depth == 0 && path->sample & PATH_NEEDS_GUIDES) {
         FilmGuides *pixel = &context->film->guides[path_film_index(context->film, path)];
         const float depth = distance / context->settings->depth_scale;
-        film_add(&pixel->depth, path, min_float(depth, FILM_MAX_PART));
+        atomic_add_crowded(&pixel->depth, path_fixed_point(path, min_float(depth, FILM_MAX_PART)));
     }
 }
 
