@@ -26,7 +26,7 @@ endif()
 set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
 enable_language(CUDA)
-find_package(CUDAToolkit 12 REQUIRED)
+find_package(CUDAToolkit 12.4 REQUIRED) # For __maxnreg__.
 set(TESSERA_HAS_CUDA ON)
 
 # With -fmad=false only an explicit fmaf fuses, so every build of a kernel gives the same bits.
