@@ -26,7 +26,8 @@ bool rays_record(const SceneView *scene, const TraceSettings *settings, int widt
     for (int y = 0; y < height; y++) {
         for (int x = 0; x < width; x++) {
             FilmLight light = {0};
-            const Film pixel = {.light = &light, .area = {x, y, 1, 1}};
+            FilmGuides guides = {0};
+            const Film pixel = {.light = &light, .guides = &guides, .area = {x, y, 1, 1}};
             const PathContext context = {scene, settings, &pixel, &(TraceCounts){0}};
             if (!record_path(&context, path_begin(&context, pixel_pack(x, y), 0), rays, error)) {
                 return false;
