@@ -26,10 +26,6 @@ static bool is_tame(double value) {
     return fabs(value) <= MODEL_LARGEST_COORDINATE;
 }
 
-static Vec3 unit_or_zero(Vec3 v) {
-    return isnormal(vec3_dot(v, v)) ? vec3_normalize(v) : vec3(0, 0, 0);
-}
-
 static void uvs_settle(Vec2 *uvs, size_t count) {
     for (size_t i = 0; uvs && i < count; i++) {
         uvs[i] = is_tame(uvs[i].x) && is_tame(uvs[i].y) ? uvs[i] : vec2(0, 0);
@@ -43,12 +39,12 @@ bool model_mesh_settle(Mesh *mesh) {
             return false;
         }
         if (mesh->normals) {
-            mesh->normals[i] = unit_or_zero(mesh->normals[i]);
+            mesh->normals[i] = vec3_unit_or_zero(mesh->normals[i]);
         }
         if (mesh->tangents) {
             Tangent *tangent = &mesh->tangents[i];
             *tangent =
-                (Tangent){unit_or_zero(tangent->direction), tangent->sign < 0 ? -1.0f : 1.0f};
+                (Tangent){vec3_unit_or_zero(tangent->direction), tangent->sign < 0 ? -1.0f : 1.0f};
         }
     }
     uvs_settle(mesh->uvs, mesh->vertex_count);

@@ -66,10 +66,6 @@ static bool append_whole(Mesh *mesh, const Patch *patches, size_t count, Error *
     return capacity > 0;
 }
 
-static Vec3 unit_or_zero(Vec3 v) {
-    return isnormal(vec3_dot(v, v)) ? vec3_normalize(v) : vec3(0, 0, 0);
-}
-
 /* Adds the point at (u, v) = (x, y) / steps. Neighbours give a shared edge the same weights. */
 static void add_vertex(Mesh *to, const Mesh *from, const Patch *patch, uint32_t x, uint32_t y,
                        uint32_t steps) {
@@ -84,7 +80,8 @@ static void add_vertex(Mesh *to, const Mesh *from, const Patch *patch, uint32_t 
     } else if (to->normals) {
         const Vec3 along_u = blend(from->positions, patch, (double[]){-v[0], v[0], -v[1], v[1]});
         const Vec3 along_v = blend(from->positions, patch, (double[]){-u[0], -u[1], u[0], u[1]});
-        to->normals[at] = unit_or_zero(vec3_cross(unit_or_zero(along_u), unit_or_zero(along_v)));
+        to->normals[at] =
+            vec3_unit_or_zero(vec3_cross(vec3_unit_or_zero(along_u), vec3_unit_or_zero(along_v)));
     }
 }
 

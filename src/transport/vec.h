@@ -87,6 +87,13 @@ INLINE Vec3 vec3_normalize(Vec3 v) {
     return vec3_scale(v, inverse_sqrt(vec3_dot(v, v)));
 }
 
+#ifndef __CUDACC__
+/* For vectors from a file, which may have no length. */
+INLINE Vec3 vec3_unit_or_zero(Vec3 v) {
+    return isnormal(vec3_dot(v, v)) ? vec3_normalize(v) : vec3(0.0f, 0.0f, 0.0f);
+}
+#endif
+
 /* `v` or its opposite, whichever lies on the side that `side` points to. */
 INLINE Vec3 vec3_face(Vec3 v, Vec3 side) {
     return vec3_dot(v, side) < 0.0f ? vec3_negate(v) : v;

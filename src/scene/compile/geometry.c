@@ -35,10 +35,6 @@ void placement_corners(const Placement *placement, uint32_t triangle, Vec3 corne
     }
 }
 
-static Vec3 unit_or_zero(Vec3 v) {
-    return isnormal(vec3_dot(v, v)) ? vec3_normalize(v) : vec3(0.0f, 0.0f, 0.0f);
-}
-
 static bool placement_mirrors(const Placement *placement) {
     return affine_determinant(&placement->transform) < 0.0f;
 }
@@ -59,7 +55,7 @@ static Affine placement_normal_map(const Placement *placement) {
 static Vertex vertex_make(const Mesh *mesh, const Affine *normal_map, uint32_t index) {
     Vertex vertex = {.uv = mesh->uvs ? mesh->uvs[index] : vec2(0.0f, 0.0f)};
     if (mesh->normals) {
-        const Vec3 normal = unit_or_zero(affine_vector(normal_map, mesh->normals[index]));
+        const Vec3 normal = vec3_unit_or_zero(affine_vector(normal_map, mesh->normals[index]));
         for (int axis = 0; axis < 3; axis++) {
             vertex.normal[axis] = (int16_t)lrintf(vec3_at(normal, axis) * VERTEX_NORMAL_ONE);
         }
@@ -76,7 +72,7 @@ static VertexExtras extras_make(const Placement *placement, uint32_t index, Vec2
     };
     if (mesh->tangents) {
         const Tangent tangent = mesh->tangents[index];
-        extras.tangent = unit_or_zero(affine_vector(&placement->transform, tangent.direction));
+        extras.tangent = vec3_unit_or_zero(affine_vector(&placement->transform, tangent.direction));
         extras.tangent_sign = placement_mirrors(placement) ? -tangent.sign : tangent.sign;
     }
     return extras;
