@@ -18,9 +18,10 @@ include(cmake/Cuda.cmake)
 
 # Everything but the command line. Each folder adds its own sources and libraries.
 add_library(tessera_core STATIC)
-target_include_directories(tessera_core PUBLIC src)
+target_include_directories(tessera_core PUBLIC include src)
 target_link_libraries(tessera_core PUBLIC OpenMP::OpenMP_C Threads::Threads m)
-foreach(folder base image accel scene import denoise render cpu bench regress cli)
+foreach(folder base math kernel scene accel image import compile staging film device cpu render bench
+               regress cli)
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(cuda)

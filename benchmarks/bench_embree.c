@@ -7,9 +7,9 @@
 #include <time.h>
 
 #include "embree_scene.h"
+#include "kernel/geometry/traverse.h"
 #include "recorded_rays.h"
 #include "render/loaded_scene.h"
-#include "transport/traverse.h"
 
 enum {
     ROUNDS = 5 /* The tracers take turns, and each keeps its best time. */

@@ -8,8 +8,8 @@
 #endif
 
 #include "base/error.h"
-#include "scene/compiled_scene.h"
-#include "transport/ray.h"
+#include "compile/compiled_scene.h"
+#include "kernel/ray.h"
 
 /* With Embree's best tree, and its watertight tests if `robust`. NULL on failure. Release the scene
  * before its device. */

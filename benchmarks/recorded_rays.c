@@ -1,6 +1,6 @@
 #include "recorded_rays.h"
 
-#include "transport/path_trace.h"
+#include "kernel/path/path_trace.h"
 
 static bool record_path(const PathContext *context, Path path, RecordedRays *rays, Error *error) {
     const SceneView *scene = context->scene;

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/memory.h"
-#include "transport/ray.h"
-#include "transport/scene_view.h"
-#include "transport/settings.h"
+#include "kernel/ray.h"
+#include "kernel/scene_view.h"
+#include "kernel/settings.h"
 
 typedef ARRAY(Ray) RayList;
 

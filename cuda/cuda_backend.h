@@ -1,7 +1,7 @@
 /* The CUDA back end, as C sees it. A build without nvcc links absent.c in its place. */
 #pragma once
 
-#include "render/backend_operations.h"
+#include "device/backend_operations.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -1,7 +1,7 @@
 /* Finding and starting a GPU. */
 #pragma once
 
-#include "render/backend.h"
+#include "device/backend.h"
 
 /* Counts only before the process first uses CUDA, and gives way to the user's own setting of
  * CUDA_DEVICE_MAX_CONNECTIONS. No other thread may be reading the environment. */

@@ -3,8 +3,8 @@
 #include "arena.cuh"
 #include "base/memory.h"
 #include "check.cuh"
-#include "denoise/window.h"
 #include "filter_fft.cuh"
+#include "kernel/filter/window.h"
 
 /* A block is part of a row, and every window size is a multiple of it. */
 enum {

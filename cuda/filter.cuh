@@ -4,7 +4,7 @@
 #include <cuda_runtime.h>
 
 #include "base/error.h"
-#include "denoise/denoise.h"
+#include "kernel/filter/denoise.h"
 
 /* A plan, its work area and the kernels' spectra. One thread at a time may use it. */
 typedef struct CudaFilter CudaFilter;

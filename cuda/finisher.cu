@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 #include "check.cuh"
-#include "render/schedule.h"
+#include "device/schedule.h"
 
 enum {
     QUEUED_PATCHES = LANE_MAX_DEPTH,

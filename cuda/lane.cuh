@@ -6,7 +6,7 @@
 
 #include <cuda_runtime.h>
 
-#include "render/frame_state.h"
+#include "device/frame_state.h"
 
 enum {
     LANE_MAX_DEPTH = 8,

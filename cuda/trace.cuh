@@ -3,8 +3,8 @@
 
 #include <cuda_runtime.h>
 
-#include "transport/scene_view.h"
-#include "transport/trace_work.h"
+#include "kernel/scene_view.h"
+#include "kernel/trace_work.h"
 
 enum {
     TRACE_MAX_SAMPLES = 1 << 30, /* Pixels times samples, in one launch. */

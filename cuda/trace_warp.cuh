@@ -1,8 +1,8 @@
 /* What a warp does together, and how a launch numbers its samples. */
 #pragma once
 
+#include "kernel/path/path_scatter.h"
 #include "trace.cuh"
-#include "transport/path_scatter.h"
 
 enum {
     WARP = 32

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "arena.cuh"
+#include "device/schedule.h"
 #include "lane.cuh"
-#include "render/schedule.h"
 #include "trace.cuh"
 
 typedef struct TraceStream {

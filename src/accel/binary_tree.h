@@ -3,7 +3,7 @@
 
 #include "accel/reference.h"
 #include "base/error.h"
-#include "transport/bvh_types.h"
+#include "kernel/geometry/bvh_types.h"
 
 enum {
     /* Three levels always fit one wide node. */

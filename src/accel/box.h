@@ -1,7 +1,7 @@
 /* Boxes in vector registers, for the builder's inner loops. */
 #pragma once
 
-#include "transport/bounds.h"
+#include "math/bounds.h"
 
 #ifdef __AVX__
 #include <immintrin.h>

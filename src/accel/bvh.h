@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "transport/bounds.h"
-#include "transport/bvh_types.h"
+#include "kernel/geometry/bvh_types.h"
+#include "math/bounds.h"
 
 typedef struct Bvh {
     BvhNode *nodes; /* The root is first. It exists even when there are no primitives. */

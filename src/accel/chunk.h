@@ -3,7 +3,7 @@
 #pragma once
 
 #include "accel/reference.h"
-#include "transport/bvh_types.h"
+#include "kernel/geometry/bvh_types.h"
 
 enum {
     MIN_CHUNK_SIZE = 16384,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "accel/box.h"
-#include "transport/bvh_types.h"
+#include "kernel/geometry/bvh_types.h"
 
 typedef struct Corners {
     Float4 at[3];

@@ -1,8 +1,8 @@
 /* The geometry of one wide node: which child takes which slot, and their boxes on its grid. */
 #pragma once
 
-#include "transport/bounds.h"
-#include "transport/bvh_types.h"
+#include "kernel/geometry/bvh_types.h"
+#include "math/bounds.h"
 
 /* Fills `child_in_slot` with indices into `children`, and with -1 for unused slots. */
 void wide_node_assign_slots(const Bounds *children, const bool *is_inner, int count,

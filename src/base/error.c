@@ -7,6 +7,7 @@ void error_format(Error *error, Status status, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     error->status = status;
+    error->field[0] = '\0';
     (void)vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
 }
@@ -18,4 +19,9 @@ void error_locate(Error *error, Place place) {
     } else {
         error_format(error, cause.status, "%s: %s", place.file, cause.message);
     }
+    error_name_field(error, cause.field);
+}
+
+void error_name_field(Error *error, const char *field) {
+    (void)snprintf(error->field, sizeof error->field, "%s", field);
 }

@@ -21,6 +21,9 @@ typedef enum Status {
 typedef struct Error {
     Status status;
     char message[1024];
+    /* The field of a public descriptor that is at fault or would help, such as "look_at"; or "".
+     * Each client names it in its own way, so no message below the commands holds a flag. */
+    char field[32];
 } Error;
 
 /* A place in a user's file. Line 0 stands for the file as a whole. */
@@ -34,6 +37,9 @@ void error_format(Error *error, Status status, const char *format, ...) PRINTF_L
 /* Puts "file:line: " before the message that `error` already holds. */
 void error_locate(Error *error, Place place);
 
+/* Sets the field of an error that has its message. */
+void error_name_field(Error *error, const char *field);
+
 static inline bool error_failed(void) {
     return false;
 }
@@ -42,6 +48,9 @@ static inline bool error_failed(void) {
  * static analysis sees as much. */
 #define error_set(error, status, ...) (error_format(error, status, __VA_ARGS__), error_failed())
 #define error_wrap(error, place) (error_locate(error, place), error_failed())
+#define error_in_field(error, field, ...)                                                          \
+    (error_format(error, STATUS_BAD_INPUT, __VA_ARGS__), error_name_field(error, field),           \
+     error_failed())
 #define error_at(error, place, ...)                                                                \
     (error_format(error, STATUS_BAD_INPUT, __VA_ARGS__), error_wrap(error, place))
 

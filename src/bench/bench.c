@@ -2,7 +2,7 @@
 
 #include "base/digest.h"
 #include "base/progress.h"
-#include "render/host_film.h"
+#include "film/host_film.h"
 
 bool configuration_was_timed(const Configuration *configuration) {
     return configuration->timing.runs > 0;

@@ -3,7 +3,7 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
-#include "render/tile_grid.h"
+#include "device/tile_grid.h"
 
 enum {
     SMALLEST_CROP = 64,

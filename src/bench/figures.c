@@ -1,6 +1,6 @@
 #include "bench/figures.h"
 
-#include "render/tile_grid.h"
+#include "device/tile_grid.h"
 
 const FigureFormat figure_formats[FIGURE_COUNT] = {
     {"tiles", "", "tiles", "How many the frame was cut into.", 1, 0},

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bench/label.h"
-#include "render/backend.h"
+#include "device/backend.h"
 
 typedef enum Axis {
     AXIS_TILE,

@@ -5,7 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/parallel.h"
 #include "base/progress.h"
+#include "base/thread.h"
 #include "render/stop_signal.h"
 
 enum {
@@ -83,7 +85,9 @@ static bool flush_results(Error *error) {
 bool program_execute(const Program *program, int argc, char **argv, Error *error) {
     /* A file-size limit then fails the write, as a full disk does, and leaves no debris. */
     (void)signal(SIGXFSZ, SIG_IGN);
-    return dispatch(program, argc, argv, error) && flush_results(error);
+    Workers *workers = workers_create(thread_core_count(), error);
+    workers_enter(workers);
+    return workers && dispatch(program, argc, argv, error) && flush_results(error);
 }
 
 int program_success_status(void) {

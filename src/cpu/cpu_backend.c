@@ -9,7 +9,7 @@
 #include "base/clock.h"
 #include "cpu/filter.h"
 #include "cpu/trace.h"
-#include "render/schedule.h"
+#include "device/schedule.h"
 
 typedef struct Finisher {
     CpuFilter *filter;

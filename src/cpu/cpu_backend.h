@@ -1,7 +1,7 @@
 /* The threaded CPU back end. */
 #pragma once
 
-#include "render/backend_operations.h"
+#include "device/backend_operations.h"
 
 const BackendOperations *cpu_backend_operations(void);
 void *cpu_backend_open(Error *error);

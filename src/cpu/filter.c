@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "cpu/filter_convolve.h"
-#include "denoise/window.h"
+#include "kernel/filter/window.h"
 
 enum {
     SPECTRA = DENOISE_STAGES * DENOISE_KERNELS,

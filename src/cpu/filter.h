@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "denoise/denoise.h"
+#include "kernel/filter/denoise.h"
 
 /* The spectra of the filter's kernels for one window size. Any number of threads may share them. */
 typedef struct CpuFilterBank CpuFilterBank;

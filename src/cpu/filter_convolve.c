@@ -1,6 +1,6 @@
 #include "cpu/filter_convolve.h"
 
-#include "denoise/denoise.h"
+#include "kernel/filter/denoise.h"
 
 enum {
     /* Without it, all of a column would fall in one set of the cache. */

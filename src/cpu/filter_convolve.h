@@ -4,8 +4,8 @@
 #include <kiss_fft.h>
 
 #include "base/error.h"
-#include "denoise/kernel.h"
-#include "transport/film_types.h"
+#include "kernel/film/film_types.h"
+#include "kernel/filter/kernel.h"
 
 /* Nothing changes it once it is made, so threads may share it. */
 typedef struct Convolver {

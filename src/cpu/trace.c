@@ -1,6 +1,6 @@
 #include "cpu/trace.h"
 
-#include "transport/path_trace.h"
+#include "kernel/path/path_trace.h"
 
 FLATTENED void trace_area(Features features, const PathContext *context, TraceWork work) {
     for (int y = work.area.y; y < work.area.y + work.area.height; y++) {

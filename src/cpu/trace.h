@@ -1,9 +1,9 @@
 /* Traces paths on the calling thread. */
 #pragma once
 
-#include "transport/film_types.h"
-#include "transport/scene_view.h"
-#include "transport/trace_work.h"
+#include "kernel/film/film_types.h"
+#include "kernel/scene_view.h"
+#include "kernel/trace_work.h"
 
 /* Adds the work's samples to `film`, and to `counts`. Threads may share a film but no pixel. */
 void cpu_trace(const SceneView *scene, const TraceSettings *settings, const Film *film,

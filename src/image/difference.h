@@ -3,7 +3,7 @@
 
 #include "image/flip.h"
 #include "image/stored_image.h"
-#include "transport/film_types.h"
+#include "kernel/film/film_types.h"
 
 enum {
     /* Small enough that a seam one pixel wide stands out, large enough to average noise. */

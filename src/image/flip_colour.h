@@ -1,7 +1,7 @@
 /* FLIP's colour spaces and its error at one pixel, in arithmetic that vectorises. */
 #pragma once
 
-#include "transport/rgb.h"
+#include "math/rgb.h"
 
 /* A call that is left in a loop stops it from being vectorised. */
 #define VECTOR_INLINE static inline __attribute__((always_inline))

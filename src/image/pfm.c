@@ -3,7 +3,7 @@
 #include <ctype.h>
 
 #include "base/memory.h"
-#include "transport/compat.h"
+#include "math/compat.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "floats are copied as they lie");
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "transport/texture_types.h"
+#include "kernel/texture/texture_types.h"
 
 typedef struct TextureFile {
     TextureImage image; /* The caller frees its texels. 8 bits stay 8 bits; 16 become float. */

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "transport/rgb.h"
+#include "math/rgb.h"
 
 typedef enum ToneMap {
     TONE_MAP_CLAMP,

@@ -1,7 +1,7 @@
 /* What the importers of glTF and of other models share. */
 #pragma once
 
-#include "scene/matrix.h"
+#include "math/matrix.h"
 #include "scene/scene.h"
 
 /* Coordinates and matrix entries stay within this, so that their products are finite floats. */

@@ -1,7 +1,7 @@
 /* Polygons as triangles, by ear clipping (Meisters 1975, Polygons Have Ears). */
 #pragma once
 
-#include "transport/vec.h"
+#include "math/vec.h"
 
 enum {
     POLYGON_MAX_CORNERS = 4096

@@ -1,7 +1,7 @@
 #include "regress/bias.h"
 
+#include "math/scalar.h"
 #include "regress/student.h"
-#include "transport/scalar.h"
 
 enum {
     ALPHA = 3,

@@ -7,8 +7,8 @@
 #pragma once
 
 #include "base/options.h"
+#include "kernel/film/film_types.h"
 #include "regress/moments.h"
-#include "transport/film_types.h"
 
 typedef struct BiasLimits {
     double false_alarm_rate; /* The chance that noise alone fails a case. */

@@ -1,6 +1,6 @@
 #include "render/cluster.h"
 
-#include "render/host_film.h"
+#include "film/host_film.h"
 
 enum {
     SUM_CHUNK = 1 << 20 /* Bounds the buffers that the transport takes. */

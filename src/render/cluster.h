@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#include "transport/film_types.h"
+#include "kernel/film/film_types.h"
 
 /* Every rank makes the same calls in the same order. A call that fails ends the whole job. A
  * cluster of one needs no functions. */

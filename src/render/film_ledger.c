@@ -4,8 +4,8 @@
 
 #include "base/clock.h"
 #include "base/output_file.h"
+#include "film/host_film.h"
 #include "render/fingerprint.h"
-#include "render/host_film.h"
 
 #define LEAST_SAVE_INTERVAL 10.0
 #define MOST_TIME_SAVING 0.02

@@ -2,7 +2,7 @@
  * process with no checkpoint needs neither, and then these calls do nothing. */
 #pragma once
 
-#include "render/checkpoint.h"
+#include "film/checkpoint.h"
 #include "render/render.h"
 
 /* Empty when zeroed. */

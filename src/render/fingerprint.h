@@ -2,7 +2,7 @@
  * store it: what goes into it must not change between releases. */
 #pragma once
 
-#include "render/checkpoint.h"
+#include "film/checkpoint.h"
 #include "render/render.h"
 
 Fingerprint fingerprint_of(const Render *render);

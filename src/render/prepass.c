@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "cpu/trace.h"
-#include "render/host_film.h"
-#include "scene/staging_exposure.h"
+#include "film/host_film.h"
+#include "staging/exposure.h"
 
 #define WHITE_QUANTILE 0.9
 #define MEDIAN 0.5

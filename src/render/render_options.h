@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/options.h"
+#include "device/backend.h"
 #include "image/display.h"
-#include "render/backend.h"
-#include "scene/staging.h"
+#include "staging/staging.h"
 
 enum {
     RENDER_MAX_IMAGES = 16,

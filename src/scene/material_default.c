@@ -1,5 +1,5 @@
 /* The values that a material has where its file gives none. */
-#include "scene/material.h"
+#include "scene/scene.h"
 
 static Roughness roughness_smooth(void) {
     return (Roughness){input_float(0.0f), input_float(0.0f)};

@@ -1,6 +1,6 @@
 #include "scene/scene.h"
 
-#include "scene/matrix.h"
+#include "math/matrix.h"
 
 Scene scene_empty(void) {
     const SceneSettings settings = {

@@ -3,12 +3,12 @@
 #pragma once
 
 #include "base/memory.h"
-#include "transport/bounds.h"
-#include "transport/film_types.h"
-#include "transport/material_types.h"
-#include "transport/medium_types.h"
-#include "transport/quadric_types.h"
-#include "transport/settings.h"
+#include "kernel/film/film_types.h"
+#include "kernel/geometry/quadric_types.h"
+#include "kernel/material/material_types.h"
+#include "kernel/medium/medium_types.h"
+#include "kernel/settings.h"
+#include "math/bounds.h"
 
 typedef struct Tangent {
     Vec3 direction;
@@ -145,6 +145,9 @@ void mesh_free(Mesh *mesh);
 
 /* Opaque, dark, in the world and in no medium. It still needs geometry and a material. */
 Shape shape_default(void);
+
+/* pbrt's defaults for its kinds, and glTF's for MATERIAL_PRINCIPLED and MATERIAL_UNLIT. */
+Material material_default(MaterialKind kind);
 
 Bounds quadric_bounds(const QuadricForm *form, const Affine *transform);
 Bounds shape_bounds(const Scene *scene, const Shape *shape);

@@ -1,7 +1,7 @@
 /* What rays find in a tree. */
+#include "kernel/geometry/traverse.h"
 #include "shapes.h"
 #include "support/support.h"
-#include "transport/traverse.h"
 
 enum {
     RAY_COUNT = 2000,

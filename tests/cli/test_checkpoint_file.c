@@ -1,6 +1,6 @@
 #include "base/input_file.h"
 #include "base/memory.h"
-#include "render/checkpoint.h"
+#include "film/checkpoint.h"
 #include "support/support.h"
 
 typedef struct Sample {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "denoise/denoise.h"
+#include "kernel/filter/denoise.h"
 
 #ifdef __cplusplus
 extern "C" {

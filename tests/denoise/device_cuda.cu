@@ -1,9 +1,9 @@
 #include "device.h"
 
 #include "check.cuh"
-#include "denoise/kernel.h"
 #include "filter.cuh"
 #include "filter_fft.cuh"
+#include "kernel/filter/kernel.h"
 
 template <typename Item>
 static bool upload(Item **device, const Item *host, size_t count, Error *error) {

@@ -1,9 +1,9 @@
 #include "pictures.h"
 
 #include "device.h"
-#include "render/host_film.h"
+#include "film/host_film.h"
+#include "kernel/film/film_mean.h"
 #include "support/support.h"
-#include "transport/film_mean.h"
 
 TruePixel subject_walls(int x, int y) {
     const bool left = 3 * x + y < 110;

@@ -1,8 +1,8 @@
 /* Made-up films with a known right answer, and what the filter makes of them. */
 #pragma once
 
-#include "denoise/denoise.h"
-#include "transport/vec.h"
+#include "kernel/filter/denoise.h"
+#include "math/vec.h"
 
 /* One pixel as an endless render would give it. */
 typedef struct TruePixel {

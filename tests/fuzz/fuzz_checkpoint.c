@@ -1,7 +1,7 @@
 #include "base/digest.h"
+#include "film/checkpoint.h"
+#include "film/host_film.h"
 #include "fuzz.h"
-#include "render/checkpoint.h"
-#include "render/host_film.h"
 
 /* Places in the header, as docs/clusters.md gives them. */
 enum {

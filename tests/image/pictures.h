@@ -2,7 +2,7 @@
 #pragma once
 
 #include "image/difference.h"
-#include "transport/rgb.h"
+#include "math/rgb.h"
 
 /* Opaque, with 4 channels. */
 Image picture_flat(int width, int height, Rgb colour);

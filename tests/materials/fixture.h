@@ -1,9 +1,9 @@
 /* A scene of materials alone, and a flat point facing +z to shade with them. */
 #pragma once
 
-#include "scene/material.h"
+#include "compile/material/material.h"
+#include "kernel/material/material.h"
 #include "support/support.h"
-#include "transport/material.h"
 
 typedef struct Fixture {
     Scene scene;

@@ -2,7 +2,7 @@
  * with the BSDFs or their tables: facets are drawn from the whole distribution and weighted. */
 #pragma once
 
-#include "transport/material_types.h"
+#include "kernel/material/material_types.h"
 
 typedef struct Photon {
     Vec3 direction;

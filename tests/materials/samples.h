@@ -1,7 +1,7 @@
 /* Materials to test. Roughness is GGX alpha, but for glTF's, whose square is. */
 #pragma once
 
-#include "scene/material.h"
+#include "compile/material/material.h"
 
 typedef struct NamedMaterial {
     const char *name;

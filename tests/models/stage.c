@@ -1,7 +1,7 @@
 #include "models/stage.h"
 
+#include "compile/compiled_scene.h"
 #include "cpu/trace.h"
-#include "scene/compiled_scene.h"
 
 Stage stage;
 

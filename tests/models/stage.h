@@ -2,7 +2,7 @@
 #pragma once
 
 #include "import/import.h"
-#include "scene/staging.h"
+#include "staging/staging.h"
 #include "support/support.h"
 
 typedef struct Stage {

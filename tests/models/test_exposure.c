@@ -1,5 +1,5 @@
 /* The rule for `--exposure auto`, on made-up frames. */
-#include "scene/staging_exposure.h"
+#include "staging/exposure.h"
 #include "support/support.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* The schedule never shows in the picture. Runs on the device and scene that its arguments name. */
+#include "device/tile_grid.h"
+#include "film/host_film.h"
 #include "frames.h"
-#include "render/host_film.h"
-#include "render/tile_grid.h"
 
 #define FILTER_TOLERANCE 2e-3
 

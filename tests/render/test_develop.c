@@ -1,4 +1,4 @@
-#include "render/develop.h"
+#include "kernel/film/develop.h"
 #include "support/support.h"
 
 #define TOLERANCE 1e-6

@@ -1,4 +1,4 @@
-#include "render/schedule.h"
+#include "device/schedule.h"
 #include "support/support.h"
 
 /* An H100 with five blocks on each multiprocessor. */

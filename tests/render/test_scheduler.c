@@ -1,5 +1,5 @@
 #include "base/memory.h"
-#include "render/scheduler.h"
+#include "device/scheduler.h"
 #include "support/support.h"
 
 enum {

@@ -3,7 +3,7 @@
 
 #include "support/support.h"
 
-#include "transport/warp.h"
+#include "kernel/sampling/warp.h"
 
 static inline Vec2 random_pair(uint64_t *state) {
     const float x = random_float(state);

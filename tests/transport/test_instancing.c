@@ -1,8 +1,8 @@
 /* Instances kept as a second level of the BVH, against the same ones flattened into the world. */
 #include "world.h"
 
-#include "scene/matrix.h"
-#include "transport/traverse.h"
+#include "kernel/geometry/traverse.h"
+#include "math/matrix.h"
 
 enum {
     INSTANCES = 40,

@@ -1,9 +1,9 @@
 /* Light samples against their densities, against worked solid angles, and against plain rays. */
 #include "world.h"
 
-#include "scene/matrix.h"
-#include "transport/light.h"
-#include "transport/traverse.h"
+#include "kernel/geometry/traverse.h"
+#include "kernel/light/light.h"
+#include "math/matrix.h"
 
 enum {
     POINTS = 1 << 16,

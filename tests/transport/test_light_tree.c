@@ -3,8 +3,8 @@
 
 #include <stdio.h>
 
-#include "transport/light.h"
-#include "transport/path.h"
+#include "kernel/light/light.h"
+#include "kernel/path/path.h"
 
 enum {
     FIXTURES = 350,

@@ -2,8 +2,8 @@
 #include "draws.h"
 
 #include "base/memory.h"
-#include "transport/medium.h"
-#include "transport/ray.h"
+#include "kernel/medium/medium.h"
+#include "kernel/ray.h"
 
 enum {
     POINTS = 100000,

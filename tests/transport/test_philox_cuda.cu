@@ -1,5 +1,5 @@
 /* cuRAND's Philox on the device against the one written out for the CPU. */
-#include "transport/philox.h"
+#include "kernel/sampling/philox.h"
 
 extern "C" {
 #include "philox_cpu.h"

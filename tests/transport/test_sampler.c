@@ -2,7 +2,7 @@
 #include "support/support.h"
 
 #include "base/memory.h"
-#include "transport/path.h"
+#include "kernel/path/path.h"
 
 enum {
     NET_BITS = 10,

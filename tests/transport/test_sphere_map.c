@@ -1,7 +1,7 @@
 /* The maps between the square and the sphere. */
 #include "draws.h"
 
-#include "transport/sphere_map.h"
+#include "kernel/sampling/sphere_map.h"
 
 enum {
     POINTS = 50000

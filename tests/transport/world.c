@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "cpu/trace.h"
+#include "kernel/film/film_mean.h"
 #include "pbrt/imported.h"
-#include "transport/film_mean.h"
 
 World world_compile(Scene scene) {
     Error error;

@@ -3,8 +3,8 @@
 
 #include "draws.h"
 
-#include "scene/compiled_scene.h"
-#include "transport/ray.h"
+#include "compile/compiled_scene.h"
+#include "kernel/ray.h"
 
 typedef struct World {
     Scene scene;

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/output_file.h"
-#include "denoise/sample.h"
-#include "render/host_film.h"
+#include "film/host_film.h"
+#include "kernel/filter/sample.h"
 #include "render/prepass.h"
 
 enum {

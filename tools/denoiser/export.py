@@ -53,7 +53,7 @@ def weights_header(model: Denoiser) -> str:
     kernels = torch.cat([model.kernels.table(), log_peaks[..., None]], -1)
     stages = ",\n".join(map(stage_initialiser, model.stages, model.shape.radii, kernels))
     return (
-        f'{NOTICE}\n#include "denoise/network.h"\n\n/* clang-format off */\n'
+        f'{NOTICE}\n#include "kernel/filter/network.h"\n\n/* clang-format off */\n'
         "TABLE float encode_weights[BLOCK_SIZE(DESCRIPTION_SIZE, DENOISE_STATE)] = {\n"
         f"{floats(block_table(model.encode), f'.{DECIMALS}f')}}};\n\n"
         f"TABLE StageWeights stage_weights[DENOISE_STAGES] = {{\n{stages}}};\n"
@@ -95,5 +95,5 @@ def export(model: Denoiser, repository: Path) -> None:
         if isinstance(layer, Layer):
             layer.weight.round_(decimals=DECIMALS)
             layer.bias.round_(decimals=DECIMALS)
-    (repository / "src/denoise/weights.h").write_text(weights_header(model))
+    (repository / "src/kernel/filter/weights.h").write_text(weights_header(model))
     (repository / "tests/denoise/answers.h").write_text(answers_header(model))

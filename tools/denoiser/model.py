@@ -1,4 +1,4 @@
-"""The denoiser's definition, which src/denoise follows. See docs/denoiser.md.
+"""The denoiser's definition, which src/kernel/filter follows. See docs/denoiser.md.
 
 Tensors are (planes, images, height, width). Convolutions wrap round, which only spoils the halo.
 """

@@ -1,6 +1,5 @@
 /* The metallic-roughness material and its KHR_materials extensions. Occlusion and thickness maps
  * stand in for what a rasteriser cannot see, so they are not read: both are traced. */
-#include "scene/material.h"
 #include "import/gltf/surface.h"
 
 #define MIRROR_IOR 1000.0f        /* For an index of 0, which asks for a Fresnel term of 1. */

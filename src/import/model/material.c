@@ -1,5 +1,4 @@
 /* Phong materials, with MTL's PBR keys, as the nearest physical ones. */
-#include "scene/material.h"
 #include "base/path.h"
 #include "import/model/conversion.h"
 

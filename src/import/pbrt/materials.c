@@ -2,7 +2,6 @@
 
 #include "import/pbrt/colours.h"
 #include "import/pbrt/textures.h"
-#include "scene/material.h"
 #include "scene/scene_limits.h"
 
 /* A conductor's and a dielectric's parameters take a prefix where a material has both. */

@@ -3,7 +3,7 @@
  * Acquiring Scattering Properties of Participating Media by Dilution. */
 #pragma once
 
-#include "transport/rgb.h"
+#include "math/rgb.h"
 
 typedef struct MediumPreset {
     const char *name;

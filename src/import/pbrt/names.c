@@ -1,6 +1,6 @@
 #include "import/pbrt/names.h"
 
-#include "transport/compat.h"
+#include "math/compat.h"
 
 enum {
     FIRST_SLOT_COUNT = 64

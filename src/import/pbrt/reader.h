@@ -5,7 +5,7 @@
 #include "import/patches.h"
 #include "import/pbrt/names.h"
 #include "import/pbrt/statement.h"
-#include "scene/matrix.h"
+#include "math/matrix.h"
 
 /* pbrt keeps a transform for the start of the shutter and one for its end. */
 typedef struct Transforms {

@@ -2,7 +2,7 @@
  * lose their negative parts. */
 #pragma once
 
-#include "transport/rgb.h"
+#include "math/rgb.h"
 
 typedef enum ColourSpace {
     COLOUR_SPACE_SRGB,

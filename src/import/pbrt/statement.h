@@ -3,7 +3,7 @@
 #pragma once
 
 #include "import/pbrt/parameter.h"
-#include "transport/vec.h"
+#include "math/vec.h"
 
 typedef enum Target {
     TARGET_NONE,

@@ -1,0 +1,207 @@
+/* Writes out every placement's surface, vertices, triangles and primitives, on all cores. */
+#include "compile/compile.h"
+#include "math/matrix.h"
+
+enum {
+    BATCH = 16384 /* Vertices or triangles that are worth a task. */
+};
+
+typedef struct Geometry {
+    Primitive *primitives;
+    Triangle *triangles;
+    Vertex *vertices;
+    VertexExtras *extras;
+    Quadric *quadrics;
+    Surface *surfaces;
+} Geometry;
+
+static bool within_reach(Vec3 p) {
+    return fabsf(p.x) + fabsf(p.y) + fabsf(p.z) < 0x1p50f;
+}
+
+void placement_corners(const Placement *placement, uint32_t triangle, Vec3 corners[3]) {
+    const Mesh *mesh = placement->mesh;
+    bool reachable = true;
+    for (size_t i = 0; i < 3; i++) {
+        const Vec3 position = mesh->positions[mesh->indices[3 * (size_t)triangle + i]];
+        corners[i] = affine_point(&placement->transform, position);
+        reachable &= within_reach(corners[i]);
+    }
+    const Vec3 winding =
+        vec3_cross(vec3_sub(corners[1], corners[0]), vec3_sub(corners[2], corners[0]));
+    /* No ray hits a point, so shading never has to make a normal out of nothing. */
+    if (!reachable || !isnormal(0x1p-8f * vec3_dot(winding, winding))) {
+        corners[0] = corners[1] = corners[2] = reachable ? corners[0] : vec3(0.0f, 0.0f, 0.0f);
+    }
+}
+
+static bool placement_mirrors(const Placement *placement) {
+    return affine_determinant(&placement->transform) < 0.0f;
+}
+
+/* Maps normals, reversal included. Cofactors also serve a transform that flattens the mesh. */
+static Affine placement_normal_map(const Placement *placement) {
+    const Affine *m = &placement->transform;
+    const float size = vec3_length(m->x) + vec3_length(m->y) + vec3_length(m->z);
+    const Vec3 x = vec3_scale(m->x, 1.0f / size);
+    const Vec3 y = vec3_scale(m->y, 1.0f / size);
+    const Vec3 z = vec3_scale(m->z, 1.0f / size);
+    const float sign = placement_mirrors(placement) != placement->shape->reversed ? -1.0f : 1.0f;
+    return (Affine){.x = vec3_scale(vec3_cross(y, z), sign),
+                    .y = vec3_scale(vec3_cross(z, x), sign),
+                    .z = vec3_scale(vec3_cross(x, y), sign)};
+}
+
+static Vertex vertex_make(const Mesh *mesh, const Affine *normal_map, uint32_t index) {
+    Vertex vertex = {.uv = mesh->uvs ? mesh->uvs[index] : vec2(0.0f, 0.0f)};
+    if (mesh->normals) {
+        const Vec3 normal = vec3_unit_or_zero(affine_vector(normal_map, mesh->normals[index]));
+        for (int axis = 0; axis < 3; axis++) {
+            vertex.normal[axis] = (int16_t)lrintf(vec3_at(normal, axis) * VERTEX_NORMAL_ONE);
+        }
+    }
+    return vertex;
+}
+
+static VertexExtras extras_make(const Placement *placement, uint32_t index, Vec2 uv) {
+    const Mesh *mesh = placement->mesh;
+    VertexExtras extras = {
+        .colour = mesh->colours ? mesh->colours[index].colour : rgb_grey(1.0f),
+        .alpha = mesh->colours ? mesh->colours[index].alpha : 1.0f,
+        .second_uv = mesh->second_uvs ? mesh->second_uvs[index] : uv,
+    };
+    if (mesh->tangents) {
+        const Tangent tangent = mesh->tangents[index];
+        extras.tangent = vec3_unit_or_zero(affine_vector(&placement->transform, tangent.direction));
+        extras.tangent_sign = placement_mirrors(placement) ? -tangent.sign : tangent.sign;
+    }
+    return extras;
+}
+
+static void write_vertices(const Placement *placement, const Geometry *geometry, uint32_t first,
+                           uint32_t end) {
+    const Affine normal_map = placement_normal_map(placement);
+    for (uint32_t i = first; i < end && i < placement->mesh->vertex_count; i++) {
+        const Vertex vertex = vertex_make(placement->mesh, &normal_map, i);
+        geometry->vertices[placement->first_vertex + i] = vertex;
+        if (placement->first_extras != NO_INDEX) {
+            geometry->extras[placement->first_extras + i] = extras_make(placement, i, vertex.uv);
+        }
+    }
+}
+
+static void write_triangles(const Placement *placement, const Geometry *geometry, uint32_t surface,
+                            uint32_t tag, uint32_t first, uint32_t end) {
+    const uint32_t base = placement->first_vertex;
+    for (uint32_t i = first; i < end && i < placement->mesh->triangle_count; i++) {
+        const uint32_t *indices = &placement->mesh->indices[3 * (size_t)i];
+        geometry->triangles[placement->first_index + i] =
+            (Triangle){{base + indices[0], base + indices[1], base + indices[2]}, surface};
+        if (placement->first_primitive != NO_INDEX) {
+            Vec3 corners[3];
+            placement_corners(placement, i, corners);
+            geometry->primitives[placement->first_primitive + i] =
+                primitive_make(corners[0], corners[1], corners[2], tag + i);
+        }
+    }
+}
+
+static void write_mesh(const Placement *placement, const Geometry *geometry, uint32_t surface,
+                       uint32_t tag) {
+    const Mesh *mesh = placement->mesh;
+    for (uint32_t first = 0; first < mesh->vertex_count || first < mesh->triangle_count;
+         first += BATCH) {
+#pragma omp task if (mesh->triangle_count > BATCH)
+        {
+            write_vertices(placement, geometry, first, first + BATCH);
+            write_triangles(placement, geometry, surface, tag, first, first + BATCH);
+        }
+    }
+}
+
+static void write_quadric(const Placement *placement, const Geometry *geometry, uint32_t surface,
+                          uint32_t tag) {
+    const QuadricForm form = placement->shape->quadric;
+    Matrix to_own = matrix_identity();
+    (void)matrix_invert(matrix_from_affine(&placement->transform), &to_own); /* Layout checked. */
+    geometry->quadrics[placement->first_index] =
+        (Quadric){matrix_to_affine(to_own), placement->transform, form, surface};
+    if (placement->first_primitive != NO_INDEX) {
+        geometry->primitives[placement->first_primitive] =
+            primitive_for_bounds(quadric_bounds(&form, &placement->transform), tag);
+    }
+}
+
+static Surface surface_make(const Placement *placement) {
+    const Shape *shape = placement->shape;
+    const Mesh *mesh = placement->mesh;
+    const bool flipped = shape->reversed != (mesh && placement_mirrors(placement));
+    return (Surface){
+        .material = shape->material,
+        .flags = (mesh && mesh->uvs ? SURFACE_UVS : 0) |
+                 (placement->first_extras != NO_INDEX ? SURFACE_EXTRAS : 0) |
+                 (flipped ? SURFACE_FLIPPED : 0) | (shape_emits(shape) ? SURFACE_EMITS : 0) |
+                 (shape->single_sided ? SURFACE_SINGLE_SIDED : 0) |
+                 (shape->vertex_alpha ? SURFACE_VERTEX_ALPHA : 0),
+        .light_offset = placement->first_light - placement->first_index,
+        .inside = (uint16_t)shape->inside,
+        .outside = (uint16_t)shape->outside,
+        .alpha = shape->alpha,
+        .alpha_cutoff = shape->alpha_cutoff,
+        .emission_texture = shape->emission.radiance.texture,
+        .extras_offset = placement->first_extras - placement->first_vertex,
+    };
+}
+
+/* That of its first primitive. */
+static uint32_t placement_tag(const Scene *scene, const Placement *placement) {
+    const Shape *shape = placement->shape;
+    const Material *material = &scene->materials.items[shape->material];
+    const uint32_t kind = placement->mesh ? PRIMITIVE_TRIANGLE : PRIMITIVE_QUADRIC;
+    const uint32_t group =
+        material->kind == MATERIAL_INTERFACE ? CLASS_BOUNDARY : material_class(material);
+    return kind << TAG_KIND_SHIFT |
+           (shape_has_alpha(shape) || shape->single_sided ? TAG_CUTOUT : 0) |
+           group << TAG_CLASS_SHIFT | placement->first_index;
+}
+
+static Features tag_features(uint32_t tag) {
+    return (tag_kind(tag) == PRIMITIVE_QUADRIC ? FEATURE_QUADRICS : 0) |
+           (tag & TAG_CUTOUT ? FEATURE_CUTOUTS : 0) |
+           (tag_class(tag) == CLASS_BOUNDARY ? FEATURE_SCATTERING : 0);
+}
+
+bool geometry_compile(const Scene *scene, const Layout *layout, Primitive *primitives,
+                      CompiledScene *compiled, Error *error) {
+    const Geometry geometry = {
+        .primitives = primitives,
+        .triangles = memory_aligned(compiled->counts.triangles, sizeof(Triangle), error),
+        .vertices = memory_aligned(compiled->counts.vertices, sizeof(Vertex), error),
+        .extras = memory_aligned(compiled->counts.extras, sizeof(VertexExtras), error),
+        .quadrics = memory_aligned(compiled->counts.quadrics, sizeof(Quadric), error),
+        .surfaces = memory_aligned(compiled->counts.surfaces, sizeof(Surface), error),
+    };
+    SceneView *view = &compiled->view;
+    view->triangles = geometry.triangles;
+    view->vertices = geometry.vertices;
+    view->extras = geometry.extras;
+    view->quadrics = geometry.quadrics;
+    view->surfaces = geometry.surfaces;
+    if (!view->triangles || !view->vertices || !view->extras || !view->quadrics ||
+        !view->surfaces) {
+        return false;
+    }
+    Features features = 0;
+#pragma omp parallel for schedule(dynamic, 4)                                                      \
+    reduction(|                                                                                    \
+              : features) if (layout->primitive_count > BATCH)
+    for (uint32_t i = 0; i < (uint32_t)layout->placements.count; i++) {
+        const Placement *placement = &layout->placements.items[i];
+        const uint32_t tag = placement_tag(scene, placement);
+        features |= tag_features(tag);
+        geometry.surfaces[i] = surface_make(placement);
+        (placement->mesh ? write_mesh : write_quadric)(placement, &geometry, i, tag);
+    }
+    view->features |= features;
+    return true;
+}

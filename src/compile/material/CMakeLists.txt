@@ -1,0 +1,1 @@
+target_sources(tessera_core PRIVATE albedo.c coat.c inputs.c material.c tables.c walk.c)

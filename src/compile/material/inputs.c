@@ -1,0 +1,91 @@
+/* Rewrites the inputs of a prepared material; the scene's textures stay as they are. */
+#include "compile/material/inputs.h"
+
+#include "kernel/texture/texture_graph.h"
+
+/* Moves constant factors out of the graph and into the input's value. */
+static Input input_folded(const Scene *scene, Input input) {
+    if (input.texture == NO_INDEX) {
+        return input;
+    }
+    const Texture *node = &scene->textures.items[input.texture];
+    if (node->kind == TEXTURE_CONSTANT) {
+        return input_scaled(input_folded(scene, node->a), input.value);
+    }
+    if (node->kind != TEXTURE_SCALE) {
+        return input;
+    }
+    const Input a = input_folded(scene, node->a), b = input_folded(scene, node->b);
+    if (a.texture != NO_INDEX && b.texture != NO_INDEX) {
+        return input;
+    }
+    const Input product =
+        a.texture == NO_INDEX ? input_scaled(b, a.value) : input_scaled(a, b.value);
+    return input_scaled(product, input.value);
+}
+
+static bool node_is_direct(const Scene *scene, const Texture *node, Channel channel) {
+    const ImageLookup *lookup = &node->lookup;
+    if (node->kind != TEXTURE_IMAGE || node->mapping != MAPPING_UV || lookup->nearest ||
+        lookup->invert || lookup->encoding == ENCODING_GAMMA || lookup->wrap_s != WRAP_REPEAT ||
+        lookup->wrap_t != WRAP_REPEAT) {
+        return false;
+    }
+    const TexelFormat format = scene->images.items[lookup->image].format;
+    return format == TEXEL_GREY8 ? lookup->channel != CHANNEL_ALPHA
+                                 : format == TEXEL_RGBA8 && lookup->channel == channel;
+}
+
+/* If the input is such an image, describes it in `direct` and leaves only its factor. */
+static bool input_take_image(const Scene *scene, Input *input, Channel channel,
+                             DirectImage *direct) {
+    if (input->texture == NO_INDEX) {
+        return false;
+    }
+    const Texture *node = &scene->textures.items[input->texture];
+    if (!node_is_direct(scene, node, channel)) {
+        return false;
+    }
+    const Affine *map = &node->to_texture;
+    *direct = (DirectImage){.per_u = vec2(map->x.x, -map->x.y),
+                            .per_v = vec2(map->y.x, -map->y.y),
+                            .origin = vec2(map->origin.x, 1.0f - map->origin.y),
+                            .image = node->lookup.image,
+                            .decoding = node->lookup.encoding * BYTE_VALUES};
+    *input = input_rgb(rgb_scale(input->value, node->lookup.scale));
+    return true;
+}
+
+Parts material_inputs_simplify(const Scene *scene, Material *material) {
+    ConductorInputs *conductor = &material->conductor;
+    DielectricInputs *dielectric = &material->dielectric;
+    PrincipledInputs *gltf = &material->principled;
+    Input *const inputs[] = {&material->colour,        &material->bump,
+                             &material->transmittance, &material->mix.amount,
+                             &conductor->eta,          &conductor->k,
+                             &conductor->roughness.u,  &conductor->roughness.v,
+                             &dielectric->roughness.u, &dielectric->roughness.v,
+                             &dielectric->thickness,   &dielectric->albedo,
+                             &dielectric->g,           &gltf->metallic,
+                             &gltf->roughness,         &gltf->transmission,
+                             &gltf->specular,          &gltf->specular_colour,
+                             &gltf->clearcoat,         &gltf->clearcoat_roughness,
+                             &gltf->sheen_colour,      &gltf->sheen_roughness};
+    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+        *inputs[i] = input_folded(scene, *inputs[i]);
+    }
+
+    Parts parts = 0;
+    if (input_take_image(scene, &material->colour, CHANNEL_RGB, &material->prepared.colour_image)) {
+        parts |= PART_COLOUR_IMAGE;
+    }
+    if (input_take_image(scene, &material->bump, CHANNEL_MEAN, &material->prepared.bump_image)) {
+        parts |= PART_BUMP_IMAGE;
+    }
+    bool varies = material->vertex_colours || material->normal_map != NO_INDEX ||
+                  gltf->clearcoat_normal_map != NO_INDEX;
+    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+        varies |= inputs[i]->texture != NO_INDEX;
+    }
+    return varies ? parts | PART_GRAPHS : parts;
+}

@@ -1,0 +1,208 @@
+/* Breaks each material into the parts that transport knows, and finds what the scene uses. */
+#include "compile/material/material.h"
+
+#include "compile/material/inputs.h"
+#include "compile/material/tables.h"
+#include "kernel/material/material.h"
+
+#define LEAST_ETA 0.01f
+#define MOST_ETA 100.0f
+#define LEAST_SOLID_IOR 1.001f /* At 1, the facets of a rough solid would make a delta lobe. */
+
+static bool input_is_used(Input input) {
+    return input.texture != NO_INDEX || !rgb_is_black(input.value);
+}
+
+static bool inputs_are_equal(Input a, Input b) {
+    return a.texture == b.texture && a.value.r == b.value.r;
+}
+
+static Parts anisotropy_part(const Roughness *roughness) {
+    return inputs_are_equal(roughness->u, roughness->v) ? 0 : PART_ANISOTROPIC;
+}
+
+static Parts prepare_facets(Material *material, const Roughness *roughness) {
+    const ShadingSite constants = {.material = material};
+    const Vec2 alpha = roughness_alpha_at(&constants, roughness);
+    const bool varies = roughness->u.texture != NO_INDEX || roughness->v.texture != NO_INDEX;
+    material->prepared.alpha = alpha.x;
+    material->prepared.alpha_v = alpha.y;
+    return varies || ggx_is_rough(alpha) ? PART_ROUGH | anisotropy_part(roughness) : 0;
+}
+
+/* A metal whose colour is an image has its index worked out at each hit, like any other graph. */
+static Parts prepare_conductor(Material *material, Parts textures) {
+    const Parts parts = PART_CONDUCTOR | prepare_facets(material, &material->conductor.roughness);
+    if (textures & (PART_COLOUR_IMAGE | PART_GRAPHS)) {
+        return parts | PART_GRAPHS;
+    }
+    const ShadingSite constants = {.material = material};
+    material->prepared.permittivity =
+        conductor_permittivity_at(&constants, material->colour.value, 1.0f);
+    material->colour = input_rgb(fresnel_conductor(1.0f, material->prepared.permittivity));
+    return parts;
+}
+
+/* pbrt reads an index of 0 as 1, and between equal indices roughness has no effect. */
+static Parts prepare_dielectric(Material *material, bool may_be_rough) {
+    DielectricInputs *inputs = &material->dielectric;
+    material->prepared.eta =
+        inputs->eta > 0.0f ? clamp_float(inputs->eta, LEAST_ETA, MOST_ETA) : 1.0f;
+    if (!may_be_rough || material->prepared.eta == 1.0f) {
+        inputs->roughness = (Roughness){input_float(0.0f), input_float(0.0f)};
+    }
+    return PART_DIELECTRIC | prepare_facets(material, &inputs->roughness);
+}
+
+static Parts prepare_clear(Material *material) {
+    material->colour = input_float(1.0f);
+    if (material->kind == MATERIAL_INTERFACE) {
+        material->dielectric.eta = 1.0f;
+    }
+    const bool solid = material->kind == MATERIAL_DIELECTRIC;
+    return prepare_dielectric(material, solid) | (solid ? PART_REFRACTS : PART_THIN_WALL);
+}
+
+static Parts prepare_coat(Material *material) {
+    const Parts haze = input_is_used(material->dielectric.albedo) ? PART_HAZE : 0;
+    return PART_MATTE | PART_COAT | haze | prepare_dielectric(material, true);
+}
+
+/* Parts that turn out to be empty at a point are taken away there. */
+static Parts prepare_principled(Material *material) {
+    const PrincipledInputs *inputs = &material->principled;
+    const bool smooth = inputs->roughness.texture == NO_INDEX &&
+                        !ggx_is_rough(principled_alpha(saturate_float(inputs->roughness.value.r)));
+    material->prepared.eta = clamp_float(inputs->ior, LEAST_SOLID_IOR, MOST_ETA);
+    Parts parts = PART_PRINCIPLED | PART_MATTE | (smooth ? 0 : PART_ROUGH);
+    if (input_is_used(inputs->transmission)) {
+        parts |= inputs->solid ? PART_REFRACTS : PART_THIN_WALL;
+    }
+    parts |= input_is_used(inputs->clearcoat) ? PART_CLEARCOAT | PART_SECOND_ROUGH : 0;
+    return parts | (input_is_used(inputs->sheen_colour) ? PART_SHEEN : 0);
+}
+
+static Parts prepare_kind(Material *material, Parts textures) {
+    switch (material->kind) {
+    case MATERIAL_DIFFUSE:
+        return PART_MATTE;
+    case MATERIAL_DIFFUSE_TRANSMISSION:
+        return PART_MATTE | PART_MATTE_BEHIND;
+    case MATERIAL_CONDUCTOR:
+        return prepare_conductor(material, textures);
+    case MATERIAL_DIELECTRIC:
+    case MATERIAL_THIN_DIELECTRIC:
+    case MATERIAL_INTERFACE:
+        return prepare_clear(material);
+    case MATERIAL_COATED_DIFFUSE:
+        return prepare_coat(material);
+    case MATERIAL_COATED_CONDUCTOR:
+        return prepare_coat(material) | PART_BURIED_METAL | PART_SECOND_ROUGH |
+               anisotropy_part(&material->conductor.roughness);
+    case MATERIAL_PRINCIPLED:
+        return prepare_principled(material);
+    case MATERIAL_UNLIT:
+        return PART_UNLIT;
+    case MATERIAL_MIX:
+        return PART_MIX;
+    }
+    return 0;
+}
+
+static Material material_prepare(const Scene *scene, Material material) {
+    material.prepared = (MaterialPrepared){.eta = 1.0f};
+    const Parts textures = material_inputs_simplify(scene, &material);
+    material.prepared.parts = textures | prepare_kind(&material, textures);
+    return material;
+}
+
+static Features material_features(const Material *material) {
+    const Parts parts = material->prepared.parts;
+    const CoatStrides strides = material->prepared.strides;
+    if (material->kind == MATERIAL_INTERFACE) {
+        return FEATURE_SCATTERING;
+    }
+    Features features = parts & PART_CONDUCTOR ? FEATURE_CONDUCTORS : 0;
+    features |= parts & (PART_DIELECTRIC | PART_MATTE_BEHIND) ? FEATURE_COMMON_MATERIALS : 0;
+    features |= parts & (PART_COLOUR_IMAGE | PART_BUMP_IMAGE) ? FEATURE_IMAGES : 0;
+    features |= parts & PART_GRAPHS ? FEATURE_IMAGES | FEATURE_TEXTURE_GRAPHS : 0;
+    const bool picks_table = strides.roughness || strides.thickness; /* By `u_mix`. */
+    if (picks_table || (parts & ~parts_within(features))) {
+        features |= FEATURE_RARE_MATERIALS | FEATURE_COMMON_MATERIALS;
+    }
+    return features;
+}
+
+/* Marks the materials of shapes, and all that their mixes lead to. */
+static bool *materials_used(const Scene *scene, Error *error) {
+    bool *used = memory_zeroed(scene->materials.count, sizeof *used, error);
+    uint32_t *queue =
+        memory_zeroed(scene->shapes.count + 2 * scene->materials.count, sizeof *queue, error);
+    if (!used || !queue) {
+        free(used);
+        free(queue);
+        return NULL;
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < scene->shapes.count; i++) {
+        queue[count++] = scene->shapes.items[i].material;
+    }
+    while (count > 0) {
+        const uint32_t index = queue[--count];
+        const Material *material = &scene->materials.items[index];
+        if (!used[index] && material->kind == MATERIAL_MIX) {
+            queue[count++] = material->mix.materials[0];
+            queue[count++] = material->mix.materials[1];
+        }
+        used[index] = true;
+    }
+    free(queue);
+    return used;
+}
+
+bool materials_prepare(const Scene *scene, PreparedMaterials *prepared, Error *error) {
+    const size_t count = scene->materials.count;
+    *prepared = (PreparedMaterials){.materials = memory_aligned(count, sizeof(Material), error)};
+    bool *used = prepared->materials ? materials_used(scene, error) : NULL;
+    if (used) {
+        for (size_t i = 0; i < count; i++) {
+            prepared->materials[i] = material_prepare(scene, scene->materials.items[i]);
+        }
+        prepared->tables =
+            material_tables_make(prepared->materials, used, count, &prepared->table_count, error);
+        for (size_t i = 0; i < count; i++) {
+            prepared->features |= used[i] ? material_features(&prepared->materials[i]) : 0;
+        }
+    }
+    free(used);
+    if (!prepared->tables) {
+        prepared_materials_free(prepared);
+        return false;
+    }
+    return true;
+}
+
+void prepared_materials_free(PreparedMaterials *prepared) {
+    free(prepared->materials);
+    free(prepared->tables);
+    *prepared = (PreparedMaterials){0};
+}
+
+uint32_t material_class(const Material *material) {
+    switch (material->kind) {
+    case MATERIAL_DIFFUSE:
+    case MATERIAL_DIFFUSE_TRANSMISSION:
+    case MATERIAL_UNLIT:
+        return MATERIAL_CLASS_MATTE;
+    case MATERIAL_CONDUCTOR:
+    case MATERIAL_COATED_DIFFUSE:
+        return MATERIAL_CLASS_GLOSSY;
+    default:
+        return MATERIAL_CLASS_OTHER;
+    }
+}
+
+Features input_features(const Scene *scene, Input input) {
+    (void)scene;
+    return input.texture == NO_INDEX ? 0 : FEATURE_IMAGES | FEATURE_TEXTURE_GRAPHS;
+}

@@ -1,0 +1,27 @@
+/* The tables that BSDFs read. Materials that need the same one share it. */
+#pragma once
+
+#include "kernel/bsdf/coat.h"
+#include "scene/scene.h"
+
+/* All that one table of a coat depends on. It has no padding, so that it compares as bytes. */
+typedef struct Coat {
+    Vec2 alpha, metal_alpha;
+    float eta, thickness, g;
+    uint32_t max_depth;
+    Parts parts; /* PART_BURIED_METAL and PART_HAZE, if it has them. */
+} Coat;
+
+void coat_table_fill(CoatTable *table, const Coat *coat);
+
+/* Needs the rest of the table to be filled. */
+void coat_tally_fill(WalkedCoatTable *table, const Coat *coat, int cosine_index, int walks);
+
+/* Each fills one row of its tables. */
+void schlick_albedo_fill(AlbedoTable *head_on, AlbedoTable *grazing, int row);
+void sheen_albedo_fill(AlbedoTable *table, int row);
+void glass_albedo_fill(AlbedoTable *table, float eta, int row);
+
+/* Makes the tables of the materials marked in `used`, on all cores, and sets their offsets. */
+float *material_tables_make(Material *materials, const bool *used, size_t material_count,
+                            size_t *float_count, Error *error);

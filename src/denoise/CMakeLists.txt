@@ -1,1 +1,0 @@
-target_sources(tessera_core PRIVATE denoise.c)

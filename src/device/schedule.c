@@ -1,0 +1,125 @@
+#include "device/schedule.h"
+
+#include <sys/param.h>
+
+enum {
+    CPU_TILE = 32,
+    CPU_TILES_PER_THREAD = 32, /* Then the wait for the last tile is a few per cent. */
+    GPU_STREAMS = 4,
+    GPU_FINISH_STREAMS = 2, /* Four were slower. */
+    GPU_MOST_QUEUES = 32,
+    GPU_LARGEST_TILE_PIXELS = 1 << 22, /* Beyond this, copying out is worth overlapping. */
+    GPU_EFFICIENT_LOADS_PER_TILE = 4,
+    GPU_SMALLEST_PATCH = 256, /* Without a filter. Smaller ones would only add launches. */
+    /* A few tenths of a second on most scenes: signals and display watchdogs are not kept long. */
+    MOST_SAMPLES_PER_THREAD = 4096,
+    /* A thread carries several paths at once, so more threads than this leaves would sit idle. */
+    FEWEST_SAMPLES_PER_THREAD = 4,
+    /* Launches ask for more blocks than fit between them, so that a dear tile takes over the room
+     * that a cheap one leaves. */
+    OVERSUBSCRIPTION = 2,
+};
+
+Schedule schedule_for_cpu(const FrameJob *job, Schedule asked, int cores) {
+    const Rect area = frame_job_film_area(job);
+    return (Schedule){
+        .tile_width = MIN(asked.tile_width ? asked.tile_width : CPU_TILE, area.width),
+        .tile_height = MIN(asked.tile_height ? asked.tile_height : CPU_TILE, area.height),
+        .threads = asked.threads ? asked.threads : cores,
+        .no_overlap = asked.no_overlap,
+    };
+}
+
+/* Every launch ends in a drain, so tiles are as few as overlap allows: bands of the full width. */
+static int gpu_band_height(const FrameJob *job, const GpuCapacity *gpu) {
+    const Rect area = frame_job_film_area(job);
+    uint64_t bands = howmany(rect_pixels(area), GPU_LARGEST_TILE_PIXELS);
+    if (job->denoise) {
+        const uint64_t band_samples = (uint64_t)gpu->blocks * gpu->block * gpu->efficient_samples *
+                                      GPU_EFFICIENT_LOADS_PER_TILE;
+        const uint64_t patch_rows = howmany(area.height, SCHEDULE_GPU_PATCH);
+        const uint64_t affordable = rect_pixels(area) * job->spp / band_samples;
+        bands = MAX(bands, MIN(affordable, patch_rows));
+    }
+    return howmany(area.height, (int)bands);
+}
+
+Schedule schedule_for_gpu(const FrameJob *job, Schedule asked, const GpuCapacity *gpu) {
+    const Rect area = frame_job_film_area(job);
+    Schedule schedule = asked;
+    schedule.tile_width = asked.tile_width ? MIN(asked.tile_width, area.width) : area.width;
+    schedule.tile_height =
+        asked.tile_height ? MIN(asked.tile_height, area.height) : gpu_band_height(job, gpu);
+    schedule.streams = asked.streams ? asked.streams : GPU_STREAMS;
+    schedule.block = gpu->block;
+    schedule.threads = asked.launch == LAUNCH_THREADS ? schedule.streams : 1;
+    return schedule;
+}
+
+static TilePlan plan_with_patches(const FrameJob *job, const Schedule *schedule, TileGrid tiles,
+                                  int window, int smallest_patch) {
+    TilePlan plan = {.tiles = tiles, .overlap = !schedule->no_overlap};
+    if (job->denoise) {
+        const int core = window - 2 * DENOISE_HALO;
+        plan.halo = DENOISE_HALO;
+        plan.patches = tile_grid_make(job->crop, core, core);
+    } else {
+        plan.patches = tile_grid_make(job->crop, roundup(smallest_patch, tiles.tile_width),
+                                      roundup(smallest_patch, tiles.tile_height));
+    }
+    return plan;
+}
+
+int schedule_cpu_window(const FrameJob *job) {
+    const int cheapest = denoise_window_size(job->crop.width, job->crop.height);
+    return MIN(cheapest, DENOISE_WINDOW_MEDIUM); /* Larger ones would leave threads without any. */
+}
+
+TilePlan schedule_cpu_plan(const FrameJob *job, const Schedule *schedule) {
+    const Rect area = frame_job_film_area(job);
+    const size_t wanted = schedule->threads > 1 ? CPU_TILES_PER_THREAD * schedule->threads : 1;
+    TileGrid tiles = tile_grid_make(area, schedule->tile_width, schedule->tile_height);
+    while ((size_t)tile_grid_count(&tiles) < MIN(wanted, rect_pixels(area))) {
+        const bool wide = tiles.tile_width > tiles.tile_height;
+        tiles = tile_grid_make(area, howmany(tiles.tile_width, wide ? 2 : 1),
+                               howmany(tiles.tile_height, wide ? 1 : 2));
+    }
+    return plan_with_patches(job, schedule, tiles, schedule_cpu_window(job), CPU_TILE);
+}
+
+TilePlan schedule_gpu_plan(const FrameJob *job, const Schedule *schedule) {
+    const TileGrid tiles =
+        tile_grid_make(frame_job_film_area(job), schedule->tile_width, schedule->tile_height);
+    return plan_with_patches(job, schedule, tiles, SCHEDULE_GPU_WINDOW, GPU_SMALLEST_PATCH);
+}
+
+int schedule_finish_streams(const Schedule *asked) {
+    const int streams = asked->streams ? asked->streams : GPU_STREAMS;
+    return asked->launch == LAUNCH_THREADS ? streams : MIN(streams, GPU_FINISH_STREAMS);
+}
+
+/* Queues make a context slower to create and destroy, by far more than the default schedule's few
+ * large launches could gain from them. */
+int schedule_hardware_queues(const Schedule *asked, bool denoise) {
+    if (asked->streams == 0 && asked->tile_width == 0) {
+        return denoise ? 2 : 1;
+    }
+    const int streams = asked->streams ? asked->streams : GPU_STREAMS;
+    return MIN(streams + schedule_finish_streams(asked), GPU_MOST_QUEUES);
+}
+
+uint32_t schedule_launch_samples(const GpuCapacity *gpu, size_t pixels, uint32_t remaining) {
+    const uint64_t threads = (uint64_t)gpu->blocks * gpu->block;
+    const uint64_t limit = MIN(threads * MOST_SAMPLES_PER_THREAD, gpu->max_launch_samples);
+    const uint64_t launches = howmany(remaining, MAX(limit / pixels, 1));
+    return (uint32_t)howmany(remaining, launches);
+}
+
+int schedule_grid(const GpuCapacity *gpu, uint64_t samples, int sharers) {
+    const uint64_t efficient = samples / ((uint64_t)gpu->block * gpu->efficient_samples);
+    const uint64_t share = howmany(gpu->blocks * OVERSUBSCRIPTION, sharers);
+    const uint64_t useful = howmany(samples, (uint64_t)gpu->block * FEWEST_SAMPLES_PER_THREAD);
+    const uint64_t most = MIN(useful, (uint64_t)gpu->blocks);
+    const uint64_t wanted = MAX(efficient, share);
+    return (int)MIN(wanted, most);
+}

@@ -1,0 +1,1 @@
+target_sources(tessera_core PRIVATE filter/denoise.c)

@@ -1,0 +1,115 @@
+/* Evaluating and sampling a Bsdf. Directions are in the world, unit, and point away from the
+ * surface. As in pbrt, only the shading normal decides which side a direction is on.
+ * The features are already folded into `parts`, so the functions here need not test them. */
+#pragma once
+
+#include "kernel/bsdf/coated_conductor.h"
+#include "kernel/bsdf/coated_diffuse.h"
+#include "kernel/bsdf/diffuse.h"
+#include "kernel/bsdf/facets.h"
+
+#define MIRROR_LIKE_ALPHA 0.03f
+
+INLINE BsdfValue second_surface_eval(const ShadingView *view, const Bsdf *bsdf, Vec3 wi) {
+    if (!(bsdf->parts & PART_SECOND_ROUGH)) {
+        return bsdf_value_none();
+    }
+    return bsdf->parts & PART_CLEARCOAT ? clearcoat_eval(bsdf, wi)
+                                        : buried_metal_eval(view, bsdf, wi);
+}
+
+INLINE BsdfValue bsdf_eval_local(const ShadingView *view, const Bsdf *bsdf, Vec3 wi,
+                                 bool for_light) {
+    BsdfValue sum = bsdf_value_none();
+    if (bsdf->parts & PART_MATTE) {
+        sum = diffuse_eval(bsdf, wi);
+    }
+    if (bsdf->parts & PART_COAT) {
+        const CoatTable *table = coat_table(view, bsdf);
+        sum.value = rgb_scale(sum.value, for_light ? coat_lit_share(table, wi.z)
+                                                   : coat_shares(table, wi.z).passed);
+    }
+    if ((bsdf->parts & PART_SHEEN) && wi.z > 0.0f) {
+        const float sheen = sheen_eval(bsdf->principled.sheen_alpha, bsdf->wo, wi);
+        sum.value = rgb_madd(bsdf->principled.sheen, sheen, sum.value);
+    }
+    if (bsdf->parts & PARTS_FACETS) {
+        const bool rough = bsdf->parts & PART_ROUGH;
+        sum = bsdf_value_join(sum, rough ? facets_eval(bsdf, wi) : bsdf_value_none(),
+                              bsdf->facet_chance);
+    }
+    if (bsdf->parts & PARTS_SECOND) {
+        sum = bsdf_value_join(sum, second_surface_eval(view, bsdf, wi), bsdf->second_chance);
+    }
+    return sum;
+}
+
+INLINE LobeSample bsdf_sample_lobe(const ShadingView *view, const Bsdf *bsdf, Vec2 u,
+                                   float u_extra) {
+    if ((bsdf->parts & PARTS_SECOND) && sample_choose(&u.x, bsdf->second_chance)) {
+        return bsdf->parts & PART_CLEARCOAT ? clearcoat_sample(bsdf, u)
+                                            : buried_metal_sample(view, bsdf, u);
+    }
+    if (!(bsdf->parts & PARTS_FACETS) || !sample_choose(&u.x, bsdf->facet_chance)) {
+        return diffuse_sample(bsdf, u);
+    }
+    if (bsdf->parts & PART_ROUGH) {
+        return facets_sample_rough(bsdf, u, u_extra);
+    }
+    return facets_sample_flat(bsdf, bsdf->facet_chance * (1.0f - bsdf->second_chance), u.x);
+}
+
+/* For a direction towards a sampled light. */
+INLINE BsdfValue bsdf_eval(Features features, const ShadingView *view, const Bsdf *bsdf, Vec3 wi) {
+    (void)features;
+    return bsdf_eval_local(view, bsdf, frame_to_local(bsdf->frame, wi), true);
+}
+
+/* `u` should be stratified. `u_extra` only picks the side that rough facets send light to. */
+INLINE BsdfSample bsdf_sample(Features features, const ShadingView *view, const Bsdf *bsdf, Vec2 u,
+                              float u_extra) {
+    (void)features;
+    const LobeSample lobe = bsdf_sample_lobe(view, bsdf, u, u_extra);
+    BsdfSample sample = lobe.sample;
+    if (!lobe.settled) {
+        const BsdfValue all = bsdf_eval_local(view, bsdf, sample.wi, false);
+        sample.weight = rgb_scale(all.value, all.pdf >= FLT_MIN ? 1.0f / all.pdf : 0.0f);
+        sample.pdf = all.pdf;
+    }
+    sample.eta = (bsdf->parts & PART_REFRACTS) && sample.wi.z < 0.0f ? bsdf->eta : 1.0f;
+    sample.wi = frame_to_world(bsdf->frame, sample.wi);
+    return sample;
+}
+
+/* Whether some lobe is not a delta, so that sampling lights is worth while. */
+INLINE bool bsdf_has_smooth_lobe(const Bsdf *bsdf) {
+    return bsdf->parts & (PART_MATTE | PART_ROUGH | PART_SECOND_ROUGH);
+}
+
+/* Whether light from behind can count in `bsdf_eval`. */
+INLINE bool bsdf_transmits(const Bsdf *bsdf) {
+    return (bsdf->parts & PART_MATTE_BEHIND) ||
+           ((bsdf->parts & PART_ROUGH) && facets_transmit(bsdf));
+}
+
+/* Whether nearly all that it shows is a sharp image of something else. */
+INLINE bool bsdf_is_mirror_like(const Bsdf *bsdf) {
+    const Vec2 alpha = bsdf->parts & PART_BURIED_METAL ? bsdf->metal.alpha : bsdf->alpha;
+    const bool shows_matte = (bsdf->parts & (PART_MATTE | PART_BURIED_METAL)) == PART_MATTE;
+    return (bsdf->parts & PARTS_FACETS) && !shows_matte && !(bsdf->parts & PART_HAZE) &&
+           max_float(alpha.x, alpha.y) < MIRROR_LIKE_ALPHA;
+}
+
+/* An estimate without noise, to guide the denoiser. */
+INLINE Rgb bsdf_albedo(const Bsdf *bsdf) {
+    return bsdf->albedo;
+}
+
+/* After bump and normal maps, on the side of wo. */
+INLINE Vec3 bsdf_normal(const Bsdf *bsdf) {
+    return bsdf->frame.z;
+}
+
+INLINE Rgb bsdf_unlit_colour(const Bsdf *bsdf) {
+    return bsdf->parts & PART_UNLIT ? bsdf->albedo : rgb_grey(0.0f);
+}

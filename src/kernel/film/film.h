@@ -1,0 +1,88 @@
+/* Adds a path's results to its pixel. */
+#pragma once
+
+#include "kernel/path/path.h"
+
+/* A sample's direct and scattered light are capped apart, each a rounding short of half. */
+#define FILM_MAX_PART (0.4999f * FILM_MAX_SAMPLE)
+
+INLINE size_t path_film_index(const Film *film, const Path *path) {
+    const int row = pixel_y(path->pixel) - film->area.y;
+    return (size_t)row * (size_t)film->area.width + (size_t)(pixel_x(path->pixel) - film->area.x);
+}
+
+/* `value` must be finite and within FILM_MAX_SAMPLE. */
+INLINE int64_t path_fixed_point(const Path *path, float value) {
+    return llrintf(value * (path->sample & PATH_NEGATIVE ? -FILM_ONE : FILM_ONE));
+}
+
+/* A pixel's camera rays are shaded side by side, so their guides arrive together. */
+INLINE void film_add_guide(int64_t sums[3], const Path *path, Vec3 value) {
+    atomic_add_crowded(&sums[0], path_fixed_point(path, value.x));
+    atomic_add_crowded(&sums[1], path_fixed_point(path, value.y));
+    atomic_add_crowded(&sums[2], path_fixed_point(path, value.z));
+}
+
+INLINE void film_add_radiance(const PathContext *context, int64_t sums[3], const Path *path,
+                              Rgb radiance) {
+    const float exposure = context->settings->exposure;
+    const float largest = rgb_largest(rgb(fabsf(radiance.r), fabsf(radiance.g), fabsf(radiance.b)));
+    if (!isfinite(radiance.r + radiance.g + radiance.b)) {
+        atomic_add(&context->counts->discarded_samples, 1);
+    } else if (largest > 0.0f) {
+        float scale = exposure * min_float(context->settings->max_component / largest, 1.0f);
+        if (largest * scale > FILM_MAX_PART) {
+            scale = FILM_MAX_PART / largest;
+            atomic_add(&context->counts->discarded_samples, 1);
+        }
+        atomic_add(&sums[0], path_fixed_point(path, radiance.r * scale));
+        atomic_add(&sums[1], path_fixed_point(path, radiance.g * scale));
+        atomic_add(&sums[2], path_fixed_point(path, radiance.b * scale));
+    }
+}
+
+/* Light that the camera sees itself. `max_component` limits a sample as a whole, so with one the
+ * light stays in the path; it is then too dim to trouble the filter. */
+INLINE void path_add_direct(const PathContext *context, Path *path, Rgb radiance) {
+    if (context->settings->max_component < INFINITY) {
+        path->radiance = rgb_add(path->radiance, radiance);
+    } else {
+        FilmLight *pixel = &context->film->light[path_film_index(context->film, path)];
+        film_add_radiance(context, pixel->direct, path, radiance);
+    }
+}
+
+INLINE void path_add_transparency(const PathContext *context, const Path *path) {
+    FilmLight *pixel = &context->film->light[path_film_index(context->film, path)];
+    atomic_add(&pixel->background, path->sample & PATH_NEGATIVE ? -1 : 1);
+}
+
+/* Does nothing once the path has its guides. */
+INLINE void path_add_guides(const PathContext *context, Path *path, Rgb albedo, Vec3 normal) {
+    if (path->sample & PATH_NEEDS_GUIDES) {
+        FilmGuides *pixel = &context->film->guides[path_film_index(context->film, path)];
+        const Rgb seen = rgb_saturate(rgb_mul(rgb_scale(path->beta, path->eta_scale), albedo));
+        film_add_guide(pixel->albedo, path, vec3(seen.r, seen.g, seen.b));
+        film_add_guide(pixel->normal, path, normal);
+        path->sample &= ~(uint32_t)PATH_NEEDS_GUIDES;
+    }
+}
+
+/* Does nothing past the first scattering. */
+INLINE void path_add_depth(const PathContext *context, const Path *path, float distance) {
+    if (path->depth == 0 && path->sample & PATH_NEEDS_GUIDES) {
+        FilmGuides *pixel = &context->film->guides[path_film_index(context->film, path)];
+        const float depth = distance / context->settings->depth_scale;
+        atomic_add_crowded(&pixel->depth, path_fixed_point(path, min_float(depth, FILM_MAX_PART)));
+    }
+}
+
+/* The last stage of every path. */
+INLINE void path_finish(const PathContext *context, const Path *path) {
+    FilmLight *pixel = &context->film->light[path_film_index(context->film, path)];
+    const uint32_t half = path->sample & 1;
+    film_add_radiance(context, pixel->scattered[half], path, path->radiance);
+    if (path->sample & PATH_NEGATIVE) {
+        atomic_add(&pixel->negatives[half], 1);
+    }
+}

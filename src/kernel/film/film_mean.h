@@ -1,0 +1,42 @@
+/* A pixel's values, from the film's integer sums. */
+#pragma once
+
+#include "kernel/film/film_types.h"
+#include "math/rgb.h"
+
+/* The sum of the weights of one half's samples. */
+INLINE float film_half_weight(const FilmLight *light, uint32_t spp, int half) {
+    return (float)((int64_t)((spp + 1 - (uint32_t)half) / 2) - 2 * light->negatives[half]);
+}
+
+/* Negative lobes can cancel every sample, which leaves a pixel black. */
+INLINE float film_inverse_weight(float weight) {
+    return weight != 0.0f ? 1.0f / weight : 0.0f;
+}
+
+INLINE Rgb film_mean(const int64_t sums[3], float weight) {
+    const float scale = film_inverse_weight(weight) * (1.0f / FILM_ONE);
+    return rgb_scale(rgb((float)sums[0], (float)sums[1], (float)sums[2]), scale);
+}
+
+INLINE Rgb film_raw_colour(const FilmLight *light, float weight) {
+    int64_t sums[3];
+    for (int c = 0; c < 3; c++) {
+        sums[c] = light->scattered[0][c] + light->scattered[1][c] + light->direct[c];
+    }
+    return film_mean(sums, weight);
+}
+
+/* Exactly 0 and 1 where the samples agree, however division rounds. */
+INLINE float film_alpha(const FilmLight *light, float weight) {
+    const float covered = weight - (float)light->background;
+    return light->background == 0 ? 1.0f : saturate_float(covered * film_inverse_weight(weight));
+}
+
+/* Of the mean of the scattered light, from the gap between the halves. 0 with only one half. */
+INLINE Rgb film_variance(const FilmLight *light, float even_weight, float odd_weight) {
+    const Rgb gap = rgb_sub(film_mean(light->scattered[0], even_weight),
+                            film_mean(light->scattered[1], odd_weight));
+    const float share = square(film_inverse_weight(even_weight + odd_weight));
+    return rgb_scale(rgb_mul(gap, gap), fabsf(even_weight * odd_weight) * share);
+}

@@ -1,0 +1,35 @@
+/* The film: sums of samples as 64-bit fixed point, so that their order never shows. */
+#pragma once
+
+#include "math/compat.h"
+#include "math/rect.h"
+
+#define FILM_ONE 0x1p20f        /* The integer that stands for 1. */
+#define FILM_MAX_SAMPLE 0x1p22f /* Brighter samples are capped, and counted. */
+
+enum {
+    FILM_MAX_SPP = 1 << 21 /* With that cap, no sum of this many samples wraps. */
+};
+
+/* A sample has weight 1, or -1 in a negative lobe of the pixel filter, and goes to the half given
+ * by the lowest bit of its index. The raw pixel is (both halves + direct) / the sum of weights. */
+typedef struct FilmLight {
+    int64_t scattered[2][3];
+    int64_t direct[3];    /* Emitters and background that the camera sees itself. */
+    int64_t negatives[2]; /* A plain count of each half's samples of weight -1. */
+    int64_t background;   /* The plain sum of the weights of samples left out as transparent. */
+} FilmLight;
+
+/* Albedo and normal are those of the first rough surface, seen through mirrors and glass. */
+typedef struct FilmGuides {
+    int64_t albedo[3];
+    int64_t normal[3]; /* In the world, facing the ray. */
+    int64_t depth;     /* To the first hit, over the frame's `depth_scale`; 0 for none. */
+} FilmGuides;
+
+/* Rows of `area.width` pixels, top first, in the memory of one device. */
+typedef struct Film {
+    FilmLight *light;
+    FilmGuides *guides; /* NULL when nothing will read them. */
+    Rect area;
+} Film;

@@ -1,0 +1,51 @@
+/* What both devices' filters ask of a schedule. docs/denoiser.md describes the method.
+ *
+ * A filter works in a square window of fixed size: a core that it finishes, and a halo on every
+ * side that it only reads. A pixel's result depends on the film within the halo of it and, but
+ * for rounding, on nothing else, so neither tiles nor a crop show. */
+#pragma once
+
+#include "kernel/film/film_types.h"
+#include "math/rgb.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    DENOISE_HALO = 32,
+    /* cuFFT compiles code for each new size, so there are few. */
+    DENOISE_WINDOW_SMALL = 128,
+    DENOISE_WINDOW_MEDIUM = 256,
+    DENOISE_WINDOW_LARGE = 512,
+    /* Tiles whose sides are multiples of these fill their windows. */
+    DENOISE_CORE_SMALL = DENOISE_WINDOW_SMALL - 2 * DENOISE_HALO,
+    DENOISE_CORE_MEDIUM = DENOISE_WINDOW_MEDIUM - 2 * DENOISE_HALO,
+    DENOISE_CORE_LARGE = DENOISE_WINDOW_LARGE - 2 * DENOISE_HALO,
+};
+
+/* One rectangle to filter. Its pointers are into the memory of the filter's device. */
+typedef struct DenoiseJob {
+    Film film;                     /* With guides. Only `denoise_reach` of it is read. */
+    int frame_width, frame_height; /* Of the full frame, at whose border the film is mirrored. */
+    uint32_t spp;                  /* The film holds samples 0 to this. */
+    float white;                   /* The frame's typical bright value; above 0. */
+    Rect area;                     /* Of any size. */
+    /* Receives the finished pixels of `area`, with direct light, from its top left. */
+    Rgb *output;
+    int output_stride; /* Pixels from one row to the next. */
+} DenoiseJob;
+
+/* The pixels that must be traced before `area` is filtered: it and its halo, within the frame. */
+Rect denoise_reach(Rect area, int frame_width, int frame_height);
+
+/* The window that filters tiles of this size with the least work. */
+int denoise_window_size(int tile_width, int tile_height);
+
+/* A job is done in parts that each fit one window's core. */
+int denoise_part_count(const DenoiseJob *job, int window_size);
+DenoiseJob denoise_part(const DenoiseJob *job, int window_size, int index);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,78 @@
+/* What the filter reads of one pixel of the film. */
+#pragma once
+
+#include "kernel/film/film_mean.h"
+#include "kernel/filter/denoise.h"
+#include "math/vec.h"
+
+#define DENOISE_CEILING 64.0f /* Bounds what is transformed, so that float32 is enough. */
+#define DENOISE_DARK 0.01f    /* Differences in light dimmer than this matter less and less. */
+
+/* The network takes a transparent background for a sky this bright. Against black it would smooth
+ * the coverage of edges, and colour would no longer match alpha. */
+#define DENOISE_BACKDROP 0.5f
+
+/* Means of the samples. Light is in units of the frame's white. */
+typedef struct DenoiseSample {
+    Rgb colour;  /* Scattered light. */
+    float noise; /* One draw of the error in its grey, from the halves. 0 with only one half. */
+    Rgb direct;  /* Only as a guide: it includes the backdrop. */
+    Rgb albedo;
+    Vec3 normal;
+    float depth;
+} DenoiseSample;
+
+/* `x` and `y` are in the full frame. */
+INLINE size_t sample_film_index(const Film *film, int x, int y) {
+    return (size_t)(y - film->area.y) * film->area.width + (x - film->area.x);
+}
+
+INLINE DenoiseSample sample_read(const DenoiseJob *job, int x, int y) {
+    const size_t index = sample_film_index(&job->film, x, y);
+    const FilmLight *light = &job->film.light[index];
+    const FilmGuides *guides = &job->film.guides[index];
+    const float even = film_half_weight(light, job->spp, 0);
+    const float odd = film_half_weight(light, job->spp, 1);
+    const float weight = even + odd;
+    const float gap = rgb_mean(rgb_sub(film_mean(light->scattered[0], even * job->white),
+                                       film_mean(light->scattered[1], odd * job->white)));
+    const Rgb normal = film_mean(guides->normal, weight);
+    const DenoiseSample sample = {
+        .colour = rgb_add(film_mean(light->scattered[0], weight * job->white),
+                          film_mean(light->scattered[1], weight * job->white)),
+        .noise = gap * sqrtf(fabsf(even * odd)) * film_inverse_weight(weight),
+        .direct = rgb_madd(rgb_grey(DENOISE_BACKDROP), 1.0f - film_alpha(light, weight),
+                           film_mean(light->direct, weight * job->white)),
+        .albedo = film_mean(guides->albedo, weight),
+        .normal = vec3(normal.r, normal.g, normal.b),
+        .depth = (float)guides->depth * film_inverse_weight(weight) * (1.0f / FILM_ONE),
+    };
+    return sample;
+}
+
+/* The finished pixel, given its scattered light in units of white. */
+INLINE Rgb sample_compose(const DenoiseJob *job, int x, int y, Rgb scattered) {
+    const FilmLight *light = &job->film.light[sample_film_index(&job->film, x, y)];
+    const float weight =
+        film_half_weight(light, job->spp, 0) + film_half_weight(light, job->spp, 1);
+    const Rgb sum = rgb_madd(scattered, job->white, film_mean(light->direct, weight));
+    return rgb(max_float(sum.r, 0.0f), max_float(sum.g, 0.0f), max_float(sum.b, 0.0f));
+}
+
+/* A brightness that is safe to divide by. */
+INLINE float light_level(Rgb colour) {
+    return max_float(rgb_mean(colour), 0.0f) + DENOISE_DARK;
+}
+
+/* The share of a colour that lies under the ceiling. */
+INLINE float light_kept(Rgb colour) {
+    const float brightness = rgb_mean(rgb(fabsf(colour.r), fabsf(colour.g), fabsf(colour.b)));
+    return brightness > DENOISE_CEILING ? DENOISE_CEILING / brightness : 1.0f;
+}
+
+INLINE DenoiseSample sample_bounded(DenoiseSample sample) {
+    const float kept = light_kept(sample.colour);
+    sample.colour = rgb_scale(sample.colour, kept);
+    sample.noise *= kept;
+    return sample;
+}

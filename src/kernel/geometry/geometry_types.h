@@ -1,0 +1,63 @@
+/* Compiled geometry: what is read once a hit is known. Corner positions are in the BVH's leaves. */
+#pragma once
+
+#include "kernel/geometry/quadric_types.h"
+#include "kernel/texture/texture_types.h"
+
+enum {
+    NO_MEDIUM = 0xffff,
+    CLASS_BOUNDARY = 3, /* The tag class of `interface` materials; see `material_class`. */
+};
+
+#define VERTEX_NORMAL_ONE 32767.0f
+
+typedef struct Vertex {
+    alignas(16) Vec2 uv;
+    int16_t normal[3]; /* Outward, or zero where the mesh has none. */
+} Vertex;
+
+typedef struct VertexExtras {
+    alignas(16) Rgb colour;
+    float alpha;
+    Vec3 tangent;
+    float tangent_sign;
+    Vec2 second_uv;
+} VertexExtras;
+
+typedef struct Triangle {
+    alignas(16) uint32_t vertices[3];
+    uint32_t surface;
+} Triangle;
+
+enum {
+    SURFACE_UVS = 1 << 0,
+    SURFACE_EXTRAS = 1 << 1,
+    SURFACE_FLIPPED = 1 << 2, /* The outside is opposite to the winding normal. */
+    SURFACE_EMITS = 1 << 3,
+    SURFACE_SINGLE_SIDED = 1 << 4,
+    SURFACE_VERTEX_ALPHA = 1 << 5,
+};
+
+/* What the primitives of one placed shape share. Offsets wrap round, so they may be "negative". */
+typedef struct Surface {
+    alignas(16) uint32_t material;
+    uint32_t flags;
+    uint32_t light_offset; /* From a primitive's index to its light's. */
+    uint16_t inside, outside;
+    Input alpha;
+    float alpha_cutoff;
+    uint32_t emission_texture;
+    uint32_t extras_offset; /* From a vertex's index to that of its extras. */
+} Surface;
+
+/* "Own" is the space of its form; "parent" is the world, or the space of its object. */
+typedef struct Quadric {
+    Affine to_own, to_parent;
+    QuadricForm form;
+    uint32_t surface;
+} Quadric;
+
+typedef struct TreeInstance {
+    Affine to_object, to_world;
+    uint32_t root;
+} TreeInstance;

@@ -1,0 +1,107 @@
+/* Lights with no place: distant lights, and environment maps sampled through a grid of sums. */
+#pragma once
+
+#include "kernel/light/light_sample.h"
+#include "kernel/sampling/sphere_map.h"
+#include "kernel/scene_view.h"
+#include "kernel/texture/texture.h"
+
+INLINE int cell_at(float position, uint32_t count) {
+    return clamp_int((int)(position * (float)count), 0, (int)count - 1);
+}
+
+/* Wraps round in longitude, and stops at the poles so that one never leaks into the other. */
+INLINE Rgb lat_long_lookup(const TextureImage *image, Vec2 p) {
+    const float x = fmaf(saturate_float(p.x), image->width, -0.5f);
+    const float y = fmaf(saturate_float(p.y), image->height, -0.5f);
+    const int column = (int)floorf(x);
+    const int row = (int)floorf(y);
+    const int left = column < 0 ? image->width - 1 : column;
+    const int right = column + 1 < image->width ? column + 1 : 0;
+    const int top = row < 0 ? 0 : row;
+    const int bottom = row + 1 < image->height ? row + 1 : row;
+    const float across = x - (float)column;
+    return rgb_lerp(
+        rgb_lerp(image_texel(image, left, top), image_texel(image, right, top), across),
+        rgb_lerp(image_texel(image, left, bottom), image_texel(image, right, bottom), across),
+        y - (float)row);
+}
+
+INLINE Rgb environment_lookup(const SceneView *scene, const FarLight *light, Vec2 p) {
+    const TextureImage image = scene->shading.images[light->image];
+    const Rgb value = light->kind == FAR_LAT_LONG ? lat_long_lookup(&image, p)
+                                                  : image_texel(&image, cell_at(p.x, image.width),
+                                                                cell_at(p.y, image.height));
+    return rgb_mul(light->strength, rgb(max_float(value.r, 0.0f), max_float(value.g, 0.0f),
+                                        max_float(value.b, 0.0f)));
+}
+
+INLINE const float *environment_row_sums(const LightView *lights, const FarLight *light, int row) {
+    return &lights->sums[light->first_sum + light->rows + 1 + (uint32_t)row * (light->columns + 1)];
+}
+
+/* Per solid angle, for a cell and a direction in it, in the map's own space. In the world it
+ * grows by the cube of the length that `to_world` gives the direction. */
+INLINE float environment_pdf(const LightView *lights, const FarLight *light, int column, int row,
+                             Vec3 direction) {
+    const float *rows = &lights->sums[light->first_sum];
+    const float *cells = environment_row_sums(lights, light, row);
+    const float share = (rows[row + 1] - rows[row]) * (cells[column + 1] - cells[column]);
+    const float square_to_sphere = light->kind == FAR_LAT_LONG
+                                       ? 2.0f * PI * PI * max_float(lat_long_sine(direction), 1e-6f)
+                                       : 4.0f * PI;
+    return share * (float)(light->rows * light->columns) / square_to_sphere;
+}
+
+/* Returns the cell whose span of `sums` holds `u`, and moves `u` to its place in [0, 1). */
+INLINE int sums_invert(const float *sums, uint32_t count, float *u) {
+    uint32_t cell = 0;
+    for (uint32_t left = count; left > 1; left -= left / 2) {
+        cell += sums[cell + left / 2] <= *u ? left / 2 : 0;
+    }
+    const float within = (*u - sums[cell]) / (sums[cell + 1] - sums[cell]);
+    *u = ((float)cell + clamp_float(within, 0x1p-10f, 1.0f - 0x1p-10f)) / (float)count;
+    return (int)cell;
+}
+
+INLINE LightSample far_light_sample(const SceneView *scene, const FarLight *light, Vec2 u) {
+    LightSample sample = light_sample_none();
+    if (light->kind == FAR_DISTANT) {
+        sample.direction = light->direction;
+        sample.weight = light->strength;
+        return sample;
+    }
+    const LightView *lights = &scene->lights;
+    const int row = sums_invert(&lights->sums[light->first_sum], light->rows, &u.y);
+    const int column = sums_invert(environment_row_sums(lights, light, row), light->columns, &u.x);
+    const Vec3 direction =
+        light->kind == FAR_LAT_LONG ? lat_long_direction(u) : equal_area_direction(u);
+    const Vec3 stretched = affine_vector(&light->to_world, direction);
+    sample.direction = vec3_normalize(stretched);
+    sample.pdf = environment_pdf(lights, light, column, row, direction) *
+                 cube(vec3_dot(stretched, sample.direction));
+    sample.weight = rgb_scale(environment_lookup(scene, light, u), 1.0f / sample.pdf);
+    return sample;
+}
+
+/* What a ray that leaves the scene sees, weighted against light sampling. */
+INLINE Rgb background_radiance(const SceneView *scene, Vec3 direction, float direction_pdf) {
+    const LightView *lights = &scene->lights;
+    Rgb radiance = lights->sky;
+    for (uint32_t i = 0; i < lights->far_count; i++) {
+        const FarLight *light = &lights->far[i];
+        if (light->kind == FAR_DISTANT) {
+            continue;
+        }
+        const Vec3 stretched = affine_vector(&light->to_map, direction);
+        const float shrink = inverse_sqrt(vec3_dot(stretched, stretched));
+        const Vec3 own = vec3_scale(stretched, shrink);
+        const Vec2 p = light->kind == FAR_LAT_LONG ? lat_long_point(own) : equal_area_point(own);
+        const float pdf = environment_pdf(lights, light, cell_at(p.x, light->columns),
+                                          cell_at(p.y, light->rows), own) *
+                          cube(shrink);
+        radiance = rgb_madd(environment_lookup(scene, light, p),
+                            mis_weight(direction_pdf, light->probability * pdf), radiance);
+    }
+    return radiance;
+}

@@ -1,0 +1,131 @@
+/* Lights that have a place: emitting shapes, points and spots. */
+#pragma once
+
+#include "kernel/geometry/cutout.h"
+#include "kernel/light/light_sample.h"
+#include "kernel/light/light_shapes.h"
+
+/* `normal` is the shape's, before any flip, and `direction` points at the light. */
+INLINE bool light_faces(uint32_t flags, Vec3 normal, Vec3 direction) {
+    return flags & LIGHT_TWO_SIDED ||
+           (vec3_dot(normal, direction) < 0.0f) != ((flags & LIGHT_FLIPPED) != 0);
+}
+
+OUTLINE Rgb surface_emission_tint(const SceneView *scene, SurfaceHit hit) {
+    const Input tint = input_texture(scene->surfaces[hit.surface].emission_texture);
+    return input_rgb_at(FEATURES_ALL, &scene->shading, tint, &hit.point);
+}
+
+/* The factor on a textured light's radiance, times the chance that a ray would stop there. */
+OUTLINE Rgb light_tint_at(const SceneView *scene, const Light *light, Vec3 position) {
+    SurfaceHit hit;
+    if (light->kind == LIGHT_TRIANGLE) {
+        hit = surface_on_triangle(FEATURES_ALL, scene, light->index, light->corners,
+                                  triangle_weights_at(light->corners, position));
+    } else {
+        const Affine *to_own = &scene->quadrics[light->index].to_own;
+        hit = surface_on_quadric(scene, light->index, affine_point(to_own, position));
+    }
+    const float opacity = light->flags & LIGHT_UNSEEN ? 1.0f : surface_opacity(scene, &hit);
+    return rgb_scale(surface_emission_tint(scene, hit), opacity);
+}
+
+INLINE LightSample spot_light_sample(const Light *light, Vec3 from) {
+    const SpotLight *spot = &light->spot;
+    const Vec3 offset = vec3_sub(spot->position, from);
+    const float distance_squared = vec3_dot(offset, offset);
+    LightSample sample = light_sample_none();
+    sample.direction = vec3_normalize(offset);
+    sample.is_far = false;
+    sample.end = spot->position;
+    const float cosine = -vec3_dot(sample.direction, spot->direction);
+    const float ramp = saturate_float((cosine - spot->cos_outer) /
+                                      max_float(spot->cos_inner - spot->cos_outer, 1e-9f));
+    float falloff = square(ramp);
+    falloff *= light->flags & LIGHT_SQUARED_FALLOFF ? 1.0f : fmaf(-2.0f, ramp, 3.0f);
+    if (spot->range > 0.0f) {
+        falloff *= saturate_float(1.0f - square(distance_squared / square(spot->range)));
+    }
+    if (distance_squared > 0.0f) {
+        sample.weight = rgb_scale(light->strength, falloff / distance_squared);
+    }
+    return sample;
+}
+
+INLINE float light_cap_height(const Light *light, Vec3 from) {
+    return light->kind == LIGHT_SPHERE ? sphere_cap_height(light->sphere, from) : 0.0f;
+}
+
+INLINE ShapeSample light_shape_sample(Features features, const SceneView *scene, const Light *light,
+                                      Vec3 from, Vec2 u) {
+    if (!(features & FEATURE_QUADRICS) || light->kind == LIGHT_TRIANGLE) {
+        return triangle_light_sample(light->corners, from, u);
+    }
+    const float cap_height = light_cap_height(light, from);
+    if (cap_height > 0.0f) {
+        return sphere_light_sample(light->sphere, cap_height, from, u);
+    }
+    const Quadric *quadric = &scene->quadrics[light->index];
+    return quadric_light_at(quadric, from, quadric_sample(&quadric->form, u));
+}
+
+INLINE LightSample near_light_sample(Features features, const SceneView *scene, uint32_t index,
+                                     Vec3 from, Vec2 u) {
+    const Light light = LOAD(scene->lights.near[index]);
+    if (features & FEATURE_SPOTS && light.kind == LIGHT_SPOT) {
+        return spot_light_sample(&light, from);
+    }
+    const ShapeSample shape = light_shape_sample(features, scene, &light, from, u);
+    const Vec3 offset = vec3_sub(shape.position, from);
+    LightSample sample = light_sample_none();
+    if (!light_faces(light.flags, shape.normal, offset) ||
+        !(shape.pdf > 0.0f && shape.pdf < INFINITY)) {
+        return sample;
+    }
+    /* The shadow ray's own rounding grows with its length. */
+    const float margin = fmaf(vec3_length(offset), 4.0f * ROUNDING_MARGIN, shape.margin);
+    sample.direction = vec3_normalize(offset);
+    sample.is_far = false;
+    sample.end = position_lift(shape.position, shape.normal, margin, vec3_negate(offset));
+    sample.weight = rgb_scale(light.strength, 1.0f / shape.pdf);
+    sample.pdf = light.flags & LIGHT_UNSEEN ? 0.0f : shape.pdf;
+    if (features & FEATURE_TEXTURED_LIGHTS && light.flags & LIGHT_TEXTURED) {
+        const Rgb tint = light_tint_at(scene, &scene->lights.near[index], shape.position);
+        sample.weight = rgb_mul(sample.weight, tint);
+    }
+    return sample;
+}
+
+/* The density with which `near_light_sample` gives a point of an emitting shape. */
+INLINE float near_light_pdf(Features features, const SceneView *scene, const Light *light,
+                            Vec3 from, Vec3 position) {
+    if (!(features & FEATURE_QUADRICS) || light->kind == LIGHT_TRIANGLE) {
+        const TriangleView view = triangle_view(light->corners, from);
+        return triangle_view_pdf(&view, from, position);
+    }
+    const float cap_height = light_cap_height(light, from);
+    if (cap_height > 0.0f) {
+        return 0.5f * INV_PI / cap_height;
+    }
+    const Quadric *quadric = &scene->quadrics[light->index];
+    return quadric_light_at(quadric, from, affine_point(&quadric->to_own, position)).pdf;
+}
+
+/* What a ray along `direction` sees of the light that it has hit. */
+INLINE Rgb near_light_radiance(Features features, const SceneView *scene, const Light *light,
+                               const SurfaceHit *hit, Vec3 direction) {
+    bool faces;
+    if (!(features & FEATURE_QUADRICS) || light->kind == LIGHT_TRIANGLE) {
+        const Vec3 winding = vec3_cross(vec3_sub(light->corners[1], light->corners[0]),
+                                        vec3_sub(light->corners[2], light->corners[0]));
+        faces = light_faces(light->flags, winding, direction);
+    } else {
+        faces = light_faces(light->flags & LIGHT_TWO_SIDED, hit->point.geometric_normal, direction);
+    }
+    if (!faces) {
+        return rgb_grey(0.0f);
+    }
+    return features & FEATURE_TEXTURED_LIGHTS && light->flags & LIGHT_TEXTURED
+               ? rgb_mul(light->strength, surface_emission_tint(scene, *hit))
+               : light->strength;
+}

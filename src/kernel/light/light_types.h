@@ -1,0 +1,91 @@
+/* Compiled lights. Near lights have a place and sit in a tree; far lights have only directions. */
+#pragma once
+
+#include "kernel/texture/texture_types.h"
+
+typedef enum LightKind {
+    LIGHT_TRIANGLE,
+    LIGHT_QUADRIC,
+    LIGHT_SPHERE, /* A whole, round quadric that emits outwards: sampled by the cone it fills. */
+    LIGHT_SPOT,   /* A point light is a spot whose cone is the whole sphere. */
+} LightKind;
+
+enum {
+    LIGHT_TWO_SIDED = 1 << 0,
+    LIGHT_FLIPPED = 1 << 1,
+    LIGHT_TEXTURED = 1 << 2, /* Its surface has an emission texture or alpha. */
+    LIGHT_UNSEEN = 1 << 3,   /* No ray can hit it. */
+    LIGHT_SQUARED_FALLOFF = 1 << 4,
+};
+
+typedef struct SphereLight {
+    Vec3 centre;
+    float radius;
+} SphereLight;
+
+typedef struct SpotLight {
+    Vec3 position, direction;
+    float cos_inner, cos_outer, range;
+} SpotLight;
+
+typedef struct Light {
+    alignas(16) Rgb strength; /* Radiance, or a spot's intensity. */
+    uint32_t flags;
+    LightKind kind;
+    uint32_t index; /* Of its triangle or quadric. */
+    uint32_t trail; /* The turns from the tree's root to it, first in the lowest bit. */
+    union {
+        Vec3 corners[3];
+        SphereLight sphere;
+        SpotLight spot;
+    };
+} Light;
+
+/* Marks on a link in the light tree. */
+#define LIGHT_LEAF 0x80000000U /* It names a light, not a node. */
+#define LIGHT_TWINS                                                                                \
+    0x40000000U /* A node of two lights with the same bounds, as a quad's halves have. */
+
+/* Bounds the place, normals and strength of some lights. */
+typedef struct LightCluster {
+    alignas(16) Vec3 centre;
+    float radius;
+    Vec3 axis;
+    float intensity;
+    float cos_spread, sin_spread; /* Normals lie within this angle of the axis. */
+    float cos_emission;           /* Light leaves within this angle of a normal. */
+    uint32_t child;               /* A node, or LIGHT_LEAF with a light. */
+} LightCluster;
+
+typedef struct LightNode {
+    LightCluster sides[2];
+} LightNode;
+
+typedef enum FarLightKind {
+    FAR_DISTANT,
+    FAR_EQUAL_AREA,
+    FAR_LAT_LONG,
+} FarLightKind;
+
+typedef struct FarLight {
+    Affine to_world, to_map; /* They may stretch, but keep volume. */
+    Rgb strength;
+    float probability; /* Of being the light that is sampled. */
+    Vec3 direction;    /* Towards a distant light. */
+    FarLightKind kind;
+    uint32_t image;
+    /* A map's sampling grid. From `first_sum` on, `sums` holds the running sums over its rows and
+     * then those within each row, every list running from 0 to 1. */
+    uint32_t columns, rows, first_sum;
+} FarLight;
+
+typedef struct LightView {
+    const Light *near;
+    const LightNode *nodes;
+    const FarLight *far;
+    const float *sums;
+    uint32_t root; /* As `LightCluster.child`. */
+    uint32_t far_count;
+    float near_probability;
+    Rgb sky; /* Never sampled as a light: BSDF sampling already follows it best. */
+} LightView;

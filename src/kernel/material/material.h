@@ -1,0 +1,124 @@
+/* From a prepared material and a point to a Bsdf. bsdf/bsdf.h says what to do with one. */
+#pragma once
+
+#include "kernel/bsdf/bsdf.h"
+#include "kernel/material/material_normal.h"
+
+#define LEAST_COSINE 1e-6f /* Of wo, so that nothing divides by 0 at the horizon. */
+
+/* Materials whose parts lie outside this need another kernel variant. */
+INLINE Parts parts_within(Features features) {
+    Parts parts = PART_MATTE;
+    if (features & FEATURE_CONDUCTORS) {
+        parts |= PART_CONDUCTOR | PART_ROUGH;
+    }
+    if (features & FEATURE_COMMON_MATERIALS) {
+        parts |= PART_MATTE_BEHIND | PART_COAT | PART_DIELECTRIC | PART_ROUGH | PART_REFRACTS;
+    }
+    if (features & FEATURE_RARE_MATERIALS) {
+        parts |= PART_PRINCIPLED | PART_ANISOTROPIC | PART_THIN_WALL | PARTS_SECOND |
+                 PART_SECOND_ROUGH | PART_HAZE | PART_SHEEN | PART_UNLIT | PART_MIX;
+    }
+    if (features & FEATURE_IMAGES) {
+        parts |= PART_COLOUR_IMAGE | PART_BUMP_IMAGE;
+    }
+    return features & FEATURE_TEXTURE_GRAPHS ? parts | PART_GRAPHS : parts;
+}
+
+INLINE Parts material_parts(Features features, const Material *material) {
+    const Parts possible = parts_within(features);
+    const Parts certain = possible & (PARTS_FACETS | PART_UNLIT) ? 0 : PART_MATTE;
+    return (material->prepared.parts & possible) | certain;
+}
+
+INLINE void material_resolve_mix(ShadingSite *site, float *u) {
+    while (material_parts(site->features, site->material) & PART_MIX) {
+        const MixInputs *mix = &site->material->mix;
+        const bool second = sample_choose(u, saturate_float(site_float(site, mix->amount)));
+        site->material = &site->view->materials[mix->materials[second]];
+    }
+}
+
+INLINE Rgb material_colour(const ShadingSite *site, Parts parts) {
+    const Material *material = site->material;
+    Rgb colour = site_rgb(site, material->colour);
+    if (parts & PART_COLOUR_IMAGE) {
+        const DirectImage image = material->prepared.colour_image;
+        colour = rgb_mul(colour, direct_image_colour(site->view, image, site->point->uv));
+    }
+    if ((parts & PART_GRAPHS) && material->vertex_colours) {
+        colour = rgb_mul(colour, site->point->colour);
+    }
+    return rgb_saturate(colour);
+}
+
+INLINE void bsdf_set_roughness(const ShadingSite *site, Bsdf *bsdf) {
+    const Material *material = site->material;
+    const float alpha = material->prepared.alpha;
+    bsdf->alpha = vec2(alpha, bsdf->parts & PART_ANISOTROPIC ? material->prepared.alpha_v : alpha);
+    const Parts varying = PART_GRAPHS | PART_ROUGH;
+    if ((bsdf->parts & (varying | PART_PRINCIPLED)) == varying) {
+        const bool metal = bsdf->parts & PART_CONDUCTOR;
+        bsdf->alpha = roughness_alpha_at(site, metal ? &material->conductor.roughness
+                                                     : &material->dielectric.roughness);
+        bsdf->parts &= ggx_is_rough(bsdf->alpha) ? ~0U : ~(Parts)PART_ROUGH;
+    }
+}
+
+INLINE void bsdf_set_frame(const ShadingSite *site, Bsdf *bsdf, Vec3 wo) {
+    const Vec3 normal = material_normal(site, bsdf->parts);
+    const bool bends = bsdf->parts & PART_PRINCIPLED;
+    const bool inside = vec3_dot(bends ? site->point->geometric_normal : normal, wo) < 0.0f;
+    Vec3 facing = inside ? vec3_negate(normal) : normal;
+    facing = bends ? normal_bent_into_view(facing, wo) : facing;
+    bsdf->frame = bsdf->parts & PART_ANISOTROPIC
+                      ? frame_along(facing, surface_tangent(site->features, site->point))
+                      : frame_around(facing);
+    bsdf->wo = frame_to_local(bsdf->frame, wo);
+    bsdf->wo.z = clamp_float(bsdf->wo.z, LEAST_COSINE, 1.0f);
+    const float eta = site->material->prepared.eta;
+    bsdf->eta = inside && (bsdf->parts & PART_REFRACTS) ? 1.0f / eta : eta;
+}
+
+/* In the frame of the base. The base's normal map does not move it. */
+INLINE Vec3 clearcoat_normal(const ShadingSite *site, const Bsdf *bsdf, Vec3 wo) {
+    const PrincipledInputs *inputs = &site->material->principled;
+    if (!(bsdf->parts & PART_CLEARCOAT)) {
+        return vec3(0.0f, 0.0f, 1.0f);
+    }
+    Vec3 normal = site->point->shading_normal;
+    if ((bsdf->parts & PART_GRAPHS) && inputs->clearcoat_normal_map != NO_INDEX) {
+        normal = normal_mapped(site, inputs->clearcoat_normal_map, inputs->clearcoat_normal_scale);
+    }
+    normal = vec3_dot(site->point->geometric_normal, wo) < 0.0f ? vec3_negate(normal) : normal;
+    return frame_to_local(bsdf->frame, normal_bent_into_view(normal, wo));
+}
+
+/* `wo` is unit and points away from the surface. `u_mix` is uniform in [0, 1), and is read only
+ * with FEATURE_RARE_MATERIALS. An interface lets light straight through, as a delta lobe. */
+INLINE Bsdf material_bsdf(Features features, const ShadingView *view, uint32_t material,
+                          const SurfacePoint *point, Vec3 wo, float u_mix) {
+    ShadingSite site = {features, view, &view->materials[material], point};
+    material_resolve_mix(&site, &u_mix);
+    Bsdf bsdf;
+    memset(&bsdf, 0, sizeof bsdf);
+    bsdf.parts = material_parts(features, site.material);
+    bsdf.table = site.material->prepared.table;
+    bsdf.facet_chance = 1.0f;
+    bsdf.albedo = material_colour(&site, bsdf.parts);
+    bsdf.matte.front = bsdf.parts & PART_UNLIT ? rgb_grey(0.0f) : bsdf.albedo;
+    bsdf_set_frame(&site, &bsdf, wo);
+    bsdf_set_roughness(&site, &bsdf);
+    if (bsdf.parts & PART_PRINCIPLED) {
+        principled_set_up(&site, &bsdf, clearcoat_normal(&site, &bsdf, wo));
+    } else if (bsdf.parts & PART_BURIED_METAL) {
+        coated_conductor_set_up(&site, &bsdf, u_mix);
+    } else if (bsdf.parts & PART_CONDUCTOR) {
+        conductor_set_up(&site, &bsdf);
+    } else if (bsdf.parts & PART_COAT) {
+        coated_diffuse_set_up(&site, &bsdf, u_mix);
+    } else if (bsdf.parts & PART_MATTE_BEHIND) {
+        diffuse_transmission_set_up(&site, &bsdf);
+    }
+    return bsdf;
+}

@@ -1,0 +1,128 @@
+/* Materials as the scene stores them. `material_default` in compile/material/material.h fills one
+ * in. */
+#pragma once
+
+#include "kernel/texture/texture_types.h"
+
+typedef enum MaterialKind {
+    MATERIAL_DIFFUSE,
+    MATERIAL_COATED_DIFFUSE,
+    MATERIAL_CONDUCTOR,
+    MATERIAL_COATED_CONDUCTOR,
+    MATERIAL_DIELECTRIC,
+    MATERIAL_THIN_DIELECTRIC,
+    MATERIAL_DIFFUSE_TRANSMISSION,
+    MATERIAL_PRINCIPLED, /* glTF's metallic-roughness, with its extensions. */
+    MATERIAL_UNLIT,      /* Shows `colour` and scatters nothing. */
+    MATERIAL_MIX,
+    MATERIAL_INTERFACE, /* Only the boundary of a medium. */
+} MaterialKind;
+
+/* GGX alpha along dp/du and dp/dv, or its square if the material's `remap_roughness` is set. */
+typedef struct Roughness {
+    Input u, v;
+} Roughness;
+
+typedef struct ConductorInputs {
+    Input eta, k; /* Unused when the material's `from_reflectance` is set. */
+    Roughness roughness;
+} ConductorInputs;
+
+/* A dielectric surface: glass, or the coat of a layered material. */
+typedef struct DielectricInputs {
+    Roughness roughness;
+    Input thickness, albedo, g; /* The layer under a coat. */
+    float eta;
+    uint32_t max_depth; /* Of the walk inside that layer. */
+} DielectricInputs;
+
+/* Named and scaled as in the glTF specification. */
+typedef struct PrincipledInputs {
+    Input metallic, roughness, transmission;
+    Input specular, specular_colour;
+    Input clearcoat, clearcoat_roughness;
+    Input sheen_colour, sheen_roughness;
+    uint32_t clearcoat_normal_map;
+    float clearcoat_normal_scale;
+    float ior;
+    bool solid; /* Bounds a volume and refracts; otherwise a thin wall. */
+} PrincipledInputs;
+
+typedef struct MixInputs {
+    Input amount;          /* The share of the second material. */
+    uint32_t materials[2]; /* No chain of mixes leads back to itself. */
+} MixInputs;
+
+/* What a material is built from. Transport branches on these and not on kinds, so that kinds share
+ * code, and one mask removes what a kernel variant leaves out. */
+typedef uint32_t Parts;
+
+enum {
+    PART_MATTE = 1 << 0,        /* Reflects into the whole hemisphere. */
+    PART_MATTE_BEHIND = 1 << 1, /* Transmits likewise. */
+    PART_COAT = 1 << 2,         /* The matte part lies under the facets. */
+
+    /* A surface of facets has one of three Fresnel terms. */
+    PART_CONDUCTOR = 1 << 3,
+    PART_DIELECTRIC = 1 << 4,
+    PART_PRINCIPLED = 1 << 5,
+    PARTS_FACETS = PART_CONDUCTOR | PART_DIELECTRIC | PART_PRINCIPLED,
+    PART_ROUGH = 1 << 6, /* Otherwise the facets lie flat and make delta lobes. */
+    PART_ANISOTROPIC = 1 << 7,
+    PART_REFRACTS = 1 << 8,
+    PART_THIN_WALL = 1 << 9, /* Light passes the facets unbent. */
+
+    /* A second surface of facets, below or above the first. */
+    PART_BURIED_METAL = 1 << 10,
+    PART_CLEARCOAT = 1 << 11,
+    PARTS_SECOND = PART_BURIED_METAL | PART_CLEARCOAT,
+    PART_SECOND_ROUGH = 1 << 12,
+
+    PART_HAZE = 1 << 13, /* The layer under the coat scatters. */
+    PART_SHEEN = 1 << 14,
+    PART_UNLIT = 1 << 15,
+    PART_MIX = 1 << 16,
+
+    PART_COLOUR_IMAGE = 1 << 17,
+    PART_BUMP_IMAGE = 1 << 18,
+    PART_GRAPHS = 1 << 19, /* Some other input varies over the surface. */
+};
+
+/* The square of a complex index of refraction. */
+typedef struct Permittivity {
+    Rgb real, imaginary;
+} Permittivity;
+
+/* How many floats apart a coat's tables lie along each textured input; 0 for a constant one. */
+typedef struct CoatStrides {
+    uint32_t roughness, metal_roughness, thickness, g;
+} CoatStrides;
+
+/* Filled in by `materials_prepare`, in groups that are loaded together. */
+typedef struct MaterialPrepared {
+    alignas(16) Parts parts;
+    float alpha, eta; /* Of the first surface of facets. */
+    uint32_t table;   /* An offset into the tables. */
+    alignas(16) Permittivity permittivity;
+    float alpha_v;        /* `alpha` is then along dp/du. */
+    uint32_t glass_table; /* For a principled solid. */
+    DirectImage colour_image, bump_image;
+    CoatStrides strides;
+} MaterialPrepared;
+
+typedef struct Material {
+    MaterialKind kind;
+    uint32_t normal_map; /* An RGB texture in [0, 1], or NO_INDEX. It overrides `bump`. */
+    float normal_scale;
+    bool remap_roughness;
+    bool from_reflectance; /* A conductor given by `colour`. */
+    bool vertex_colours;   /* They multiply `colour`. */
+    Input colour;          /* Reflectance, or base colour. */
+    MaterialPrepared prepared;
+    Input bump; /* A height, if it has a texture. */
+    Input transmittance;
+    ConductorInputs conductor;
+    DielectricInputs dielectric;
+    PrincipledInputs principled;
+    MixInputs mix;
+} Material;

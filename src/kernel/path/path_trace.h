@@ -1,0 +1,38 @@
+/* The stages in their plain order, for a CPU thread, which follows one path at a time. */
+#pragma once
+
+#include "kernel/path/path_scatter.h"
+
+INLINE void path_trace_shadow(Features features, const SceneView *scene, Path *path, Shadow shadow,
+                              uint32_t *ray_count) {
+    for (;;) {
+        const Hit hit = scene_intersect(features, scene, &shadow.ray, RAY_SHADOW);
+        ++*ray_count;
+        if (hit.primitive == NO_INDEX) {
+            path_add_shadow(features, scene, path, shadow.light, ray_length(shadow.ray));
+            return;
+        }
+        if (!tag_is_boundary(features, scene->primitives[hit.primitive].rows[0].tag)) {
+            return;
+        }
+        shadow = shadow_cross(scene, shadow, hit);
+    }
+}
+
+/* Traces the path's ray and what follows from it. False once the path is ready to finish. */
+INLINE bool path_trace_segment(Features features, const PathContext *context, Path *path,
+                               uint32_t *ray_count) {
+    const SceneView *scene = context->scene;
+    const Hit hit = scene_intersect(features, scene, &path->ray, path_ray_kind(path));
+    ++*ray_count;
+    if (hit.primitive == NO_INDEX && !path_may_scatter_in_medium(features, scene, path->medium)) {
+        path_escape(features, context, path);
+        return false;
+    }
+    Shadow shadow;
+    const PathRays rays = path_advance(features, context, path, hit, &shadow);
+    if (rays.shadow) {
+        path_trace_shadow(features, scene, path, shadow, ray_count);
+    }
+    return rays.onward;
+}

@@ -1,0 +1,88 @@
+/* Meters the light that falls on surfaces, as an incident meter does, by dividing what leaves them
+ * by their albedo. A meter that only sees the picture would turn black and white models grey. */
+#include "staging/exposure.h"
+#include "base/memory.h"
+
+#define GLOSS_ALBEDO 0.04f /* What even a black surface reflects. */
+#define LIT_QUANTILE 0.85f /* White comes out at LIT_WHITE where the light is this bright. */
+#define LIT_WHITE 0.85f
+#define LIT_MOST_CONTRAST 8.0f /* Over the median: past it, a hot spot is left to burn out. */
+#define LEAST_LIT_SHARE 0.1f   /* Of the surfaces in view. With fewer, they show their own light. */
+#define GLOW_QUANTILE 0.9f
+#define DIMMEST_GLOW 0.1f         /* From here to 1, such surfaces are shown as they are. */
+#define BRIGHTEST_BACKGROUND 0.9f /* For its median. */
+#define STUDIO_MOST_GAIN 1.25f    /* Dark metal reads as poor light, and the studio's is known. */
+#define MOST_STOPS 40.0f
+
+/* What a sample reads on one meter, or 0 if that meter ignores it. */
+typedef float (*Meter)(const ExposureSample *sample);
+
+static float meter_incident(const ExposureSample *sample) {
+    const float scattered = rgb_luminance(sample->scattered);
+    const bool is_lit = sample->hit && scattered > rgb_luminance(sample->direct);
+    return is_lit ? scattered / min_float(rgb_luminance(sample->albedo) + GLOSS_ALBEDO, 1.0f)
+                  : 0.0f;
+}
+
+static float meter_surface(const ExposureSample *sample) {
+    return sample->hit ? rgb_largest(rgb_add(sample->direct, sample->scattered)) : 0.0f;
+}
+
+static float meter_background(const ExposureSample *sample) {
+    return sample->hit ? 0.0f : rgb_luminance(sample->direct);
+}
+
+typedef struct Reading {
+    float level; /* 0 if no sample counted. */
+    size_t count;
+} Reading;
+
+static int compare_floats(const void *a, const void *b) {
+    const float left = *(const float *)a;
+    const float right = *(const float *)b;
+    return (left > right) - (left < right);
+}
+
+static Reading meter_read(Meter meter, float quantile, const ExposureSample *samples, size_t count,
+                          float *levels) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        levels[kept] = meter(&samples[i]);
+        kept += isnormal(levels[kept]) && levels[kept] > 0.0f;
+    }
+    qsort(levels, kept, sizeof *levels, compare_floats);
+    return (Reading){kept ? levels[(size_t)(quantile * (float)(kept - 1))] : 0.0f, kept};
+}
+
+static float gain_choose(Reading incident, Reading surface, Reading background,
+                         bool is_studio_lit) {
+    float gain = 1.0f;
+    if ((float)incident.count > LEAST_LIT_SHARE * (float)surface.count) {
+        gain = LIT_WHITE / incident.level;
+    } else if (surface.count > 0) {
+        gain = clamp_float(surface.level, DIMMEST_GLOW, 1.0f) / surface.level;
+    }
+    /* A backdrop must not burn out, but the view through a window may. */
+    if (4 * background.count <= surface.count) {
+        return gain;
+    }
+    return min_float(gain,
+                     is_studio_lit ? STUDIO_MOST_GAIN : BRIGHTEST_BACKGROUND / background.level);
+}
+
+bool exposure_choose(const ExposureSample *samples, size_t count, bool is_studio_lit, float *stops,
+                     Error *error) {
+    float *levels = memory_zeroed(count, sizeof *levels, error);
+    if (!levels) {
+        return false;
+    }
+    Reading incident = meter_read(meter_incident, LIT_QUANTILE, samples, count, levels);
+    const Reading typical = meter_read(meter_incident, 0.5f, samples, count, levels);
+    incident.level = min_float(incident.level, LIT_MOST_CONTRAST * typical.level);
+    const Reading surface = meter_read(meter_surface, GLOW_QUANTILE, samples, count, levels);
+    const Reading background = meter_read(meter_background, 0.5f, samples, count, levels);
+    free(levels);
+    const float exact = log2f(gain_choose(incident, surface, background, is_studio_lit));
+    *stops = roundf(10.0f * clamp_float(exact, -MOST_STOPS, MOST_STOPS)) / 10.0f + 0.0f;
+    return true;
+}
