@@ -20,8 +20,8 @@ include(cmake/Cuda.cmake)
 add_library(tessera_core STATIC)
 target_include_directories(tessera_core PUBLIC include src)
 target_link_libraries(tessera_core PUBLIC OpenMP::OpenMP_C Threads::Threads m)
-foreach(folder base math kernel scene accel image import compile staging film device cpu render bench
-               regress cli)
+foreach(folder base math kernel scene accel image import compile staging film device cpu pipeline
+               api render bench regress cli)
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(cuda)

@@ -11,7 +11,7 @@ target_link_libraries(tessera_core PUBLIC CUDA::cudart_static)
 
 # Only `--launch device` needs relocatable device code and the device runtime.
 add_library(tessera_parent_kernel STATIC parent_kernel.cu)
-target_include_directories(tessera_parent_kernel PRIVATE ../src)
+target_include_directories(tessera_parent_kernel PRIVATE ../include ../src)
 set_target_properties(tessera_parent_kernel PROPERTIES
   CUDA_SEPARABLE_COMPILATION ON CUDA_RESOLVE_DEVICE_SYMBOLS ON)
 target_link_libraries(tessera_core PRIVATE tessera_parent_kernel)

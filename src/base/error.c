@@ -8,6 +8,7 @@ void error_format(Error *error, Status status, const char *format, ...) {
     va_start(arguments, format);
     error->status = status;
     error->field[0] = '\0';
+    error->out_of_memory = false;
     (void)vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
 }
@@ -20,6 +21,7 @@ void error_locate(Error *error, Place place) {
         error_format(error, cause.status, "%s: %s", place.file, cause.message);
     }
     error_name_field(error, cause.field);
+    error->out_of_memory = cause.out_of_memory;
 }
 
 void error_name_field(Error *error, const char *field) {

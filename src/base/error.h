@@ -2,7 +2,7 @@
  * having filled it in. Only `main` prints an error or exits. */
 #pragma once
 
-#include <stdbool.h>
+#include "tessera/tessera.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -10,21 +10,15 @@ extern "C" {
 
 #define PRINTF_LIKE(position) __attribute__((format(printf, (position), (position) + 1)))
 
-/* The values are the process's exit status. */
-typedef enum Status {
-    STATUS_OK = 0,
-    STATUS_DIFFERENT = 1, /* Images differ, or a test or baseline failed. */
-    STATUS_BAD_INPUT = 2,
-    STATUS_SYSTEM = 3, /* The device, memory or disk failed. */
-} Status;
-
-typedef struct Error {
-    Status status;
-    char message[1024];
-    /* The field of a public descriptor that is at fault or would help, such as "look_at"; or "".
-     * Each client names it in its own way, so no message below the commands holds a flag. */
-    char field[32];
-} Error;
+/* Short names for the public ones. A status is also the process's exit status. Each client names
+ * an error's field in its own way, so no message below the commands holds a flag. */
+typedef TesseraStatus Status;
+typedef TesseraError Error;
+#define STATUS_OK TESSERA_OK
+#define STATUS_DIFFERENT TESSERA_DIFFERENT /* Also for a test or a baseline that failed. */
+#define STATUS_BAD_INPUT TESSERA_BAD_INPUT
+#define STATUS_SYSTEM TESSERA_SYSTEM
+#define STATUS_CANCELLED TESSERA_CANCELLED
 
 /* A place in a user's file. Line 0 stands for the file as a whole. */
 typedef struct Place {

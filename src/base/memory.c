@@ -12,6 +12,7 @@ enum {
 static void *out_of_memory(size_t count, size_t size, Error *error) {
     error_format(error, STATUS_SYSTEM, "out of memory: could not take %.1f MiB",
                  (double)count * (double)size / (1 << 20));
+    error->out_of_memory = true;
     return NULL;
 }
 

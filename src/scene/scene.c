@@ -37,6 +37,14 @@ void scene_free(Scene *scene) {
     for (size_t i = 0; i < scene->images.count; i++) {
         free((void *)scene->images.items[i].texels);
     }
+    for (size_t i = 0; i < scene->label_names.count; i++) {
+        free(scene->label_names.items[i]);
+    }
+    for (size_t i = 0; i < scene->material_names.count; i++) {
+        free(scene->material_names.items[i]);
+    }
+    array_free(&scene->label_names);
+    array_free(&scene->material_names);
     array_free(&scene->cameras);
     array_free(&scene->meshes);
     array_free(&scene->shapes);
@@ -46,6 +54,27 @@ void scene_free(Scene *scene) {
     array_free(&scene->images);
     array_free(&scene->media);
     array_free(&scene->sources);
+}
+
+uint32_t scene_add_label(Scene *scene, const char *name, Error *error) {
+    char *copy = string_format(error, "%s", name ? name : "");
+    if (!copy || !array_push(&scene->label_names, copy, error)) {
+        free(copy);
+        return 0;
+    }
+    return (uint32_t)scene->label_names.count;
+}
+
+bool scene_name_material(Scene *scene, uint32_t material, const char *name, Error *error) {
+    while (scene->material_names.count <= material) {
+        if (!array_push(&scene->material_names, NULL, error)) {
+            return false;
+        }
+    }
+    char **slot = &scene->material_names.items[material];
+    free(*slot);
+    *slot = string_format(error, "%s", name);
+    return *slot != NULL;
 }
 
 Shape shape_default(void) {

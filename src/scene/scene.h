@@ -53,12 +53,14 @@ typedef struct Shape {
     uint32_t inside, outside; /* Media. If they are equal, a ray keeps the one it is in. */
     bool reversed;
     bool single_sided; /* The camera sees through its back. */
+    uint32_t label;    /* Its number in the object layer, unless its instance has one. */
 } Shape;
 
 /* A copy of every shape of one object. */
 typedef struct Instance {
     Affine to_world;
     uint32_t object;
+    uint32_t label; /* Its number in the object layer; 0 leaves that to its shapes. */
 } Instance;
 
 typedef enum SourceKind {
@@ -136,12 +138,18 @@ typedef struct Scene {
     ARRAY(TextureImage) images; /* The scene owns their texels. */
     ARRAY(Medium) media;
     ARRAY(LightSource) sources;
+    ARRAY(char *) label_names;    /* Owned. Item i names the label i + 1. */
+    ARRAY(char *) material_names; /* Owned, or NULL. It may be shorter than `materials`. */
 } Scene;
 
 /* Empty, with pbrt's default settings. */
 Scene scene_empty(void);
 void scene_free(Scene *scene);
 void mesh_free(Mesh *mesh);
+
+/* Returns the new label, or 0 on failure. A NULL `name` is "". */
+uint32_t scene_add_label(Scene *scene, const char *name, Error *error);
+bool scene_name_material(Scene *scene, uint32_t material, const char *name, Error *error);
 
 /* Opaque, dark, in the world and in no medium. It still needs geometry and a material. */
 Shape shape_default(void);

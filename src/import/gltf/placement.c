@@ -27,7 +27,7 @@ static bool object_add(Item mesh, Item weighted, uint32_t *object) {
 }
 
 static bool instance_add(Item node, Matrix to_world, uint32_t object) {
-    const Instance instance = {matrix_to_affine(to_world), object};
+    const Instance instance = {.to_world = matrix_to_affine(to_world), .object = object};
     if (!model_transform_is_tame(&to_world)) {
         return item_fail(node, MODEL_BAD_TRANSFORM);
     }

@@ -54,7 +54,7 @@ static bool mesh_place(Model *model, const struct aiMesh *source, MeshUse *use, 
             return false;
         }
     }
-    return array_push(&scene->instances, ((Instance){to_world, use->object}), model->error);
+    return array_push(&scene->instances, ((Instance){to_world, use->object, 0}), model->error);
 }
 
 static Vec3 vector_from(struct aiVector3D v) {

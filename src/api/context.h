@@ -1,0 +1,21 @@
+#pragma once
+
+#include <locale.h>
+#include <pthread.h>
+
+#include "base/counted.h"
+#include "base/parallel.h"
+
+struct TesseraContext {
+    Counted counted;
+    Workers *workers;
+    locale_t plain_locale;
+    struct Pipeline *pipeline;
+
+    pthread_mutex_t log_lock;
+    TesseraLogFunction log;
+    void *log_user;
+};
+
+TesseraContext *context_retain(TesseraContext *context);
+void context_log(TesseraContext *context, const TesseraMessage *message);
