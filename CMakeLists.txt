@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(tessera VERSION 0.1.0 DESCRIPTION "A tiled GPU path tracer" LANGUAGES C)
+project(tessera VERSION 0.2.0 DESCRIPTION "A GPU path tracer" LANGUAGES C CXX)
 
 option(TESSERA_CUDA "Build the CUDA back end when nvcc is found" ON)
 option(TESSERA_TESTS "Build the tests" ON)
@@ -16,15 +16,34 @@ include(cmake/Compiler.cmake)
 include(cmake/Libraries.cmake)
 include(cmake/Cuda.cmake)
 
-# Everything but the command line. Each folder adds its own sources and libraries.
+set(version_definitions TESSERA_VERSION="${PROJECT_VERSION}"
+    TESSERA_BACK_ENDS="cpu$<$<BOOL:${TESSERA_HAS_CUDA}>:, cuda>")
+
+# The library's objects, with every inner function in reach of the programs and the tests. Each
+# folder adds its own sources and libraries.
 add_library(tessera_core STATIC)
 target_include_directories(tessera_core PUBLIC include src)
-target_link_libraries(tessera_core PUBLIC OpenMP::OpenMP_C Threads::Threads m)
+target_link_libraries(tessera_core PUBLIC Threads::Threads m)
+set_target_properties(tessera_core PROPERTIES C_VISIBILITY_PRESET hidden)
 foreach(folder base math kernel scene accel image import compile staging film device cpu pipeline
-               api render bench regress cli)
+               api render)
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(cuda)
+set_source_files_properties(src/api/entry.c PROPERTIES
+  COMPILE_DEFINITIONS "${version_definitions}" COMPILE_OPTIONS "${any_processor_flags}")
+
+# What the commands are made of. None of it is in libtessera.
+add_library(tessera_clients STATIC)
+target_link_libraries(tessera_clients PUBLIC tessera_core)
+foreach(folder client batch bench regress cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder})
+    add_subdirectory(src/${folder})
+  endif()
+endforeach()
+
+include(cmake/OpenMpRuntime.cmake)
+include(cmake/Libtessera.cmake)
 add_subdirectory(tools/denoiser)
 add_subdirectory(packaging)
 add_subdirectory(benchmarks)

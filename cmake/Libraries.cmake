@@ -1,5 +1,4 @@
 # The libraries that every build needs. Optional ones are found by the folder that uses them.
-find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)

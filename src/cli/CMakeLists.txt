@@ -11,9 +11,8 @@ add_library(tessera_cli STATIC
   render_command.c
   scene_info.c
 )
-target_link_libraries(tessera_cli PUBLIC tessera_core)
-target_compile_definitions(tessera_cli PRIVATE TESSERA_VERSION="${PROJECT_VERSION}"
-  TESSERA_BACK_ENDS="cpu$<$<BOOL:${TESSERA_HAS_CUDA}>:, cuda>")
+target_link_libraries(tessera_cli PUBLIC tessera_clients)
+target_compile_definitions(tessera_cli PRIVATE ${version_definitions})
 
 add_executable(tessera main.c)
 target_link_libraries(tessera PRIVATE tessera_cli)
@@ -28,6 +27,4 @@ if(MPI_C_FOUND)
 endif()
 
 # `main` must run on any processor, to say that it is too old.
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set_source_files_properties(main.c mpi_main.c PROPERTIES COMPILE_OPTIONS -march=x86-64)
-endif()
+set_source_files_properties(main.c mpi_main.c PROPERTIES COMPILE_OPTIONS "${any_processor_flags}")
