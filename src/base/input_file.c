@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 #include <zlib.h>
 
-#include "base/input_log.h"
 #include "base/memory.h"
 #include "base/path.h"
 
@@ -99,7 +98,7 @@ bool input_file_read(const char *path, Bytes *bytes, Error *error) {
     Bytes content = {0};
     const bool ok = path_has_suffix(path, ".gz") ? read_gzip(path, size, &content, error)
                                                  : read_plain(path, size, &content, error);
-    if (!ok || !input_log_note(path, content.data, content.size, error)) {
+    if (!ok) {
         free(content.data);
         return false;
     }

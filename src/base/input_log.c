@@ -1,43 +1,192 @@
 #include "base/input_log.h"
 
+#include <errno.h>
+#include <limits.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/digest.h"
+#include "base/memory.h"
 #include "base/path.h"
 #include "base/same_file.h"
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static InputLog *current;
+enum {
+    MOST_LINKS = 40 /* On one path, as in Linux. */
+};
 
-void input_log_record(InputLog *log) {
-    current = log;
+typedef struct InputRecord {
+    char *path;      /* Its real folder, then its name as it was asked for. */
+    bool is_outside; /* Of the main file's folder. */
+    uint64_t content;
+} InputRecord;
+
+/* A real folder is absolute, has no link in it, and ends in a slash. */
+struct InputLog {
+    char *written_home; /* The main file's folder, as its path has it. */
+    char *home, *limit; /* Real folders. `home` is NULL if there is no such folder. */
+    bool wants_digest;
+    pthread_mutex_t lock;
+    ARRAY(InputRecord) records;
+};
+
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
 }
 
-/* Names count, so that two files cannot swap their contents unnoticed. */
-static uint64_t with_name(uint64_t content, const char *path) {
-    const bool is_first =
-        current->records.count == 0 || content == current->records.items[0].digest;
-    return is_first ? content : digest_add(content, path_name(path), strlen(path_name(path)));
+/* NULL on failure, with errno set. */
+static char *real_folder(const char *folder) {
+    char real[PATH_MAX];
+    Error unused;
+    return realpath(*folder ? folder : ".", real)
+               ? string_format(&unused, "%s%s", real, real[1] ? "/" : "")
+               : NULL;
 }
 
-bool input_log_note(const char *path, const void *bytes, size_t size, Error *error) {
-    if (!current) {
-        return true;
+InputLog *input_log_create(const char *main_path, bool wants_digest, const char *confine_to,
+                           Error *error) {
+    InputLog *log = memory_zeroed(1, sizeof *log, error);
+    if (!log) {
+        return NULL;
     }
-    const uint64_t content = current->wants_digest ? digest_add(0, bytes, size) : 0;
-    pthread_mutex_lock(&lock);
-    const InputRecord record = {string_format(error, "%s", path), with_name(content, path)};
-    const bool noted = record.path && array_push(&current->records, record, error);
-    pthread_mutex_unlock(&lock);
-    if (!noted) {
+    *log = (InputLog){.written_home = path_beside(main_path, "", error),
+                      .wants_digest = wants_digest,
+                      .lock = PTHREAD_MUTEX_INITIALIZER};
+    bool ok = log->written_home != NULL;
+    if (ok && confine_to) {
+        log->limit = real_folder(confine_to);
+        ok = log->limit ||
+             error_in_field(error, "confine_to", "%s: %s", confine_to, strerror(errno));
+    }
+    if (!ok) {
+        input_log_destroy(log);
+        return NULL;
+    }
+    log->home = real_folder(log->written_home);
+    return log;
+}
+
+void input_log_destroy(InputLog *log) {
+    if (!log) {
+        return;
+    }
+    for (size_t i = 0; i < log->records.count; i++) {
+        free(log->records.items[i].path);
+    }
+    array_free(&log->records);
+    pthread_mutex_destroy(&log->lock);
+    free(log->written_home);
+    free(log->home);
+    free(log->limit);
+    free(log);
+}
+
+/* A path being followed part by part, as the system would. */
+typedef struct PathWalk {
+    char at[PATH_MAX];   /* A real folder. */
+    char rest[PATH_MAX]; /* What is left to follow from it. */
+    int link_count;
+} PathWalk;
+
+/* Takes one part off `walk->rest`. Fails if that leaves `limit`, other than for the folders above
+ * it, which are known without looking. `realpath` would tell what exists outside. */
+static bool walk_step(PathWalk *walk, const char *limit) {
+    const size_t length = strcspn(walk->rest, "/"), end = strlen(walk->at);
+    const char *after = walk->rest + length + strspn(walk->rest + length, "/");
+    char target[PATH_MAX];
+    ssize_t target_length = 0;
+    if (length == 0) {
+        walk->at[1] = '\0';
+    } else if (length == 2 && starts_with(walk->rest, "..")) {
+        ((char *)memrchr(walk->at, '/', end > 1 ? end - 1 : 1))[1] = '\0';
+    } else if (length > 1 || walk->rest[0] != '.') {
+        if (end + length + 2 > sizeof walk->at) {
+            return false;
+        }
+        *(char *)mempcpy(walk->at + end, walk->rest, length) = '\0';
+        if (starts_with(walk->at, limit)) {
+            target_length = readlink(walk->at, target, sizeof target);
+        }
+        memcpy(walk->at + end + length, "/", 2);
+    }
+    if (target_length <= 0) {
+        memmove(walk->rest, after, strlen(after) + 1);
+        return starts_with(walk->at, limit) || starts_with(limit, walk->at);
+    }
+    if ((size_t)target_length + strlen(after) + 2 > sizeof target) {
+        return false;
+    }
+    walk->at[end] = '\0';
+    target[target_length] = '/';
+    memcpy(target + target_length + 1, after, strlen(after) + 1);
+    memcpy(walk->rest, target, strlen(target) + 1);
+    return ++walk->link_count <= MOST_LINKS;
+}
+
+static bool stays_within_limit(const InputLog *log, const char *path) {
+    PathWalk walk = {.at = "/"};
+    /* The user chose the way to the main file's folder, so it may go anywhere. */
+    const bool is_from_home = log->home && starts_with(path, log->written_home) &&
+                              (path[0] != '/' || log->written_home[0] == '/');
+    if (is_from_home) {
+        path += strlen(log->written_home);
+        path += strspn(path, "/");
+    }
+    char *current = !is_from_home && path[0] != '/' ? real_folder(".") : NULL;
+    const char *start = is_from_home ? log->home : current ? current : "/";
+    bool ok = snprintf(walk.at, sizeof walk.at, "%s", start) < PATH_MAX &&
+              snprintf(walk.rest, sizeof walk.rest, "%s", path) < PATH_MAX;
+    free(current);
+    while (ok && walk.rest[0]) {
+        ok = walk_step(&walk, log->limit);
+    }
+    return ok && starts_with(walk.at, log->limit);
+}
+
+bool input_log_allows(const InputLog *log, const char *path, Error *error) {
+    return !log || !log->limit || stays_within_limit(log, path) ||
+           error_in_field(error, "confine_to",
+                          "%s: leads outside %s, the folder to which reading is confined", path,
+                          log->limit);
+}
+
+static bool record_add(InputLog *log, const char *path, Bytes bytes, Error *error) {
+    char *written = path_beside(path, "", error);
+    if (!written) {
+        return false;
+    }
+    char *folder = real_folder(written);
+    const InputRecord record = {
+        .path = string_format(error, "%s%s", folder ? folder : written, path_name(path)),
+        .is_outside = !folder || !log->home || !starts_with(folder, log->home),
+        .content = log->wants_digest ? digest_add(0, bytes.data, bytes.size) : 0};
+    free(folder);
+    free(written);
+    pthread_mutex_lock(&log->lock);
+    const bool ok = record.path && array_push(&log->records, record, error);
+    pthread_mutex_unlock(&log->lock);
+    if (!ok) {
         free(record.path);
     }
-    return noted;
+    return ok;
+}
+
+bool input_log_read(InputLog *log, const char *path, Bytes *bytes, Error *error) {
+    Bytes content;
+    if (!input_log_allows(log, path, error) || !input_file_read(path, &content, error)) {
+        return false;
+    }
+    if (log && !record_add(log, path, content, error)) {
+        free(content.data);
+        return false;
+    }
+    *bytes = content;
+    return true;
 }
 
 bool input_log_holds(const InputLog *log, const char *path) {
-    for (size_t i = 0; i < log->records.count; i++) {
+    for (size_t i = 0; log && i < log->records.count; i++) {
         if (same_file(path, log->records.items[i].path)) {
             return true;
         }
@@ -45,29 +194,77 @@ bool input_log_holds(const InputLog *log, const char *path) {
     return false;
 }
 
+/* Names count, so that two files cannot swap their contents unnoticed. */
+static uint64_t named_content(const InputRecord *record) {
+    const char *name = path_name(record->path);
+    return digest_add(record->content, name, strlen(name));
+}
+
 static int compare_digests(const void *a, const void *b) {
-    const uint64_t left = ((const InputRecord *)a)->digest,
-                   right = ((const InputRecord *)b)->digest;
+    const uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
     return (left > right) - (left < right);
 }
 
-uint64_t input_log_digest(InputLog *log) {
-    InputRecord *records = log->records.items;
-    if (records) {
-        qsort(records, log->records.count, sizeof *records, compare_digests);
-    }
-    uint64_t all = 0;
-    for (size_t i = 0; records && i < log->records.count; i++) {
-        if (i == 0 || records[i].digest != records[i - 1].digest) {
-            all = digest_add(all, &records[i].digest, sizeof records[i].digest);
+static bool digest_as_format_1(const InputLog *const *logs, size_t count, uint64_t *digest,
+                               Error *error) {
+    ARRAY(uint64_t) files = {0};
+    bool ok = true;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; ok && logs[i] && j < logs[i]->records.count; j++) {
+            const InputRecord *record = &logs[i]->records.items[j];
+            const bool is_main = files.count == 0 || record->content == files.items[0];
+            const uint64_t file = is_main ? record->content : named_content(record);
+            ok = array_push(&files, file, error);
         }
     }
-    return all;
+    if (files.items) {
+        qsort(files.items, files.count, sizeof *files.items, compare_digests);
+    }
+    for (size_t i = 0; files.items && i < files.count; i++) {
+        if (i == 0 || files.items[i] != files.items[i - 1]) {
+            *digest = digest_add(*digest, &files.items[i], sizeof files.items[i]);
+        }
+    }
+    array_free(&files);
+    return ok;
 }
 
-void input_log_free(InputLog *log) {
-    for (size_t i = 0; i < log->records.count; i++) {
-        free(log->records.items[i].path);
+/* An order that moving the scene's folder does not change. */
+static int compare_places(const void *a, const void *b) {
+    const InputRecord *left = a, *right = b;
+    const int by_name = strcmp(path_name(left->path), path_name(right->path));
+    const int by_side = left->is_outside - right->is_outside;
+    return by_name ? by_name : by_side ? by_side : strcmp(left->path, right->path);
+}
+
+/* Files of one name are told apart by their order. */
+static bool digest_in_order(const InputLog *log, uint64_t *digest, Error *error) {
+    const size_t count = log->records.count;
+    InputRecord *sorted = memory_zeroed(count, sizeof *sorted, error);
+    if (!sorted) {
+        return false;
     }
-    array_free(&log->records);
+    const InputRecord *first = log->records.items;
+    qsort(memcpy(sorted, first, count * sizeof *sorted), count, sizeof *sorted, compare_places);
+    *digest = digest_add(*digest, &first->content, sizeof first->content);
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(sorted[i].path, first->path) != 0 &&
+            (i == 0 || strcmp(sorted[i].path, sorted[i - 1].path) != 0)) {
+            const uint64_t file = named_content(&sorted[i]);
+            *digest = digest_add(*digest, &file, sizeof file);
+        }
+    }
+    free(sorted);
+    return true;
+}
+
+bool input_logs_digest(const InputLog *const *logs, size_t count, InputDigests *digests,
+                       Error *error) {
+    *digests = (InputDigests){0};
+    bool ok = digest_as_format_1(logs, count, &digests->format_1, error);
+    for (size_t i = 0; ok && i < count; i++) {
+        ok = !logs[i] || logs[i]->records.count == 0 ||
+             digest_in_order(logs[i], &digests->current, error);
+    }
+    return ok;
 }

@@ -1,31 +1,40 @@
-/* A record of the files that `input_file_read` reads, on any thread, while a scene loads. */
+/* The files that one scene, or one environment, is read from. Every read goes through its log,
+ * which keeps it within a folder if asked to, and remembers it. Safe on several threads.
+ *
+ * A NULL log reads anywhere and remembers nothing. */
 #pragma once
 
 #include <stdint.h>
 
-#include "base/error.h"
-#include "base/memory.h"
+#include "base/input_file.h"
 
-typedef struct InputRecord {
-    char *path;
-    uint64_t digest;
-} InputRecord;
+typedef struct InputLog InputLog;
 
-/* Empty when zeroed. */
-typedef struct InputLog {
-    ARRAY(InputRecord) records;
-    bool wants_digest; /* Set it before recording. It costs a pass over every file. */
-} InputLog;
+/* `main_path` is the file that names the others, and must be read first. Digests cost a pass over
+ * every file. No file outside `confine_to` is read or looked at, unless that is NULL. */
+InputLog *input_log_create(const char *main_path, bool wants_digest, const char *confine_to,
+                           Error *error);
+void input_log_destroy(InputLog *log);
 
-/* Files go to `log` from now on, or nowhere if it is NULL. No thread may be reading one. */
-void input_log_record(InputLog *log);
-bool input_log_note(const char *path, const void *bytes, size_t size, Error *error);
+/* `input_file_read`, after `input_log_allows`. */
+bool input_log_read(InputLog *log, const char *path, Bytes *bytes, Error *error);
+
+/* Fails, in the field "confine_to", if `path` leaves the folder. Ask before any other use of a path
+ * that a file has given. The answer does not depend on what exists outside. */
+bool input_log_allows(const InputLog *log, const char *path, Error *error);
+
+/* No thread may be reading through a log while the functions below look at it. */
 
 /* Whether `path` leads to a file that was read. */
 bool input_log_holds(const InputLog *log, const char *path);
 
-/* One number for them all. It ignores their order, repeats and folders, and the name of the first,
- * so a scene may be moved or renamed. Checkpoints store it: it must not change between releases. */
-uint64_t input_log_digest(InputLog *log);
+/* Checkpoints store these, so neither may change between releases. Both ignore the order and the
+ * repeats of reads, and let a scene be moved and its main file renamed. */
+typedef struct InputDigests {
+    uint64_t format_1; /* Blind to two files of one name that have swapped folders. */
+    uint64_t current;
+} InputDigests;
 
-void input_log_free(InputLog *log);
+/* Over a scene's log, and then an environment's. NULL logs are skipped. */
+bool input_logs_digest(const InputLog *const *logs, size_t count, InputDigests *digests,
+                       Error *error);

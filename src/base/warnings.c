@@ -26,7 +26,8 @@ bool warnings_add(Warnings *warnings, Place place, Error *error, const char *for
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     if (warnings->strict) {
-        return error_at(error, place, "%s (refused under --strict)", message);
+        (void)error_in_field(error, "strict", "%s (refused, as loading is strict)", message);
+        return error_wrap(error, place);
     }
     for (size_t i = 0; i < warnings->list.count; i++) {
         if (strcmp(warnings->list.items[i].message, message) == 0) {

@@ -4,7 +4,7 @@
 
 typedef struct Importer {
     const char *suffix;
-    bool (*import)(const char *path, Scene *scene, Warnings *warnings, Error *error);
+    bool (*import)(const char *path, ImportOptions options, Scene *scene, Error *error);
 } Importer;
 
 static const Importer importers[] = {
@@ -13,14 +13,36 @@ static const Importer importers[] = {
     {".stl", import_model}, {".ply", import_model},    {".dae", import_model},
 };
 
-bool import_scene(const char *path, Scene *scene, Warnings *warnings, Error *error) {
+static const Importer *importer_for(const char *path) {
     for (size_t i = 0; i < COUNT_OF(importers); i++) {
         if (path_has_suffix(path, importers[i].suffix)) {
-            return importers[i].import(path, scene, warnings, error);
+            return &importers[i];
         }
+    }
+    return NULL;
+}
+
+bool import_knows_suffix(const char *path) {
+    return importer_for(path) != NULL;
+}
+
+bool import_scene(const char *path, ImportOptions options, Scene *scene, Error *error) {
+    const Importer *importer = importer_for(path);
+    if (importer) {
+        return importer->import(path, options, scene, error);
     }
     return error_set(error, STATUS_BAD_INPUT,
                      "%s: is not a scene: its name should end in .pbrt, .pbrt.gz, .gltf, .glb, "
                      ".obj, .fbx, .stl, .ply or .dae",
                      path);
+}
+
+bool import_texture(InputLog *inputs, const char *path, TextureFile *file, Error *error) {
+    Bytes bytes;
+    if (!input_log_read(inputs, path, &bytes, error)) {
+        return false;
+    }
+    const bool ok = texture_file_decode(path, bytes.data, bytes.size, file, error);
+    free(bytes.data);
+    return ok;
 }

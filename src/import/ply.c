@@ -1,6 +1,5 @@
 #include "import/ply.h"
 
-#include "base/input_file.h"
 #include "import/ply_vertices.h"
 #include "import/polygon.h"
 #include "scene/scene_limits.h"
@@ -169,10 +168,10 @@ bool ply_decode(const char *name, const void *bytes, size_t size, Mesh *mesh, Pa
     return true;
 }
 
-bool ply_read(const char *path, Mesh *mesh, PatchLayout *patches, Error *error) {
+bool ply_read(InputLog *inputs, const char *path, Mesh *mesh, PatchLayout *patches, Error *error) {
     Bytes bytes = {0};
     *mesh = (Mesh){0};
-    const bool ok = input_file_read(path, &bytes, error) &&
+    const bool ok = input_log_read(inputs, path, &bytes, error) &&
                     ply_decode(path, bytes.data, bytes.size, mesh, patches, error);
     free(bytes.data);
     return ok;

@@ -7,13 +7,14 @@
 #include "image/texture_file.h"
 #include "import/import.h"
 
-static bool read_environment(const char *path, StagingOptions *staging, Error *error) {
+static bool read_environment(InputLog *inputs, const char *path, StagingOptions *staging,
+                             Error *error) {
     if (strcmp(path, "studio") == 0) {
         staging->studio = true;
         return true;
     }
     TextureFile file;
-    if (!texture_file_read(path, &file, error)) {
+    if (!import_texture(inputs, path, &file, error)) {
         return false;
     }
     if (!texture_file_linearize(&file, error)) {
@@ -33,7 +34,8 @@ static bool stage(LoadedScene *loaded, const RenderOptions *options, Error *erro
         settings->max_depth = (uint32_t)options->max_depth.value;
     }
     StagingOptions staging = options->staging;
-    return (!options->environment || read_environment(options->environment, &staging, error)) &&
+    return (!options->environment ||
+            read_environment(loaded->inputs, options->environment, &staging, error)) &&
            scene_stage(&loaded->scene, &staging, &loaded->staging, error);
 }
 
@@ -77,7 +79,9 @@ bool loaded_scene_read(LoadedScene *loaded, const char *path, const RenderOption
                          "--env and --sky both replace the environment; give only one");
     }
     const double start = clock_seconds();
-    if (!import_scene(path, &loaded->scene, &loaded->warnings, error) ||
+    loaded->inputs = input_log_create(path, true, NULL, error);
+    const ImportOptions import = {.inputs = loaded->inputs, .warnings = &loaded->warnings};
+    if (!loaded->inputs || !import_scene(path, import, &loaded->scene, error) ||
         !stage(loaded, options, error) || !choose_crop(loaded, options->crop, error)) {
         return false;
     }
@@ -94,4 +98,5 @@ void loaded_scene_free(LoadedScene *loaded) {
     }
     scene_free(&loaded->scene);
     warnings_free(&loaded->warnings);
+    input_log_destroy(loaded->inputs);
 }

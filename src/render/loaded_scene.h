@@ -1,6 +1,7 @@
 /* A scene file, imported, staged and compiled under a render's options. It needs no device. */
 #pragma once
 
+#include "base/input_log.h"
 #include "base/warnings.h"
 #include "render/render_options.h"
 
@@ -9,6 +10,7 @@ typedef struct LoadedScene {
     Scene scene; /* Its settings include the options' overrides. */
     Staging staging;
     Warnings warnings;
+    InputLog *inputs; /* The environment is read through it too. */
     CompiledScene *compiled;
     Rect crop;
     double load_seconds, compile_seconds;

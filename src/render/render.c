@@ -87,13 +87,14 @@ static bool check_inputs_are_spared(const InputLog *inputs, const RenderOptions 
 
 static bool load(Render *render, const char *scene_path, Error *error) {
     const RenderOptions *options = &render->options;
-    InputLog inputs = {.wants_digest = options->checkpoint || render->cluster->size > 1};
-    input_log_record(&inputs);
-    const bool loaded = loaded_scene_read(&render->loaded, scene_path, options, error) &&
-                        check_inputs_are_spared(&inputs, options, error);
-    input_log_record(NULL);
-    render->files_digest = input_log_digest(&inputs);
-    input_log_free(&inputs);
+    if (!loaded_scene_read(&render->loaded, scene_path, options, error)) {
+        return false;
+    }
+    const InputLog *inputs = render->loaded.inputs;
+    InputDigests digests = {0};
+    const bool loaded = check_inputs_are_spared(inputs, options, error) &&
+                        input_logs_digest(&inputs, 1, &digests, error);
+    render->files_digest = digests.format_1;
     return loaded;
 }
 

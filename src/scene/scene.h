@@ -128,6 +128,9 @@ typedef struct Scene {
     SceneSettings settings;
     bool is_model; /* glTF or a model file: right-handed, y up, and given defaults. */
     bool z_up;     /* A model that stands on z instead. */
+    /* Users' coordinates are the scene's plus this. It is 0 unless the file lies so far from the
+     * origin that floats could not hold it. */
+    double origin[3];
     ARRAY(SceneCamera) cameras;
     ARRAY(Mesh) meshes;
     ARRAY(Shape) shapes;

@@ -60,7 +60,8 @@ static bool try_importing(void) {
     Scene scene = scene_empty();
     Warnings warnings = {0};
     Error error = {0};
-    const bool accepted = fuzz_verdict(import_scene(scene_path, &scene, &warnings, &error), &error);
+    const bool accepted = fuzz_verdict(
+        import_scene(scene_path, (ImportOptions){.warnings = &warnings}, &scene, &error), &error);
     for (size_t i = 0; accepted && i < scene.meshes.count; i++) {
         fuzz_check_mesh(&scene.meshes.items[i]);
     }

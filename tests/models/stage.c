@@ -15,7 +15,8 @@ int stage_clear(void **state) {
 
 bool stage_try(const char *path) {
     stage_clear(NULL);
-    return import_scene(path, &stage.scene, &stage.warnings, &stage.error);
+    return import_scene(path, (ImportOptions){.warnings = &stage.warnings}, &stage.scene,
+                        &stage.error);
 }
 
 void stage_load(const char *path) {

@@ -4,7 +4,8 @@ Scene imported_file(const char *path) {
     Scene scene = scene_empty();
     Warnings warnings = {.strict = true};
     Error error;
-    assert_succeeds(import_scene(path, &scene, &warnings, &error), &error);
+    assert_succeeds(import_scene(path, (ImportOptions){.warnings = &warnings}, &scene, &error),
+                    &error);
     return scene;
 }
 
@@ -16,7 +17,7 @@ Error refusal_of(const char *path) {
     Scene scene = scene_empty();
     Warnings warnings = {.strict = true};
     Error error;
-    assert_false(import_scene(path, &scene, &warnings, &error));
+    assert_false(import_scene(path, (ImportOptions){.warnings = &warnings}, &scene, &error));
     assert_int_equal(error.status, STATUS_BAD_INPUT);
     scene_free(&scene);
     return error;

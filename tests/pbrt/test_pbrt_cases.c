@@ -134,7 +134,8 @@ static void check_import(char *text, const char *path, bool strict) {
     Scene scene = scene_empty();
     Warnings warnings = {.strict = strict};
     Error error = {0};
-    const bool imported = import_scene(path, &scene, &warnings, &error);
+    const bool imported =
+        import_scene(path, (ImportOptions){.warnings = &warnings}, &scene, &error);
     const char *refusal = strict ? "#! warning " : "#! error ";
     char *mark = strstr(text, refusal);
     if (mark && take(&mark, refusal)) {

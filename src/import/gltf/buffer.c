@@ -9,9 +9,10 @@ static bool buffer_load(Item buffer, const char *uri, Bytes *bytes) {
     }
     char *path = uri_path(buffer, uri);
     Error cause;
-    if (path && !input_file_read(path, bytes, &cause)) {
+    if (path && !input_log_read(buffer.reader->inputs, path, bytes, &cause)) {
         item_report(buffer, "%s", cause.message);
         buffer.reader->error->status = cause.status;
+        error_name_field(buffer.reader->error, cause.field);
     }
     free(path);
     return !buffer.reader->failed;

@@ -61,7 +61,8 @@ static bool version_check(Reader *reader) {
 }
 
 bool container_read(Reader *reader) {
-    if (!reader_check(reader, input_file_read(reader->path, &reader->file, reader->error))) {
+    if (!reader_check(reader,
+                      input_log_read(reader->inputs, reader->path, &reader->file, reader->error))) {
         return false;
     }
     const Span file = {(const uint8_t *)reader->file.data, reader->file.size};

@@ -41,9 +41,13 @@ static void reader_free(Reader *reader) {
     free(reader->file.data);
 }
 
-bool import_gltf(const char *path, Scene *scene, Warnings *warnings, Error *error) {
+bool import_gltf(const char *path, ImportOptions options, Scene *scene, Error *error) {
     model_begin(scene);
-    Reader reader = {.path = path, .scene = scene, .warnings = warnings, .error = error};
+    Reader reader = {.path = path,
+                     .scene = scene,
+                     .inputs = options.inputs,
+                     .warnings = options.warnings,
+                     .error = error};
     const bool ok = container_read(&reader) && extensions_check(&reader) &&
                     tables_allocate(&reader) && hierarchy_read(&reader) && cameras_place(&reader) &&
                     lights_place(&reader) && meshes_place(&reader) && omissions_warn(&reader) &&

@@ -40,12 +40,12 @@ typedef struct Decoding {
     bool succeeded;
 } Decoding;
 
-static void image_decode(const EncodedImage *encoded, Decoding *decoding) {
+static void image_decode(InputLog *inputs, const EncodedImage *encoded, Decoding *decoding) {
     const Span bytes = encoded->bytes;
-    decoding->succeeded = bytes.data
-                              ? texture_file_decode(encoded->name, bytes.data, bytes.size,
-                                                    &decoding->file, &decoding->error)
-                              : texture_file_read(encoded->name, &decoding->file, &decoding->error);
+    decoding->succeeded =
+        bytes.data ? texture_file_decode(encoded->name, bytes.data, bytes.size, &decoding->file,
+                                         &decoding->error)
+                   : import_texture(inputs, encoded->name, &decoding->file, &decoding->error);
 }
 
 /* Exporters often blend an image that is opaque, and every alpha test slows a ray. */
@@ -69,7 +69,7 @@ bool images_decode(Reader *reader) {
     }
 #pragma omp parallel for schedule(dynamic) if (count > 1)
     for (size_t i = 0; i < count; i++) {
-        image_decode(&reader->images.items[i], &decodings[i]);
+        image_decode(reader->inputs, &reader->images.items[i], &decodings[i]);
     }
     for (size_t i = 0; i < count; i++) {
         scene->images.items[scene->images.count++] = decodings[i].file.image;

@@ -4,9 +4,8 @@
  * its default. Code that reads many fields therefore checks once, before it relies on them. */
 #pragma once
 
-#include "base/input_file.h"
 #include "base/json.h"
-#include "base/warnings.h"
+#include "import/import.h"
 #include "import/model_common.h"
 
 typedef struct Span {
@@ -47,6 +46,7 @@ typedef struct Node {
 typedef struct Reader {
     const char *path;
     Scene *scene;
+    InputLog *inputs;
     Warnings *warnings;
     Error *error;
     bool failed;

@@ -53,9 +53,13 @@ static bool faces_require(Model *model) {
            model_fail(model, "has no faces; points and lines have no surface to draw");
 }
 
-bool import_model(const char *path, Scene *scene, Warnings *warnings, Error *error) {
+bool import_model(const char *path, ImportOptions options, Scene *scene, Error *error) {
     model_begin(scene);
-    Model model = {.path = path, .scene = scene, .warnings = warnings, .error = error};
+    Model model = {.path = path,
+                   .scene = scene,
+                   .inputs = options.inputs,
+                   .warnings = options.warnings,
+                   .error = error};
     const bool ok = source_load(&model) && materials_convert(&model) && nodes_convert(&model) &&
                     bumps_scale(&model) && omissions_warn(&model) && faces_require(&model);
     scene->z_up = ok && stands_on_z(&model);

@@ -3,9 +3,7 @@
 
 #include <assimp/scene.h>
 
-#include "base/input_file.h"
-#include "base/warnings.h"
-#include "scene/scene.h"
+#include "import/import.h"
 
 /* A picture that materials name, decoded once. */
 typedef struct Picture {
@@ -24,6 +22,7 @@ typedef struct Model {
     const char *path;
     const struct aiScene *source;
     Scene *scene;
+    InputLog *inputs;
     Warnings *warnings;
     Error *error;
     ARRAY(Picture) pictures;

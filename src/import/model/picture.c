@@ -81,7 +81,7 @@ static bool picture_decode(const Model *model, const char *name, TextureFile *fi
     }
     char *path = NULL;
     const bool ok = asset_find(model->path, name, &path, error) &&
-                    (path ? texture_file_read(path, file, error)
+                    (path ? import_texture(model->inputs, path, file, error)
                           : error_set(error, STATUS_BAD_INPUT, "%s: there is no such file", name));
     free(path);
     return ok;

@@ -61,7 +61,7 @@ static bool library_read(Server *server, const char *name, Bytes *bytes) {
     }
     char *path = NULL;
     server->failed = !asset_find(model->path, name, &path, model->error) ||
-                     (path && !input_file_read(path, bytes, model->error));
+                     (path && !input_log_read(model->inputs, path, bytes, model->error));
     if (path) {
         free(server->missing);
         server->missing = NULL;
@@ -121,7 +121,7 @@ static bool assimp_run(Server *server) {
 
 bool source_load(Model *model) {
     Server server = {.model = model};
-    if (!input_file_read(model->path, &server.main_file, model->error)) {
+    if (!input_log_read(model->inputs, model->path, &server.main_file, model->error)) {
         return false;
     }
     const bool ok =

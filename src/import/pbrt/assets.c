@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/path.h"
-#include "image/texture_file.h"
+#include "import/import.h"
 #include "import/pbrt/meshes.h"
 #include "import/ply.h"
 
@@ -13,7 +13,9 @@
 static char *locate(Statement *statement, const Parameter *parameter) {
     Report *report = statement->report;
     char *path = path_beside(statement->scene_path, parameter->strings.items[0], &report->cause);
-    if (!report_check(report, parameter->place, path != NULL)) {
+    if (!report_check(report, parameter->place,
+                      path && input_log_allows(statement->inputs, path, &report->cause))) {
+        free(path);
         return NULL;
     }
     char *real = realpath(path, NULL);
@@ -52,9 +54,9 @@ uint32_t image_request(Reader *reader, Name *path, bool linear) {
     return path ? path->index : NO_INDEX;
 }
 
-static bool load_image(ImageRequest *request, TextureImage *image, Error *error) {
+static bool load_image(InputLog *inputs, ImageRequest *request, TextureImage *image, Error *error) {
     TextureFile file = {0};
-    if (!texture_file_read(request->path, &file, error)) {
+    if (!import_texture(inputs, request->path, &file, error)) {
         return error_wrap(error, request->place);
     }
     request->is_linear = file.is_linear;
@@ -68,11 +70,11 @@ static bool load_image(ImageRequest *request, TextureImage *image, Error *error)
 static bool load_asset(Reader *reader, size_t asset, Error *error) {
     if (asset >= reader->mesh_paths.list.count) {
         const size_t image = asset - reader->mesh_paths.list.count;
-        return load_image(&reader->image_requests.items[image], &reader->scene->images.items[image],
-                          error);
+        return load_image(reader->statement.inputs, &reader->image_requests.items[image],
+                          &reader->scene->images.items[image], error);
     }
     const Name *path = &reader->mesh_paths.list.items[asset];
-    return ply_read(path->text, &reader->scene->meshes.items[path->index],
+    return ply_read(reader->statement.inputs, path->text, &reader->scene->meshes.items[path->index],
                     &reader->mesh_patches.items[path->index], error) ||
            error_wrap(error, path->place);
 }

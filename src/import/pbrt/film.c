@@ -62,7 +62,7 @@ void read_film(Reader *reader, Statement *statement) {
     static const char *const of_output[] = {"filename", "savefp16", "diagonal"};
     SceneSettings *settings = &reader->scene->settings;
     if (strcmp(statement->kind, "gbuffer") == 0 || strcmp(statement->kind, "spectral") == 0) {
-        statement_stand_in(statement, "using an RGB film, to which --aov adds layers");
+        statement_stand_in(statement, "using an RGB film, to which layers can be added");
     } else if (strcmp(statement->kind, "rgb") != 0) {
         statement_reject_kind(statement);
     }

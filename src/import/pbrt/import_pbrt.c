@@ -60,7 +60,7 @@ static void check_complete(Reader *reader) {
     names_check_defined(&reader->objects, "object", report);
 }
 
-bool import_pbrt(const char *path, Scene *scene, Warnings *warnings, Error *error) {
+bool import_pbrt(const char *path, ImportOptions options, Scene *scene, Error *error) {
     static void (*const stages[])(Reader *) = {
         directives_read, check_complete,          materials_check_mixes, textures_fold,
         assets_load,     textures_adapt_to_files, lights_scale};
@@ -69,7 +69,8 @@ bool import_pbrt(const char *path, Scene *scene, Warnings *warnings, Error *erro
         return false;
     }
     reader->scene = scene;
-    reader->report = (Report){.warnings = warnings, .error = error};
+    reader->report = (Report){.warnings = options.warnings, .error = error};
+    reader->tokenizer.inputs = reader->statement.inputs = options.inputs;
     reader_start(reader, path);
     tokenizer_enter(&reader->tokenizer, path_name(path), (Place){0});
     for (size_t i = 0; i < COUNT_OF(stages) && !reader->report.failed; i++) {

@@ -43,7 +43,7 @@ static void finish_sky(Reader *reader, const PendingSky *sky) {
     if (image->width != image->height) {
         report_error(&reader->report, sky->place,
                      "%s is %dx%d, but pbrt's environment maps are square: convert it with "
-                     "`imgtool makeequiarea`, or pass it to --env",
+                     "`imgtool makeequiarea`, or use it as the environment",
                      reader->image_requests.items[source->image].path, image->width, image->height);
     } else if (sky->illuminance > 0.0f) {
         source->strength = rgb_grey(

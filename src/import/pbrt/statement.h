@@ -41,6 +41,7 @@ typedef struct Statement {
     int lookup_count;
     const char *scene_path;
     Report *report;
+    InputLog *inputs;
 } Statement;
 
 #define statement_error(statement, ...)                                                            \

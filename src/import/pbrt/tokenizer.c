@@ -71,8 +71,9 @@ static bool open_file(Tokenizer *tokenizer, const char *name, Place place, bool 
     }
     OpenFile file = {.place = {path, 1}, .included = included};
     if (!report_check(report, place,
-                      check_nesting(tokenizer, path, &file, &report->cause) &&
-                          input_file_read(path, &file.bytes, &report->cause) &&
+                      input_log_allows(tokenizer->inputs, path, &report->cause) &&
+                          check_nesting(tokenizer, path, &file, &report->cause) &&
+                          input_log_read(tokenizer->inputs, path, &file.bytes, &report->cause) &&
                           check_text(path, &file.bytes, &report->cause))) {
         free(file.bytes.data);
         return false;

@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "base/input_file.h"
+#include "base/input_log.h"
 #include "import/pbrt/pbrt_limits.h"
 #include "import/pbrt/report.h"
 
@@ -35,6 +35,7 @@ typedef struct OpenFile {
 typedef struct Tokenizer {
     Token token;
     Report *report;
+    InputLog *inputs;
     const char *scene_path;
     OpenFile files[LIMIT_INCLUDE_DEPTH];
     int depth;
