@@ -4,7 +4,7 @@ find_library(OPENEXR_CORE_LIBRARY OpenEXRCore HINTS ${OPENEXR_LIBRARY_DIRS} REQU
 
 target_sources(tessera_core PRIVATE
   difference.c difference_output.c display.c exr_read.c exr_write.c flip.c flip_exposures.c gate.c heat_map.c image.c
-  image_file.c pfm.c png.c stb_decode.c stored_image.c texture_file.c)
+  image_file.c pfm.c stb_decode.c stb_encode.c stored_image.c texture_file.c)
 target_include_directories(tessera_core SYSTEM PRIVATE ${OPENEXR_INCLUDE_DIRS})
 target_link_libraries(tessera_core PRIVATE PkgConfig::STB PkgConfig::DEFLATE ${OPENEXR_CORE_LIBRARY})
 
@@ -12,3 +12,6 @@ target_link_libraries(tessera_core PRIVATE PkgConfig::STB PkgConfig::DEFLATE ${O
 # because a sanitizer's checks keep an `omp simd` loop from being vectorised.
 set_source_files_properties(flip.c flip_exposures.c TARGET_DIRECTORY tessera_core
   PROPERTIES COMPILE_OPTIONS "-fno-trapping-math;$<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>")
+
+# So that stb_image_write's row filter is vectorised.
+set_source_files_properties(stb_encode.c TARGET_DIRECTORY tessera_core PROPERTIES COMPILE_OPTIONS -O3)

@@ -2,14 +2,17 @@
 #include <errno.h>
 #include <openexr.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "image/exr.h"
 
 enum {
     ZIP_LEVEL = 1, /* Noisy floats gain little from more effort. */
     NAME_SIZE = 32,
+    BATCH_CHUNKS = 64, /* Compressed together, and then written in order. */
 };
 
 typedef struct ExrChannel {
@@ -22,6 +25,7 @@ typedef struct ExrWriter {
     int descriptor;
     int write_failure; /* An errno. */
     exr_context_t context;
+    exr_attr_box2i_t window;
     ARRAY(ExrChannel) channels; /* By name, as the file orders them. */
 } ExrWriter;
 
@@ -64,8 +68,12 @@ static int compare_names(const void *a, const void *b) {
 
 static bool list_channels(ExrWriter *writer, const Image *image, const ImageExtras *extras,
                           Error *error) {
-    const ImageLayer colour = {"", image->channels == 4 ? "RGBA" : "RGB", image};
-    bool ok = list_layer(writer, &colour, error);
+    /* Normals are R, G and B, and ids are Y, since many programs read no other channels. */
+    const char *letters = extras->kind == IMAGE_KIND_DEPTH ? "Z"
+                          : image->channels == 1           ? "Y"
+                          : image->channels == 3           ? "RGB"
+                                                           : "RGBA";
+    bool ok = list_layer(writer, &(ImageLayer){"", letters, image}, error);
     for (size_t i = 0; ok && i < extras->layer_count; ++i) {
         ok = list_layer(writer, &extras->layers[i], error);
     }
@@ -75,7 +83,7 @@ static bool list_channels(ExrWriter *writer, const Image *image, const ImageExtr
     return ok;
 }
 
-static exr_result_t write_header(ExrWriter *writer, const Image *image, const char *note) {
+static exr_result_t write_header(ExrWriter *writer, const ImageExtras *extras) {
     exr_context_initializer_t setup = EXR_DEFAULT_CONTEXT_INITIALIZER;
     setup.error_handler_fn = ignore_message;
     setup.user_data = writer;
@@ -88,15 +96,20 @@ static exr_result_t write_header(ExrWriter *writer, const Image *image, const ch
         failure = exr_add_part(writer->context, NULL, EXR_STORAGE_SCANLINE, &part);
     }
     if (!failure) {
-        failure = exr_initialize_required_attr_simple(writer->context, part, image->width,
-                                                      image->height, EXR_COMPRESSION_ZIP);
+        const ImageCrop crop = extras->crop;
+        const exr_attr_box2i_t frame = {
+            .max = {.x = crop.frame_width - 1, .y = crop.frame_height - 1}};
+        failure = exr_initialize_required_attr(
+            writer->context, part, crop.frame_width ? &frame : &writer->window, &writer->window,
+            1.0f, &(exr_attr_v2f_t){.x = 0.0f}, 1.0f, EXR_LINEORDER_INCREASING_Y,
+            EXR_COMPRESSION_ZIP);
     }
     for (size_t i = 0; !failure && i < writer->channels.count; ++i) {
         failure = exr_add_channel(writer->context, part, writer->channels.items[i].name,
                                   EXR_PIXEL_FLOAT, EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1);
     }
-    if (!failure && note) {
-        failure = exr_attr_set_string(writer->context, part, EXR_NOTE_ATTRIBUTE, note);
+    if (!failure && extras->note) {
+        failure = exr_attr_set_string(writer->context, part, EXR_NOTE_ATTRIBUTE, extras->note);
     }
     return failure ? failure : exr_write_header(writer->context);
 }
@@ -120,7 +133,8 @@ static exr_result_t compress_chunk(const ExrWriter *writer, int y, exr_encode_pi
         const ExrChannel *source = &writer->channels.items[i];
         exr_coding_channel_info_t *channel = &encoder->channels[i];
         channel->encode_from_ptr =
-            (const uint8_t *)(image_pixel(source->image, 0, y) + source->index);
+            (const uint8_t *)(image_pixel(source->image, 0, y - writer->window.min.y) +
+                              source->index);
         channel->user_pixel_stride = source->image->channels * (int)sizeof(float);
         channel->user_line_stride = source->image->width * channel->user_pixel_stride;
     }
@@ -129,33 +143,45 @@ static exr_result_t compress_chunk(const ExrWriter *writer, int y, exr_encode_pi
     return failure ? failure : exr_encoding_run(writer->context, 0, encoder);
 }
 
-static exr_result_t write_chunks(const ExrWriter *writer, const Image *image) {
-    int32_t rows = 0;
-    exr_result_t failure = exr_get_scanlines_per_chunk(writer->context, 0, &rows);
-    if (failure) {
-        return failure;
-    }
-#pragma omp parallel for ordered schedule(dynamic) if (image_pixel_count(image) >                  \
-                                                       IMAGE_PARALLEL_PIXELS)
-    for (int y = 0; y < image->height; y += rows) {
-        exr_encode_pipeline_t encoder = EXR_ENCODE_PIPELINE_INITIALIZER;
-        const exr_result_t compressed = compress_chunk(writer, y, &encoder);
-#pragma omp ordered
-        if (!failure) {
-            failure = compressed ? compressed
-                                 : exr_write_scanline_chunk(writer->context, 0, y,
-                                                            encoder.compressed_buffer,
-                                                            encoder.compressed_bytes);
+typedef struct ChunkBatch {
+    const ExrWriter *writer;
+    int top, chunk_rows;
+    exr_encode_pipeline_t encoders[BATCH_CHUNKS];
+    exr_result_t failures[BATCH_CHUNKS];
+} ChunkBatch;
+
+static void compress_in_batch(void *context, size_t index) {
+    ChunkBatch *batch = context;
+    batch->encoders[index] = (exr_encode_pipeline_t)EXR_ENCODE_PIPELINE_INITIALIZER;
+    batch->failures[index] = compress_chunk(
+        batch->writer, batch->top + (int)index * batch->chunk_rows, &batch->encoders[index]);
+}
+
+static exr_result_t write_chunks(const ExrWriter *writer) {
+    ChunkBatch batch = {.writer = writer, .top = writer->window.min.y};
+    exr_result_t failure = exr_get_scanlines_per_chunk(writer->context, 0, &batch.chunk_rows);
+    while (!failure && batch.top <= writer->window.max.y) {
+        const int count =
+            MIN(BATCH_CHUNKS, (writer->window.max.y - batch.top) / batch.chunk_rows + 1);
+        parallel_for((size_t)count, compress_in_batch, &batch);
+        for (int i = 0; i < count; ++i, batch.top += batch.chunk_rows) {
+            exr_encode_pipeline_t *encoder = &batch.encoders[i];
+            failure = failure ? failure : batch.failures[i];
+            if (!failure) {
+                failure =
+                    exr_write_scanline_chunk(writer->context, 0, batch.top,
+                                             encoder->compressed_buffer, encoder->compressed_bytes);
+            }
+            (void)exr_encoding_destroy(writer->context, encoder); /* Only frees memory. */
         }
-        (void)exr_encoding_destroy(writer->context, &encoder); /* Only frees memory. */
     }
     return failure;
 }
 
-static bool write_file(ExrWriter *writer, const Image *image, const char *note, Error *error) {
-    exr_result_t failure = write_header(writer, image, note);
+static bool write_file(ExrWriter *writer, const ImageExtras *extras, Error *error) {
+    exr_result_t failure = write_header(writer, extras);
     if (!failure) {
-        failure = write_chunks(writer, image);
+        failure = write_chunks(writer);
     }
     const exr_result_t finished = exr_finish(&writer->context);
     if (!failure && !finished) {
@@ -168,9 +194,14 @@ static bool write_file(ExrWriter *writer, const Image *image, const char *note, 
 }
 
 bool exr_encode(const Image *image, const ImageExtras *extras, FILE *stream, Error *error) {
-    ExrWriter writer = {.descriptor = fileno(stream)};
-    const bool ok = list_channels(&writer, image, extras, error) &&
-                    write_file(&writer, image, extras->note, error);
+    const ImageCrop crop = extras->crop;
+    ExrWriter writer = {
+        .descriptor = fileno(stream),
+        .window = {{.x = crop.x, .y = crop.y},
+                   {.x = crop.x + image->width - 1, .y = crop.y + image->height - 1}},
+    };
+    const bool ok =
+        list_channels(&writer, image, extras, error) && write_file(&writer, extras, error);
     array_free(&writer.channels);
     return ok;
 }

@@ -1,9 +1,8 @@
 /* Works on tiles that stay in cache through every filter and exposure. Each filter is separable. */
 #include "image/flip.h"
 
-#include <omp.h>
-
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "image/flip_colour.h"
 #include "image/tone_map.h"
 
@@ -215,27 +214,45 @@ static void store_tile(const float *tile, int left, int top, Image *map) {
     }
 }
 
+typedef struct Measurement {
+    const Image *image, *reference;
+    FlipExposures exposures;
+    Filters filters;
+    Image *map;
+    int columns, tiles, shares;
+} Measurement;
+
+/* Each share of the tiles has one workspace, which is too large to make for every tile. */
+static bool measure_share(void *context, size_t share, Error *error) {
+    const Measurement *job = context;
+    Workspace *work = memory_zeroed(1, sizeof *work, error);
+    if (!work) {
+        return false;
+    }
+    for (int tile = (int)share; tile < job->tiles; tile += job->shares) {
+        const int left = tile % job->columns * TILE_WIDTH;
+        const int top = tile / job->columns * TILE_HEIGHT;
+        load_tile(job->image, left, top, work->colour[0]);
+        load_tile(job->reference, left, top, work->colour[1]);
+        measure_tile(work, &job->filters, job->exposures);
+        store_tile(work->worst, left, top, job->map);
+    }
+    free(work);
+    return true;
+}
+
 bool flip_map(const Image *image, const Image *reference, FlipExposures exposures, Image *map,
               Error *error) {
     const int columns = (image->width + TILE_WIDTH - 1) / TILE_WIDTH;
     const int tiles = columns * ((image->height + TILE_HEIGHT - 1) / TILE_HEIGHT);
-    const int threads = clamp_int(omp_get_max_threads(), 1, tiles);
-    Workspace *workspaces = memory_zeroed((size_t)threads, sizeof *workspaces, error);
-    if (!workspaces || !image_create(image->width, image->height, 1, map, error)) {
-        free(workspaces);
+    const int shares = clamp_int(parallel_width(), 1, tiles);
+    Measurement job = {image, reference, exposures, filters_create(), map, columns, tiles, shares};
+    if (!image_create(image->width, image->height, 1, map, error)) {
         return false;
     }
-    const Filters filters = filters_create();
-#pragma omp parallel for schedule(dynamic) num_threads(threads)
-    for (int tile = 0; tile < tiles; ++tile) {
-        Workspace *work = &workspaces[omp_get_thread_num()];
-        const int left = tile % columns * TILE_WIDTH;
-        const int top = tile / columns * TILE_HEIGHT;
-        load_tile(image, left, top, work->colour[0]);
-        load_tile(reference, left, top, work->colour[1]);
-        measure_tile(work, &filters, exposures);
-        store_tile(work->worst, left, top, map);
+    if (!parallel_try((size_t)shares, measure_share, &job, error)) {
+        image_free(map);
+        return false;
     }
-    free(workspaces);
     return true;
 }

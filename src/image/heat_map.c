@@ -1,6 +1,7 @@
 #include "image/heat_map.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "image/image_file.h"
 
 /* Evenly spaced sRGB colours of rising lightness, so that the order survives colour blindness. */
@@ -18,20 +19,29 @@ static Rgb heat_colour(float value) {
     return rgb(display_decode_srgb(c.r), display_decode_srgb(c.g), display_decode_srgb(c.b));
 }
 
-bool heat_map_write(const char *path, const Image *errors, Error *error) {
+typedef struct Painting {
+    const Image *errors;
+    bool coloured;
     Image picture;
-    if (!image_create(errors->width, errors->height, 3, &picture, error)) {
+} Painting;
+
+static void paint_pixels(void *context, size_t first, size_t end) {
+    const Painting *job = context;
+    for (size_t pixel = first; pixel < end; ++pixel) {
+        const float value = job->errors->values[pixel];
+        const Rgb colour = job->coloured ? heat_colour(value) : rgb_grey(value);
+        memcpy(job->picture.values + 3 * pixel, &colour, sizeof colour);
+    }
+}
+
+bool heat_map_write(const char *path, const Image *errors, Error *error) {
+    const ImageFormat format = image_format_of(path);
+    Painting job = {errors, .coloured = format == IMAGE_FORMAT_PNG || format == IMAGE_FORMAT_JPEG};
+    if (!image_create(errors->width, errors->height, 3, &job.picture, error)) {
         return false;
     }
-    const bool coloured = image_format_of(path) == IMAGE_FORMAT_PNG;
-    const size_t count = image_pixel_count(errors);
-#pragma omp parallel for if (count > IMAGE_PARALLEL_PIXELS)
-    for (size_t pixel = 0; pixel < count; ++pixel) {
-        const float value = errors->values[pixel];
-        const Rgb colour = coloured ? heat_colour(value) : rgb_grey(value);
-        memcpy(picture.values + 3 * pixel, &colour, sizeof colour);
-    }
-    const bool ok = image_file_write(path, &picture, NULL, error);
-    image_free(&picture);
+    parallel_ranges(image_pixel_count(errors), IMAGE_PARALLEL_PIXELS, paint_pixels, &job);
+    const bool ok = image_file_write(path, &job.picture, NULL, error);
+    image_free(&job.picture);
     return ok;
 }

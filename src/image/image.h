@@ -12,7 +12,7 @@ enum {
 };
 
 enum {
-    IMAGE_PARALLEL_PIXELS = 1 << 16 /* Smaller images are not worth waking threads for. */
+    IMAGE_PARALLEL_PIXELS = 1 << 16 /* Fewer are not worth waking a thread for. */
 };
 
 /* Rows run from the top, and channels are interleaved. With 4 channels, colour is premultiplied. */

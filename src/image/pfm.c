@@ -1,6 +1,7 @@
 #include "image/pfm.h"
 
 #include <ctype.h>
+#include <locale.h>
 
 #include "base/memory.h"
 #include "math/compat.h"
@@ -23,6 +24,16 @@ bool pfm_has_signature(const void *bytes, size_t size) {
     return size > 2 && text[0] == 'P' && toupper(text[1]) == 'F' && isspace(text[2]);
 }
 
+static float parse_scale(const char *text, char **end) {
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+    if (!plain) {
+        return 0.0f;
+    }
+    const float scale = strtof_l(text, end, plain);
+    freelocale(plain);
+    return scale;
+}
+
 static bool parse_header(const void *bytes, size_t size, PfmHeader *header) {
     if (!pfm_has_signature(bytes, size)) {
         return false;
@@ -33,7 +44,7 @@ static bool parse_header(const void *bytes, size_t size, PfmHeader *header) {
     header->channels = text[1] == 'F' ? 3 : 1;
     header->width = strtoll(end, &end, 10);
     header->height = strtoll(end, &end, 10);
-    header->scale = strtof(end, &end);
+    header->scale = parse_scale(end, &end);
     header->size = (size_t)(end - text) + (end[0] == '\r' && end[1] == '\n' ? 2 : 1);
     return isspace((unsigned char)*end) && isnormal(header->scale);
 }
@@ -73,16 +84,18 @@ bool pfm_decode(const void *bytes, size_t size, Image *image, Error *error) {
 }
 
 bool pfm_encode(const Image *image, FILE *stream, Error *error) {
-    float(*row)[3] = memory_aligned((size_t)image->width, sizeof *row, error);
+    const size_t channels = image->channels == 1 ? 1 : 3;
+    float *row = memory_aligned((size_t)image->width, channels * sizeof *row, error);
     if (!row) {
         return false;
     }
-    (void)fprintf(stream, "PF\n%d %d\n-1.0\n", image->width, image->height);
+    (void)fprintf(stream, "P%c\n%d %d\n-1.0\n", channels == 1 ? 'f' : 'F', image->width,
+                  image->height);
     for (int y = image->height - 1; y >= 0; --y) {
         for (int x = 0; x < image->width; ++x) {
-            memcpy(row[x], image_pixel(image, x, y), sizeof *row);
+            memcpy(row + channels * x, image_pixel(image, x, y), channels * sizeof *row);
         }
-        (void)fwrite(row, sizeof *row, (size_t)image->width, stream);
+        (void)fwrite(row, channels * sizeof *row, (size_t)image->width, stream);
     }
     free(row);
     return true;

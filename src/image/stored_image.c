@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/input_file.h"
+#include "base/parallel.h"
 #include "image/display.h"
 #include "image/exr.h"
 #include "image/pfm.h"
@@ -56,18 +57,27 @@ void stored_image_pixel(const StoredImage *image, size_t pixel, float rgba[4]) {
     rgba[3] = image->channels == 4 ? stored_value(image, first + 3) : 1.0f;
 }
 
+typedef struct Linearizing {
+    const StoredImage *stored;
+    Image *image;
+} Linearizing;
+
+static void linearize_pixels(void *context, size_t first, size_t end) {
+    const Linearizing *job = context;
+    for (size_t pixel = first; pixel < end; ++pixel) {
+        float *rgba = job->image->values + 4 * pixel;
+        stored_image_pixel(job->stored, pixel, rgba);
+        for (int i = 0; job->stored->storage != STORAGE_FLOAT && i < 3; ++i) {
+            rgba[i] = display_decode_srgb(rgba[i]) * rgba[3];
+        }
+    }
+}
+
 bool stored_image_to_linear(const StoredImage *stored, Image *image, Error *error) {
     if (!image_create(stored->width, stored->height, 4, image, error)) {
         return false;
     }
-    const size_t count = image_pixel_count(image);
-#pragma omp parallel for if (count > IMAGE_PARALLEL_PIXELS)
-    for (size_t pixel = 0; pixel < count; ++pixel) {
-        float *rgba = image->values + 4 * pixel;
-        stored_image_pixel(stored, pixel, rgba);
-        for (int i = 0; stored->storage != STORAGE_FLOAT && i < 3; ++i) {
-            rgba[i] = display_decode_srgb(rgba[i]) * rgba[3];
-        }
-    }
+    parallel_ranges(image_pixel_count(image), IMAGE_PARALLEL_PIXELS, linearize_pixels,
+                    &(Linearizing){stored, image});
     return true;
 }

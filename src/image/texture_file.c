@@ -8,20 +8,20 @@ static size_t texel_count(const StoredImage *stored) {
     return (size_t)stored->width * (size_t)stored->height;
 }
 
-static float finite_or_zero(float value) {
-    return isfinite(value) ? value : 0.0f;
-}
-
 /* Finite floats with 1 or 4 channels, for the caller to free. */
-static float *widen(const StoredImage *stored, size_t channels, Error *error) {
+static float *widen(const StoredImage *stored, size_t channels, size_t *non_finite_count,
+                    Error *error) {
     const size_t count = texel_count(stored);
     float *texels = memory_aligned(count, channels * sizeof *texels, error);
     for (size_t texel = 0; texels && texel < count; ++texel) {
         float rgba[4];
         stored_image_pixel(stored, texel, rgba);
+        bool finite = true;
         for (size_t i = 0; i < channels; ++i) {
-            texels[texel * channels + i] = finite_or_zero(rgba[i]);
+            finite &= isfinite(rgba[i]) != 0;
+            texels[texel * channels + i] = isfinite(rgba[i]) ? rgba[i] : 0.0f;
         }
+        *non_finite_count += !finite;
     }
     return texels;
 }
@@ -45,16 +45,17 @@ static bool texture_from_stored(StoredImage stored, TextureFile *file, Error *er
     const bool grey = stored.channels == 1;
     TextureImage image = {stored.values, (uint16_t)stored.width, (uint16_t)stored.height,
                           grey ? TEXEL_GREY8 : TEXEL_RGBA8};
+    size_t non_finite_count = 0;
     if (stored.storage != STORAGE_8_BITS) {
         image.format = grey ? TEXEL_GREY_FLOAT : TEXEL_RGBA_FLOAT;
-        image.texels = widen(&stored, grey ? 1 : 4, error);
+        image.texels = widen(&stored, grey ? 1 : 4, &non_finite_count, error);
         free(stored.values);
         if (!image.texels) {
             return false;
         }
     }
     *file = (TextureFile){image, stored.storage == STORAGE_FLOAT,
-                          has_alpha(&image, texel_count(&stored))};
+                          has_alpha(&image, texel_count(&stored)), non_finite_count};
     return true;
 }
 
@@ -78,7 +79,7 @@ static bool widen_to_rgba(TextureImage *image, Error *error) {
         .storage = image->format == TEXEL_GREY_FLOAT ? STORAGE_FLOAT : STORAGE_8_BITS,
         .values = (void *)image->texels,
     };
-    float *texels = widen(&stored, 4, error);
+    float *texels = widen(&stored, 4, &(size_t){0}, error);
     if (!texels) {
         return false;
     }

@@ -8,9 +8,10 @@ typedef struct TextureFile {
     TextureImage image; /* The caller frees its texels. 8 bits stay 8 bits; 16 become float. */
     bool is_linear;     /* HDR, EXR and PFM. Other formats hold values that are still encoded. */
     bool has_alpha;     /* Some texel is not opaque. */
+    size_t non_finite_count; /* Texels with a value that was not finite, and is now 0. */
 } TextureFile;
 
-/* The error names the file. Texels that are not finite become 0. A size past the limits in image.h
+/* The error names the file. A size past the limits in image.h
  * is refused before it is decoded. */
 bool texture_file_read(const char *path, TextureFile *file, Error *error);
 bool texture_file_decode(const char *name, const void *bytes, size_t size, TextureFile *file,

@@ -19,7 +19,10 @@ bool reference_write(const char *path, const Rendition *rendition, Error *error)
                    moments->spp, rendition_device_name(rendition->device.kind));
     const ImageLayer variance = {VARIANCE_LAYER, moments->mean.channels == 4 ? "RGBA" : "RGB",
                                  &moments->variance};
-    const ImageExtras extras = {rendition->display, &variance, moments->runs > 1, note};
+    const ImageExtras extras = {.layers = &variance,
+                                .layer_count = moments->runs > 1,
+                                .note = note,
+                                .display = rendition->display};
     return image_file_write(path, &moments->mean, &extras, error);
 }
 

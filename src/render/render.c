@@ -37,8 +37,8 @@ static bool exposure_is_automatic(const Render *render) {
 
 static Display display_make(const RenderOptions *options, bool is_model) {
     const ToneMap usual = is_model ? TONE_MAP_NEUTRAL : TONE_MAP_CLAMP;
-    return (Display){(float)options->exposure.stops,
-                     options->tone_map.given ? options->tone_map.tone_map : usual};
+    return (Display){.exposure = (float)options->exposure.stops,
+                     .tone_map = options->tone_map.given ? options->tone_map.tone_map : usual};
 }
 
 static bool measure_frame(Render *render, Error *error) {

@@ -68,7 +68,7 @@ class Usage(CommandTest):
             (["render", LAMP, "--strict=yes"], "--strict takes no value"),
             (["render", LAMP, "--sky", 1, "--env", "studio"], "--sky"),
             (["render", LAMP, "--aov"], ".exr"),
-            (["render", LAMP, "-o", "a.jpg"], "a.jpg"),
+            (["render", LAMP, "-o", "a.gif"], "a.gif"),
             (["render", LAMP, "-o", "a.png", "--checkpoint", "a.png"], "a.png"),
             (["render", "missing.pbrt"], "missing.pbrt"),
         ]:

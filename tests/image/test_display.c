@@ -36,11 +36,23 @@ static void alpha_is_straight(void **state) {
     assert_int_equal(encode(rgb_grey(0), 0, (Display){0}), 0);
 }
 
+static void a_background_is_exact_and_mixes_as_light(void **state) {
+    (void)state;
+    for (uint32_t code = 0; code <= UINT8_MAX; ++code) {
+        const Display display = {3, (ToneMap)(code % 3), true, {(uint8_t)code, 0x20, 0xff}};
+        assert_int_equal(encode(rgb_grey(0), 0, display), code << 24 | 0x20ffff);
+        assert_int_equal(encode(rgb_grey(0), 1e-6f, display), code << 24 | 0x20ffff);
+    }
+    const Display white = {.has_background = true, .background = {0xff, 0xff, 0xff}};
+    assert_int_equal(encode(rgb_grey(0), 0.5f, white), 0xbcbcbcff);
+    assert_int_equal(encode(rgb(50, 0, 0), 0.5f, white), 0xffbcbcff);
+}
+
 static void every_curve_takes_any_value(void **state) {
     (void)state;
     for (ToneMap curve = TONE_MAP_CLAMP; curve <= TONE_MAP_NEUTRAL; ++curve) {
-        assert_int_equal(encode(rgb(NAN, -1, -INFINITY), 1, (Display){0, curve}), 0xff);
-        assert_int_equal(encode(rgb_grey(INFINITY), 1, (Display){0, curve}), 0xffffffff);
+        assert_int_equal(encode(rgb(NAN, -1, -INFINITY), 1, (Display){.tone_map = curve}), 0xff);
+        assert_int_equal(encode(rgb_grey(INFINITY), 1, (Display){.tone_map = curve}), 0xffffffff);
     }
 }
 
@@ -66,6 +78,7 @@ int main(void) {
         cmocka_unit_test(codes_are_the_nearest_on_the_srgb_curve),
         cmocka_unit_test(exposure_is_in_stops),
         cmocka_unit_test(alpha_is_straight),
+        cmocka_unit_test(a_background_is_exact_and_mixes_as_light),
         cmocka_unit_test(every_curve_takes_any_value),
         cmocka_unit_test(neutral_keeps_base_colours_and_whitens_highlights),
         cmocka_unit_test(aces_follows_its_fit),
