@@ -1,32 +1,21 @@
-# Turns CUDA on when nvcc is found, and sets TESSERA_HAS_CUDA.
+# Turns CUDA on if it can be built, and sets TESSERA_HAS_CUDA.
 set(TESSERA_HAS_CUDA OFF)
 if(TESSERA_CUDA)
-  include(CheckLanguage)
-  check_language(CUDA)
+  include(${CMAKE_CURRENT_LIST_DIR}/ChooseCuda.cmake)
 endif()
-if(NOT TESSERA_CUDA OR NOT CMAKE_CUDA_COMPILER)
+if(NOT chosen_architectures)
   message(STATUS "Building the CPU back end alone")
   return()
 endif()
+message(STATUS "Building the CUDA back end with ${chosen_nvcc}, for ${chosen_architectures}")
 
-# Machine code for the cards at hand, so that nothing is compiled at start-up. With no card in
-# sight: machine code for Turing to Hopper, and PTX for what came later.
-if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
-  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
-                  OUTPUT_VARIABLE report ERROR_QUIET RESULT_VARIABLE failed)
-  string(REGEX MATCHALL "[0-9]+\\.[0-9]" cards "${report}")
-  if(failed OR NOT cards)
-    set(cards 75-real 80-real 90)
-  endif()
-  list(TRANSFORM cards REPLACE "\\." "")
-  list(REMOVE_DUPLICATES cards)
-  set(CMAKE_CUDA_ARCHITECTURES ${cards} CACHE STRING "GPU architectures to compile for")
-endif()
-
-set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CUDA_COMPILER "${chosen_nvcc}" CACHE FILEPATH "CUDA compiler" FORCE)
+set(CMAKE_CUDA_ARCHITECTURES ${chosen_architectures})
+# CMake before 3.25.2 cannot ask nvcc for a later standard, and every version must see one language.
+set(CMAKE_CUDA_STANDARD 17)
 set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
 enable_language(CUDA)
-find_package(CUDAToolkit 12.4 REQUIRED) # For __maxnreg__.
+find_package(CUDAToolkit REQUIRED)
 set(TESSERA_HAS_CUDA ON)
 
 # With -fmad=false only an explicit fmaf fuses, so every build of a kernel gives the same bits.

@@ -6,13 +6,17 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 # NVIDIA's installers leave nvcc off the path.
 PATH=$PATH:/usr/local/cuda/bin
 
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
 # Installs those of the named Debian packages that are missing.
 install_packages() {
     if ! command -v apt-get >/dev/null; then
         echo "There is no apt-get here, so these packages are taken to be installed: $*" >&2
         return
     fi
-    local package missing=() as_root=()
+    local package missing=()
     for package; do
         if [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>&1) != installed* ]]; then
             missing+=("$package")
@@ -20,13 +24,29 @@ install_packages() {
     done
     ((${#missing[@]})) || return 0
     echo "Installing ${missing[*]}"
-    ((EUID == 0)) || as_root=(sudo)
-    "${as_root[@]}" apt-get update --quiet=2
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    as_root apt-get update --quiet=2
+    as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get install --yes --quiet=2 --no-install-recommends "${missing[@]}"
 }
 
+# Ubuntu 22.04 has OpenEXR 2.5. That is said before hundreds of megabytes are installed in vain.
+require_openexr() {
+    if pkg-config --atleast-version=3.1 OpenEXR 2>/dev/null || ! command -v apt-get >/dev/null; then
+        return
+    fi
+    as_root apt-get update --quiet=2
+    local version
+    version=$(apt-cache show --no-all-versions libopenexr-dev | sed -n 's/^Version: //p')
+    if dpkg --compare-versions "$version" lt 3.1; then
+        echo "tessera needs OpenEXR 3.1 or later, and this system offers $version. Use Ubuntu 24.04" \
+            "or Debian 12, or install a later OpenEXR and name its lib/pkgconfig folder in" \
+            "PKG_CONFIG_PATH." >&2
+        return 1
+    fi
+}
+
 install_build_packages() {
+    require_openexr
     install_packages build-essential cmake file git groff-base ninja-build pkg-config python3 \
         libassimp-dev libcmocka-dev libdeflate-dev libjansson-dev libkissfft-dev libopenexr-dev \
         libopenmpi-dev libstb-dev openmpi-bin zlib1g-dev
