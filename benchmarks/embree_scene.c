@@ -1,8 +1,9 @@
 #include "embree_scene.h"
 
 /* Every triangle is in some leaf, so the leaves give them all back in their first order. */
-static void copy_triangles(const SceneView *view, Vec3 *corners, uint32_t *indices) {
-    for (const BvhNode *node = view->nodes; node < view->nodes + view->node_count; node++) {
+static void copy_triangles(const SceneView *view, size_t node_count, Vec3 *corners,
+                           uint32_t *indices) {
+    for (const BvhNode *node = view->nodes; node < view->nodes + node_count; node++) {
         const uint32_t count = bits_count(node->occupied & ((1U << BVH_INNER_SHIFT) - 1));
         for (uint32_t i = 0; i < count; i++) {
             const Primitive *primitive = &view->primitives[node->first_primitive + i];
@@ -25,7 +26,8 @@ static void attach_triangles(RTCDevice device, RTCScene scene, const CompiledSce
     if (corners && indices) {
         memset(corners, 0, 3 * count * sizeof *corners);
         memset(indices, 0, 3 * count * sizeof *indices);
-        copy_triangles(compiled_scene_view(compiled), corners, indices);
+        copy_triangles(compiled_scene_view(compiled), compiled_scene_summary(compiled).bvh_nodes,
+                       corners, indices);
     }
     rtcCommitGeometry(mesh);
     rtcAttachGeometry(scene, mesh);

@@ -1,4 +1,7 @@
 /* Writes out every placement's surface, vertices, triangles and primitives, on all cores. */
+#include <sys/param.h>
+
+#include "base/parallel.h"
 #include "compile/compile.h"
 #include "math/matrix.h"
 
@@ -7,6 +10,8 @@ enum {
 };
 
 typedef struct Geometry {
+    const Scene *scene;
+    const Layout *layout;
     Primitive *primitives;
     Triangle *triangles;
     Vertex *vertices;
@@ -106,17 +111,24 @@ static void write_triangles(const Placement *placement, const Geometry *geometry
     }
 }
 
+typedef struct MeshWrite {
+    const Placement *placement;
+    const Geometry *geometry;
+    uint32_t surface, tag;
+} MeshWrite;
+
+static void write_batch(void *context, size_t first, size_t end) {
+    const MeshWrite *write = context;
+    write_vertices(write->placement, write->geometry, (uint32_t)first, (uint32_t)end);
+    write_triangles(write->placement, write->geometry, write->surface, write->tag, (uint32_t)first,
+                    (uint32_t)end);
+}
+
 static void write_mesh(const Placement *placement, const Geometry *geometry, uint32_t surface,
                        uint32_t tag) {
     const Mesh *mesh = placement->mesh;
-    for (uint32_t first = 0; first < mesh->vertex_count || first < mesh->triangle_count;
-         first += BATCH) {
-#pragma omp task if (mesh->triangle_count > BATCH)
-        {
-            write_vertices(placement, geometry, first, first + BATCH);
-            write_triangles(placement, geometry, surface, tag, first, first + BATCH);
-        }
-    }
+    parallel_ranges(MAX(mesh->vertex_count, mesh->triangle_count), BATCH, write_batch,
+                    &(MeshWrite){placement, geometry, surface, tag});
 }
 
 static void write_quadric(const Placement *placement, const Geometry *geometry, uint32_t surface,
@@ -142,7 +154,8 @@ static Surface surface_make(const Placement *placement) {
                  (placement->first_extras != NO_INDEX ? SURFACE_EXTRAS : 0) |
                  (flipped ? SURFACE_FLIPPED : 0) | (shape_emits(shape) ? SURFACE_EMITS : 0) |
                  (shape->single_sided ? SURFACE_SINGLE_SIDED : 0) |
-                 (shape->vertex_alpha ? SURFACE_VERTEX_ALPHA : 0),
+                 (shape->vertex_alpha ? SURFACE_VERTEX_ALPHA : 0) |
+                 (shape_has_alpha(shape) || shape->single_sided ? SURFACE_CUTOUT : 0),
         .light_offset = placement->first_light - placement->first_index,
         .inside = (uint16_t)shape->inside,
         .outside = (uint16_t)shape->outside,
@@ -150,38 +163,47 @@ static Surface surface_make(const Placement *placement) {
         .alpha_cutoff = shape->alpha_cutoff,
         .emission_texture = shape->emission.radiance.texture,
         .extras_offset = placement->first_extras - placement->first_vertex,
+        .label = placement->label,
     };
 }
 
 /* That of its first primitive. */
-static uint32_t placement_tag(const Scene *scene, const Placement *placement) {
-    const Shape *shape = placement->shape;
-    const Material *material = &scene->materials.items[shape->material];
+static uint32_t placement_tag(const Scene *scene, const Placement *placement,
+                              const Surface *surface) {
+    const Material *material = &scene->materials.items[surface->material];
     const uint32_t kind = placement->mesh ? PRIMITIVE_TRIANGLE : PRIMITIVE_QUADRIC;
     const uint32_t group =
         material->kind == MATERIAL_INTERFACE ? CLASS_BOUNDARY : material_class(material);
-    return kind << TAG_KIND_SHIFT |
-           (shape_has_alpha(shape) || shape->single_sided ? TAG_CUTOUT : 0) |
+    return kind << TAG_KIND_SHIFT | (surface->flags & SURFACE_CUTOUT ? TAG_CUTOUT : 0) |
            group << TAG_CLASS_SHIFT | placement->first_index;
 }
 
-static Features tag_features(uint32_t tag) {
-    return (tag_kind(tag) == PRIMITIVE_QUADRIC ? FEATURE_QUADRICS : 0) |
-           (tag & TAG_CUTOUT ? FEATURE_CUTOUTS : 0) |
-           (tag_class(tag) == CLASS_BOUNDARY ? FEATURE_SCATTERING : 0);
+static void write_placement(const Geometry *geometry, size_t index) {
+    const Placement *placement = &geometry->layout->placements.items[index];
+    const Surface surface = geometry->surfaces[index] = surface_make(placement);
+    const uint32_t tag = placement_tag(geometry->scene, placement, &surface);
+    (placement->mesh ? write_mesh : write_quadric)(placement, geometry, (uint32_t)index, tag);
+}
+
+static void write_placements(void *geometry, size_t first, size_t end) {
+    for (size_t i = first; i < end; i++) {
+        write_placement(geometry, i);
+    }
 }
 
 bool geometry_compile(const Scene *scene, const Layout *layout, Primitive *primitives,
-                      CompiledScene *compiled, Error *error) {
-    const Geometry geometry = {
+                      SceneArrays *arrays, Error *error) {
+    Geometry geometry = {
+        .scene = scene,
+        .layout = layout,
         .primitives = primitives,
-        .triangles = memory_aligned(compiled->counts.triangles, sizeof(Triangle), error),
-        .vertices = memory_aligned(compiled->counts.vertices, sizeof(Vertex), error),
-        .extras = memory_aligned(compiled->counts.extras, sizeof(VertexExtras), error),
-        .quadrics = memory_aligned(compiled->counts.quadrics, sizeof(Quadric), error),
-        .surfaces = memory_aligned(compiled->counts.surfaces, sizeof(Surface), error),
+        .triangles = memory_aligned(arrays->counts.triangles, sizeof(Triangle), error),
+        .vertices = memory_aligned(arrays->counts.vertices, sizeof(Vertex), error),
+        .extras = memory_aligned(arrays->counts.extras, sizeof(VertexExtras), error),
+        .quadrics = memory_aligned(arrays->counts.quadrics, sizeof(Quadric), error),
+        .surfaces = memory_aligned(arrays->counts.surfaces, sizeof(Surface), error),
     };
-    SceneView *view = &compiled->view;
+    SceneView *view = &arrays->view;
     view->triangles = geometry.triangles;
     view->vertices = geometry.vertices;
     view->extras = geometry.extras;
@@ -191,17 +213,8 @@ bool geometry_compile(const Scene *scene, const Layout *layout, Primitive *primi
         !view->surfaces) {
         return false;
     }
-    Features features = 0;
-#pragma omp parallel for schedule(dynamic, 4)                                                      \
-    reduction(|                                                                                    \
-              : features) if (layout->primitive_count > BATCH)
-    for (uint32_t i = 0; i < (uint32_t)layout->placements.count; i++) {
-        const Placement *placement = &layout->placements.items[i];
-        const uint32_t tag = placement_tag(scene, placement);
-        features |= tag_features(tag);
-        geometry.surfaces[i] = surface_make(placement);
-        (placement->mesh ? write_mesh : write_quadric)(placement, &geometry, i, tag);
-    }
-    view->features |= features;
+    const size_t count = layout->placements.count;
+    const size_t tasks = (arrays->counts.triangles + arrays->counts.quadrics) / (BATCH / 4) + 1;
+    parallel_ranges(count, count / tasks + 1, write_placements, &geometry);
     return true;
 }

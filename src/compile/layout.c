@@ -1,5 +1,7 @@
 /* Decides where every shape goes. One tree is faster to trace than two levels, so instances are
  * flattened into the world until a memory budget is spent. */
+#include <sys/param.h>
+
 #include "compile/compile.h"
 #include "math/matrix.h"
 #include "scene/scene_limits.h"
@@ -17,9 +19,10 @@ typedef struct ObjectTally {
 typedef struct Planner {
     const Scene *scene;
     Layout *layout;
-    CompiledScene *compiled;
+    SceneArrays *arrays;
     ObjectTally *objects;
     uint32_t *next_shapes;
+    uint32_t last_label;
 } Planner;
 
 bool shape_emits(const Shape *shape) {
@@ -41,8 +44,28 @@ static uint32_t take(size_t *count, size_t amount) {
     return (uint32_t)(*count - amount);
 }
 
-static bool place(Planner *planner, const Shape *shape, Affine transform, Error *error) {
-    CompiledScene *compiled = planner->compiled;
+static uint32_t scene_last_label(const Scene *scene) {
+    uint32_t last = (uint32_t)scene->label_names.count;
+    for (size_t i = 0; i < scene->shapes.count; i++) {
+        last = MAX(last, scene->shapes.items[i].label);
+    }
+    for (size_t i = 0; i < scene->instances.count; i++) {
+        last = MAX(last, scene->instances.items[i].label);
+    }
+    return last;
+}
+
+/* A shape with no label gets one of its own, past those of the scene. */
+static uint32_t shape_label(const Planner *planner, const Shape *shape) {
+    const uint32_t spare =
+        planner->last_label + 1 + (uint32_t)(shape - planner->scene->shapes.items);
+    return shape->label ? shape->label : MAX(spare, 1);
+}
+
+/* A `label` of 0 leaves it to the shape. */
+static bool place(Planner *planner, const Shape *shape, Affine transform, uint32_t label,
+                  Error *error) {
+    SceneArrays *arrays = planner->arrays;
     const Mesh *mesh = shape_mesh(planner->scene, shape);
     Matrix inverse;
     if (mesh ? mesh->triangle_count == 0
@@ -57,14 +80,15 @@ static bool place(Planner *planner, const Shape *shape, Affine transform, Error 
         .transform = transform,
         .shape = shape,
         .mesh = mesh,
-        .first_index = take(mesh ? &compiled->counts.triangles : &compiled->counts.quadrics, count),
-        .first_vertex = take(&compiled->counts.vertices, vertices),
-        .first_extras = has_extras ? take(&compiled->counts.extras, vertices) : NO_INDEX,
-        .first_light = shape_emits(shape) ? take(&compiled->counts.near_lights, count) : NO_INDEX,
+        .first_index = take(mesh ? &arrays->counts.triangles : &arrays->counts.quadrics, count),
+        .first_vertex = take(&arrays->counts.vertices, vertices),
+        .first_extras = has_extras ? take(&arrays->counts.extras, vertices) : NO_INDEX,
+        .first_light = shape_emits(shape) ? take(&arrays->counts.lights.near, count) : NO_INDEX,
         .first_primitive = is_seen ? take(&planner->layout->primitive_count, count) : NO_INDEX,
+        .label = label ? label : shape_label(planner, shape),
     };
-    if (compiled->counts.triangles + compiled->counts.quadrics > LIMIT_TRIANGLES ||
-        compiled->counts.vertices > LIMIT_VERTICES) {
+    if (arrays->counts.triangles + arrays->counts.quadrics > LIMIT_TRIANGLES ||
+        arrays->counts.vertices > LIMIT_VERTICES) {
         return error_set(error, STATUS_BAD_INPUT,
                          "the scene stores more than the limit of %d triangles or %d vertices; "
                          "every instance of an emitting shape counts",
@@ -84,7 +108,7 @@ static uint64_t shape_copy_cost(const Mesh *mesh) {
 
 static void tally_objects(Planner *planner) {
     const Scene *scene = planner->scene;
-    uint64_t *world_triangles = &planner->compiled->summary.triangles;
+    uint64_t *world_triangles = &planner->layout->world_triangles;
     for (uint32_t i = 0; i < scene->object_count; i++) {
         planner->objects[i].first_shape = NO_INDEX;
     }
@@ -124,7 +148,7 @@ static bool plan_object_tree(Planner *planner, uint32_t object, Error *error) {
         const Shape *shape = &planner->scene->shapes.items[*link];
         if (shape_emits(shape)) {
             link = &planner->next_shapes[*link];
-        } else if (place(planner, shape, shape->transform, error)) {
+        } else if (place(planner, shape, shape->transform, 0, error)) {
             *link = planner->next_shapes[*link];
         } else {
             return false;
@@ -134,7 +158,7 @@ static bool plan_object_tree(Planner *planner, uint32_t object, Error *error) {
         return true;
     }
     layout->object_trees[object] = (uint32_t)layout->trees.count;
-    planner->compiled->counts.instances += planner->objects[object].instances;
+    planner->arrays->counts.instances += planner->objects[object].instances;
     return close_tree(layout, first_primitive, error);
 }
 
@@ -159,7 +183,7 @@ static bool flatten_instance(Planner *planner, const Instance *instance, Error *
         const Shape *shape = &planner->scene->shapes.items[i];
         const Matrix to_world = matrix_multiply(matrix_from_affine(&instance->to_world),
                                                 matrix_from_affine(&shape->transform));
-        if (!place(planner, shape, matrix_to_affine(to_world), error)) {
+        if (!place(planner, shape, matrix_to_affine(to_world), instance->label, error)) {
             return false;
         }
     }
@@ -171,7 +195,7 @@ static bool plan_world(Planner *planner, Error *error) {
     const size_t first_primitive = planner->layout->primitive_count;
     for (size_t i = 0; i < scene->shapes.count; i++) {
         const Shape *shape = &scene->shapes.items[i];
-        if (shape->object == NO_INDEX && !place(planner, shape, shape->transform, error)) {
+        if (shape->object == NO_INDEX && !place(planner, shape, shape->transform, 0, error)) {
             return false;
         }
     }
@@ -180,25 +204,26 @@ static bool plan_world(Planner *planner, Error *error) {
             return false;
         }
     }
-    planner->layout->primitive_count += planner->compiled->counts.instances;
+    planner->layout->primitive_count += planner->arrays->counts.instances;
     return close_tree(planner->layout, first_primitive, error);
 }
 
-bool layout_plan(const Scene *scene, Layout *layout, CompiledScene *compiled, Error *error) {
+bool layout_plan(const Scene *scene, Layout *layout, SceneArrays *arrays, Error *error) {
     layout->object_trees = memory_zeroed(scene->object_count, sizeof(uint32_t), error);
     Planner planner = {
         .scene = scene,
         .layout = layout,
-        .compiled = compiled,
+        .arrays = arrays,
         .objects = memory_zeroed(scene->object_count, sizeof(ObjectTally), error),
         .next_shapes = memory_zeroed(scene->shapes.count, sizeof(uint32_t), error),
+        .last_label = scene_last_label(scene),
     };
     bool ok = layout->object_trees && planner.objects && planner.next_shapes;
     if (ok) {
         tally_objects(&planner);
         ok = plan_objects(&planner, error) && plan_world(&planner, error);
     }
-    compiled->counts.surfaces = layout->placements.count;
+    arrays->counts.surfaces = layout->placements.count;
     free(planner.objects);
     free(planner.next_shapes);
     return ok;

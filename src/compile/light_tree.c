@@ -2,6 +2,8 @@
  * far its lights disagree in direction, for which the length of their summed axes stands in. */
 #include "compile/light_tree.h"
 
+#include "base/parallel.h"
+
 enum {
     BINS = 12,
     TRAIL_BITS = 32,
@@ -14,11 +16,11 @@ typedef struct LightSum {
     float intensity;
 } LightSum;
 
-typedef struct Split {
+typedef struct LightSplit {
     int axis, last_bin;
     float low, bins_per_unit;
     float cost;
-} Split;
+} LightSplit;
 
 static LightSum sum_empty(void) {
     return (LightSum){.bounds = bounds_empty()};
@@ -40,13 +42,14 @@ static float sum_cost(LightSum sum) {
     return vec3_dot(size, size) * (3.0f * sum.intensity - 2.0f * vec3_length(sum.heading));
 }
 
-static int split_bin(const Split *split, const LightExtent *extent) {
+static int split_bin(const LightSplit *split, const LightExtent *extent) {
     const float position = vec3_at(bounds_centre(extent->bounds), split->axis) - split->low;
     return (int)clamp_float(position * split->bins_per_unit, 0.0f, BINS - 1);
 }
 
-static Split split_along(int axis, Bounds centres, const LightExtent *extents, uint32_t count) {
-    Split split = {
+static LightSplit split_along(int axis, Bounds centres, const LightExtent *extents,
+                              uint32_t count) {
+    LightSplit split = {
         .axis = axis,
         .low = vec3_at(centres.low, axis),
         .bins_per_unit = BINS / vec3_at(bounds_size(centres), axis),
@@ -83,9 +86,9 @@ static uint32_t partition(LightExtent *extents, uint32_t count, int depth) {
     for (uint32_t i = 0; i < count; i++) {
         centres = bounds_include(centres, bounds_centre(extents[i].bounds));
     }
-    Split best = {.cost = INFINITY};
+    LightSplit best = {.cost = INFINITY};
     for (int axis = 0; axis < 3; axis++) {
-        const Split split = split_along(axis, centres, extents, count);
+        const LightSplit split = split_along(axis, centres, extents, count);
         best = split.cost < best.cost ? split : best;
     }
     const bool trail_has_room = count - 1 <= 1ULL << (TRAIL_BITS - 1 - depth);
@@ -144,42 +147,53 @@ static bool are_twins(const LightCluster sides[2]) {
            fabsf(a->intensity - b->intensity) < 0.2f * a->intensity;
 }
 
-typedef struct Subtree {
+typedef struct LightSubtree {
     LightExtent *extents;
     uint32_t count;
     uint32_t node; /* The first of its `count` - 1 nodes. */
     uint32_t trail;
     int depth;
-} Subtree;
+} LightSubtree;
 
-static uint32_t subtree_build(Subtree tree, LightNode *nodes, Light *lights) {
+typedef struct LightFork {
+    LightSubtree sides[2];
+    LightNode *node, *nodes;
+    Light *lights;
+} LightFork;
+
+static uint32_t subtree_build(LightSubtree tree, LightNode *nodes, Light *lights);
+
+static void side_build(void *context, size_t index) {
+    const LightFork *fork = context;
+    const LightSubtree side = fork->sides[index];
+    LightCluster *cluster = &fork->node->sides[index];
+    *cluster = cluster_of(side.extents, side.count);
+    cluster->child = subtree_build(side, fork->nodes, fork->lights);
+}
+
+static uint32_t subtree_build(LightSubtree tree, LightNode *nodes, Light *lights) {
     if (tree.count == 1) {
         lights[tree.extents->light].trail = tree.trail;
         return LIGHT_LEAF | tree.extents->light;
     }
     const uint32_t split = partition(tree.extents, tree.count, tree.depth);
-    const Subtree sides[2] = {
-        {tree.extents, split, tree.node + 1, tree.trail, tree.depth + 1},
-        {tree.extents + split, tree.count - split, tree.node + split, tree.trail | 1U << tree.depth,
-         tree.depth + 1},
+    LightFork fork = {
+        .sides = {{tree.extents, split, tree.node + 1, tree.trail, tree.depth + 1},
+                  {tree.extents + split, tree.count - split, tree.node + split,
+                   tree.trail | 1U << tree.depth, tree.depth + 1}},
+        .node = &nodes[tree.node],
+        .nodes = nodes,
+        .lights = lights,
     };
-    for (int i = 0; i < 2; i++) {
-        const Subtree side = sides[i];
-        LightCluster *cluster = &nodes[tree.node].sides[i];
-#pragma omp task if (side.count > TASK_SIZE)
-        {
-            *cluster = cluster_of(side.extents, side.count);
-            cluster->child = subtree_build(side, nodes, lights);
-        }
+    if (tree.count > TASK_SIZE) {
+        parallel_for(2, side_build, &fork);
+    } else {
+        side_build(&fork, 0);
+        side_build(&fork, 1);
     }
-    return tree.count == 2 && are_twins(nodes[tree.node].sides) ? LIGHT_TWINS | tree.node
-                                                                : tree.node;
+    return tree.count == 2 && are_twins(fork.node->sides) ? LIGHT_TWINS | tree.node : tree.node;
 }
 
 uint32_t light_tree_build(LightExtent *extents, uint32_t count, LightNode *nodes, Light *lights) {
-    uint32_t root = 0;
-#pragma omp parallel if (count > TASK_SIZE)
-#pragma omp single
-    root = subtree_build((Subtree){.extents = extents, .count = count}, nodes, lights);
-    return root;
+    return subtree_build((LightSubtree){.extents = extents, .count = count}, nodes, lights);
 }

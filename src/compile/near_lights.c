@@ -1,11 +1,13 @@
 /* Makes a light of every emitting triangle and quadric, and of every point and spot. */
+#include "base/parallel.h"
 #include "compile/compile.h"
 #include "compile/light_tree.h"
 #include "kernel/light/light_near.h"
 #include "math/matrix.h"
 
 enum {
-    PROBE_SIDE = 4 /* A light's texture and stretch are estimated on a grid this wide. */
+    LIGHTS_PER_TASK = 1024,
+    PROBE_SIDE = 4, /* A light's texture and stretch are estimated on a grid this wide. */
 };
 
 static Vec2 probe_point(int index) {
@@ -159,6 +161,21 @@ static LightExtent source_light_make(const LightSource *source, Light *light) {
     };
 }
 
+typedef struct ShapeLights {
+    const SceneView *view;
+    const Placement *placement;
+    Light *lights;
+    LightExtent *extents;
+} ShapeLights;
+
+static void shape_lights_make(void *context, size_t first, size_t end) {
+    const ShapeLights *shape = context;
+    for (size_t i = first; i < end; i++) {
+        shape->extents[i] =
+            shape_light_make(shape->view, shape->placement, (uint32_t)i, &shape->lights[i]);
+    }
+}
+
 static void lights_make(const Scene *scene, const Layout *layout, const SceneView *view,
                         size_t shape_light_count, Light *lights, LightExtent *extents) {
     for (size_t i = 0; i < layout->placements.count; i++) {
@@ -167,11 +184,9 @@ static void lights_make(const Scene *scene, const Layout *layout, const SceneVie
             continue;
         }
         const uint32_t count = placement->mesh ? placement->mesh->triangle_count : 1;
-#pragma omp parallel for if (count > 1024)
-        for (uint32_t offset = 0; offset < count; offset++) {
-            const uint32_t index = placement->first_light + offset;
-            extents[index] = shape_light_make(view, placement, offset, &lights[index]);
-        }
+        const uint32_t first = placement->first_light;
+        parallel_ranges(count, LIGHTS_PER_TASK, shape_lights_make,
+                        &(ShapeLights){view, placement, &lights[first], &extents[first]});
     }
     for (size_t i = 0, index = shape_light_count; i < scene->sources.count; i++) {
         if (source_is_near(&scene->sources.items[i])) {
@@ -198,14 +213,14 @@ static uint32_t extents_keep_lit(LightExtent *extents, size_t count) {
     return kept;
 }
 
-bool near_lights_compile(const Scene *scene, const Layout *layout, CompiledScene *compiled,
+bool near_lights_compile(const Scene *scene, const Layout *layout, SceneArrays *arrays,
                          Error *error) {
-    const size_t shape_light_count = compiled->counts.near_lights;
+    const size_t shape_light_count = arrays->counts.lights.near;
     size_t count = shape_light_count;
     for (size_t i = 0; i < scene->sources.count; i++) {
         count += source_is_near(&scene->sources.items[i]);
     }
-    LightView *view = &compiled->view.lights;
+    LightView *view = &arrays->view.lights;
     Light *lights = memory_aligned(count, sizeof *lights, error);
     LightNode *nodes = memory_aligned(count, sizeof *nodes, error);
     LightExtent *extents = memory_zeroed(count, sizeof *extents, error);
@@ -216,18 +231,14 @@ bool near_lights_compile(const Scene *scene, const Layout *layout, CompiledScene
         free(extents);
         return false;
     }
-    lights_make(scene, layout, &compiled->view, shape_light_count, lights, extents);
-    for (size_t i = 0; i < count; i++) {
-        compiled->view.features |= (lights[i].kind == LIGHT_SPOT ? FEATURE_SPOTS : 0) |
-                                   (lights[i].flags & LIGHT_TEXTURED ? FEATURE_TEXTURED_LIGHTS : 0);
-    }
+    lights_make(scene, layout, &arrays->view, shape_light_count, lights, extents);
     const uint32_t lit_count = extents_keep_lit(extents, count);
     if (lit_count > 0) {
         view->root = light_tree_build(extents, lit_count, nodes, lights);
         view->near_probability = 1.0f;
-        compiled->counts.light_nodes = lit_count - 1;
+        arrays->counts.lights.nodes = lit_count - 1;
     }
-    compiled->counts.near_lights = count;
+    arrays->counts.lights.near = count;
     free(extents);
     return true;
 }

@@ -29,7 +29,7 @@ typedef struct PartResidence {
     void (*release)(void *copy);
 } PartResidence;
 
-/* Both accept NULL, which is a part with no arrays. */
+/* All but `scene_part_residence` accept NULL, which is a part with no arrays. */
 ScenePart *scene_part_retain(ScenePart *part);
 void scene_part_release(ScenePart *part);
 

@@ -1,5 +1,5 @@
 /* A scene's camera and pixel filter, in the form that transport samples. */
-#include "compile/compiled_scene.h"
+#include "compile/world.h"
 
 enum {
     FILTER_STEPS = 4096 /* In which a filter is integrated, from its centre to its radius. */

@@ -1,11 +1,8 @@
 /* Builds a BVH for each instanced object and one for the world, and joins them in one array. */
 #include "accel/bvh.h"
+#include "base/parallel.h"
 #include "compile/compile.h"
 #include "math/matrix.h"
-
-enum {
-    LARGE_TREE = 50000 /* Primitives that keep all cores busy without help from other trees. */
-};
 
 Primitive primitive_for_bounds(Bounds bounds, uint32_t tag) {
     const Vec3 reach = vec3_max(vec3_abs(bounds.low), vec3_abs(bounds.high));
@@ -21,25 +18,15 @@ static bool tree_build(TreePlan plan, const Primitive *primitives, Bvh *tree, Er
     return bvh_build(primitives + plan.first_primitive, plan.primitive_count, tree, error);
 }
 
-static bool build_object_trees(const Layout *layout, const Primitive *primitives, Bvh *trees,
-                               Error *error) {
-    const size_t count = layout->trees.count - 1;
-    const TreePlan *plans = layout->trees.items;
-    bool ok = true;
-#pragma omp parallel for schedule(dynamic) if (count > 1)
-    for (size_t i = 0; i < count; i++) {
-        Error failure;
-        if (plans[i].primitive_count < LARGE_TREE &&
-            !tree_build(plans[i], primitives, &trees[i], &failure)) {
-#pragma omp critical
-            *error = failure, ok = false;
-        }
-    }
-    for (size_t i = 0; ok && i < count; i++) {
-        ok = plans[i].primitive_count < LARGE_TREE ||
-             tree_build(plans[i], primitives, &trees[i], error);
-    }
-    return ok;
+typedef struct ForestBuild {
+    const TreePlan *plans;
+    const Primitive *primitives;
+    Bvh *trees;
+} ForestBuild;
+
+static bool build_object_tree(void *context, size_t index, Error *error) {
+    const ForestBuild *build = context;
+    return tree_build(build->plans[index], build->primitives, &build->trees[index], error);
 }
 
 /* Until the trees are joined, an instance's root is the index of its tree. */
@@ -56,7 +43,8 @@ static void write_instances(const Scene *scene, const Layout *layout, const Bvh 
         const bool has_volume = matrix_invert(matrix_from_affine(&instance->to_world), &to_object);
         const Bounds bounds =
             has_volume ? affine_bounds(&instance->to_world, trees[tree].bounds) : bounds_empty();
-        instances[count] = (TreeInstance){matrix_to_affine(to_object), instance->to_world, tree};
+        instances[count] =
+            (TreeInstance){matrix_to_affine(to_object), instance->to_world, tree, instance->label};
         primitives[count] =
             primitive_for_bounds(bounds, (uint32_t)PRIMITIVE_INSTANCE << TAG_KIND_SHIFT | count);
         count++;
@@ -101,31 +89,32 @@ static bool trees_join(const Bvh *trees, size_t count, TreeInstance *instances,
 }
 
 bool trees_compile(const Scene *scene, const Layout *layout, Primitive *primitives,
-                   CompiledScene *compiled, Error *error) {
+                   SceneArrays *arrays, Bounds *bounds, Error *error) {
     const size_t count = layout->trees.count;
-    const size_t instance_count = compiled->counts.instances;
+    const size_t instance_count = arrays->counts.instances;
     Bvh *trees = memory_zeroed(count, sizeof *trees, error);
     TreeInstance *instances = memory_aligned(instance_count, sizeof *instances, error);
-    compiled->view.instances = instances;
-    bool ok = trees && instances && build_object_trees(layout, primitives, trees, error);
+    arrays->view.instances = instances;
+    bool ok = trees && instances &&
+              parallel_try(count - 1, build_object_tree,
+                           &(ForestBuild){layout->trees.items, primitives, trees}, error);
     if (ok) {
         write_instances(scene, layout, trees, instances,
                         primitives + layout->primitive_count - instance_count);
         ok = tree_build(layout->trees.items[count - 1], primitives, &trees[count - 1], error);
-        compiled->summary.bounds = trees[count - 1].bounds;
+        *bounds = trees[count - 1].bounds;
     }
     Bvh forest = {0};
     if (ok && count == 1) {
         forest = trees[0];
         trees[0] = (Bvh){0};
     } else if (ok) {
-        compiled->view.features |= FEATURE_INSTANCES;
         ok = trees_join(trees, count, instances, instance_count, &forest, error);
     }
-    compiled->view.nodes = forest.nodes;
-    compiled->view.node_count = (uint32_t)forest.node_count;
-    compiled->view.primitives = forest.primitives;
-    compiled->counts.primitives = forest.primitive_count;
+    arrays->view.nodes = forest.nodes;
+    arrays->counts.nodes = forest.node_count;
+    arrays->view.primitives = forest.primitives;
+    arrays->counts.primitives = forest.primitive_count;
     for (size_t i = 0; trees && i < count; i++) {
         bvh_free(&trees[i]);
     }

@@ -4,6 +4,10 @@
 #include "compile/scene_part.h"
 #include "scene/scene.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct World World;
 
 typedef struct WorldOptions {
@@ -53,6 +57,9 @@ typedef struct PlacedWorld {
 bool world_place(const World *world, const PlacementOptions *options, PlacedWorld *placed,
                  Error *error);
 
+/* Both steps, for one view of a scene under its own lights. */
+bool scene_place(const Scene *scene, PlacedWorld *placed, Error *error);
+
 /* Another owner of the same parts. */
 PlacedWorld placed_world_share(const PlacedWorld *placed);
 
@@ -61,3 +68,10 @@ void placed_world_release(PlacedWorld *placed);
 
 /* Boxes from the top of the tree that hold all of the geometry between them. Returns how many. */
 size_t placed_world_cover(const PlacedWorld *placed, Bounds boxes[COVER_MOST_BOXES]);
+
+/* The scene's settings, seen through `camera` on a frame of the size that they give. */
+TraceSettings trace_settings_make(const SceneSettings *settings, const SceneCamera *camera);
+
+#ifdef __cplusplus
+}
+#endif

@@ -10,16 +10,7 @@
 
 typedef struct SceneView {
     Features features;
-    uint32_t node_count;
-    const BvhNode *nodes; /* The world's tree, then those of instanced objects. */
-    const Primitive *primitives;
-    const Triangle *triangles;
-    const Vertex *vertices;
-    const VertexExtras *extras;
-    const Quadric *quadrics;
-    const TreeInstance *instances;
-    const Surface *surfaces;
-    const Medium *media;
+    GEOMETRY_ARRAYS(SCENE_ARRAY_POINTER, )
     LightView lights;
     ShadingView shading;
 } SceneView;

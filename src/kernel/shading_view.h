@@ -2,10 +2,8 @@
 #pragma once
 
 #include "kernel/material/material_types.h"
+#include "kernel/scene_arrays.h"
 
 typedef struct ShadingView {
-    const Material *materials;
-    const Texture *textures;
-    const TextureImage *images;
-    const float *tables; /* Worked out on the host; materials know their own offsets. */
+    SHADING_ARRAYS(SCENE_ARRAY_POINTER, )
 } ShadingView;

@@ -26,11 +26,11 @@ static void check_rooms(Vec3 size, float offset, const char *contents) {
             "AreaLightSource \"diffuse\" \"rgb L\" [1 1 1] \"bool twosided\" true %s",
             offset, offset, offset, size.x, size.y, size.z, contents, rooms[i]);
         scene.settings.max_depth = 200;
-        World world = world_compile(scene);
+        Specimen world = specimen_compile(scene);
         const Ray ray = ray_make(vec3(offset, offset, offset), vec3(0.6f, 0.0f, 0.8f), RAY_FAR);
-        const Rgb radiance = world_radiance(&world, ray, SAMPLES);
+        const Rgb radiance = specimen_radiance(&world, ray, SAMPLES);
         assert_vec3_near(vec3(radiance.r, radiance.g, radiance.b), vec3(2.0f, 2.0f, 2.0f), 0.07);
-        world_free(&world);
+        specimen_free(&world);
     }
 }
 

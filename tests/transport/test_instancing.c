@@ -48,7 +48,7 @@ static void add_spare_vertices(Mesh *mesh) {
     mesh->vertex_count = SPARE_VERTICES;
 }
 
-static World world_of_instances(bool two_levels) {
+static Specimen world_of_instances(bool two_levels) {
     Scene scene = scene_printed("%s", object);
     Error error;
     uint64_t seed = 1;
@@ -59,7 +59,7 @@ static World world_of_instances(bool two_levels) {
     if (two_levels) {
         add_spare_vertices(&scene.meshes.items[0]);
     }
-    const World world = world_compile(scene);
+    const Specimen world = specimen_compile(scene);
     assert_int_equal((world.view->features & FEATURE_INSTANCES) != 0, two_levels);
     return world;
 }
@@ -82,8 +82,8 @@ static bool points_agree(SurfacePoint a, SurfacePoint b) {
 
 static void rays_hit_the_same_points(void **state) {
     (void)state;
-    World flat = world_of_instances(false);
-    World nested = world_of_instances(true);
+    Specimen flat = world_of_instances(false);
+    Specimen nested = world_of_instances(true);
     uint64_t seed = 2;
     int instanced_hits = 0;
     int disagreements = 0;
@@ -99,26 +99,26 @@ static void rays_hit_the_same_points(void **state) {
     }
     assert_true(instanced_hits > RAYS / 4);
     assert_in_range(disagreements, 0, RAYS / 5000); /* Rounding decides at a silhouette. */
-    world_free(&flat);
-    world_free(&nested);
+    specimen_free(&flat);
+    specimen_free(&nested);
 }
 
 static void paths_carry_the_same_light(void **state) {
     (void)state;
-    World flat = world_of_instances(false);
-    World nested = world_of_instances(true);
+    Specimen flat = world_of_instances(false);
+    Specimen nested = world_of_instances(true);
     uint64_t seed = 3;
     double total = 0;
     double difference = 0;
     for (int i = 0; i < VIEWS; i++) {
         const Ray ray = random_ray(&seed);
-        const float expected = world_radiance(&flat, ray, 512).g;
+        const float expected = specimen_radiance(&flat, ray, 512).g;
         total += expected;
-        difference += fabsf(world_radiance(&nested, ray, 512).g - expected);
+        difference += fabsf(specimen_radiance(&nested, ray, 512).g - expected);
     }
     assert_near(difference / total, 0, 0.01);
-    world_free(&flat);
-    world_free(&nested);
+    specimen_free(&flat);
+    specimen_free(&nested);
 }
 
 int main(void) {

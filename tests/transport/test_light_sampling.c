@@ -62,7 +62,7 @@ static LightSample sample_by_ray(const SceneView *view, Vec3 direction) {
 
 /* Returns the solid angle that the samples give a light of radiance 1. */
 static double check_shape(const char *text) {
-    World world = world_compile(scene_printed("%s", text));
+    Specimen world = specimen_compile(scene_printed("%s", text));
     Tally sampled = {0};
     Tally found = {0};
     int disagreements = 0;
@@ -81,7 +81,7 @@ static double check_shape(const char *text) {
     }
     assert_in_range(disagreements, 0, POINTS / 200); /* Rounding decides at a silhouette. */
     check_same_spread(&sampled, &found, 0.003 + 0.001 * found.total);
-    world_free(&world);
+    specimen_free(&world);
     return sampled.total;
 }
 
@@ -169,7 +169,7 @@ static Scene scene_with_map(SourceKind kind, Matrix to_world) {
 
 /* Light samples and uniform rays, weighted against each other, must add up to the whole map. */
 static void check_map(SourceKind kind, Matrix to_world) {
-    World world = world_compile(scene_with_map(kind, to_world));
+    Specimen world = specimen_compile(scene_with_map(kind, to_world));
     const float ray_pdf = 0.25f * INV_PI;
     Tally combined = {0};
     Tally whole = {0};
@@ -186,7 +186,7 @@ static void check_map(SourceKind kind, Matrix to_world) {
     }
     assert_in_range(disagreements, 0, POINTS / 1000);
     check_same_spread(&combined, &whole, 0.005 * whole.total);
-    world_free(&world);
+    specimen_free(&world);
 }
 
 static void maps_of_both_layouts_are_sampled_without_bias(void **state) {
@@ -204,7 +204,7 @@ static void stretched_maps_are_sampled_without_bias(void **state) {
 
 static void near_and_far_lights_share_the_samples_without_bias(void **state) {
     (void)state;
-    World world = world_compile(
+    Specimen world = specimen_compile(
         scene_printed("LightSource \"distant\" \"rgb L\" [3 0 0] LightSource \"distant\" \"rgb L\" "
                       "[0 0.1 0] LightSource \"point\" \"rgb I\" [0 0 8] \"point3 from\" [0 2 0]"));
     double sums[3] = {0};
@@ -215,7 +215,7 @@ static void near_and_far_lights_share_the_samples_without_bias(void **state) {
     assert_near(sums[0] / POINTS, 3, 1e-3);
     assert_near(sums[1] / POINTS, 0.1, 1e-3);
     assert_near(sums[2] / POINTS, 2, 1e-3);
-    world_free(&world);
+    specimen_free(&world);
 }
 
 int main(void) {

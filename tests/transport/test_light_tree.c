@@ -40,7 +40,7 @@ static void print_fixture(FILE *file, int index, uint64_t *seed) {
     (void)fputs(" AttributeEnd\n", file);
 }
 
-static World world_of_many_lights(void) {
+static Specimen world_of_many_lights(void) {
     char *text = NULL;
     size_t size = 0;
     FILE *file = open_memstream(&text, &size);
@@ -50,16 +50,16 @@ static World world_of_many_lights(void) {
         print_fixture(file, i, &seed);
     }
     assert_int_equal(fclose(file), 0);
-    const World world = world_compile(scene_printed("%s", text));
+    const Specimen world = specimen_compile(scene_printed("%s", text));
     free(text);
     return world;
 }
 
-static uint32_t light_count(const World *world) {
+static uint32_t light_count(const Specimen *world) {
     return (uint32_t)compiled_scene_summary(world->compiled).lights;
 }
 
-static float chance_of(const World *world, Receiver receiver, uint32_t light) {
+static float chance_of(const Specimen *world, Receiver receiver, uint32_t light) {
     const LightView *lights = &world->view->lights;
     return light_tree_probability(lights, receiver, lights->near[light].trail);
 }
@@ -67,7 +67,7 @@ static float chance_of(const World *world, Receiver receiver, uint32_t light) {
 /* The tree gets the normal as a path stores it. */
 static void no_light_that_can_contribute_is_left_out(void **state) {
     (void)state;
-    World world = world_of_many_lights();
+    Specimen world = world_of_many_lights();
     uint64_t seed = 2;
     int left_out = 0;
     for (int i = 0; i < RECEIVERS; i++) {
@@ -84,11 +84,11 @@ static void no_light_that_can_contribute_is_left_out(void **state) {
         }
     }
     assert_true(left_out > RECEIVERS * FIXTURES / 3);
-    world_free(&world);
+    specimen_free(&world);
 }
 
 /* A walk may end at a node that turns out to give nothing; that is a choice too. */
-static void check_choices(const World *world, Receiver receiver, uint64_t *seed) {
+static void check_choices(const Specimen *world, Receiver receiver, uint64_t *seed) {
     int counts[MOST_LIGHTS] = {0};
     int dead_ends = 0;
     for (int i = 0; i < POINTS; i++) {
@@ -113,13 +113,13 @@ static void check_choices(const World *world, Receiver receiver, uint64_t *seed)
 
 static void lights_are_chosen_as_often_as_their_chances_which_sum_to_one(void **state) {
     (void)state;
-    World world = world_of_many_lights();
+    Specimen world = world_of_many_lights();
     uint64_t seed = 3;
     for (int i = 0; i < 4; i++) {
         const Vec3 normal = vec3_scale(random_direction(&seed), (float)(i % 2));
         check_choices(&world, (Receiver){random_point(&seed, 25.0f), normal}, &seed);
     }
-    world_free(&world);
+    specimen_free(&world);
 }
 
 /* Each split of these would peel off one light, and a trail has 32 turns. */
@@ -135,18 +135,19 @@ static void a_lopsided_tree_keeps_a_trail_to_every_light(void **state) {
                                     .position = {place[0], place[1], place[2]}};
         assert_succeeds(array_push(&scene.sources, source, &error), &error);
     }
-    World world = world_compile(scene);
+    Specimen world = specimen_compile(scene);
     uint64_t seed = 4;
     check_choices(&world, (Receiver){.position = {-1.0f, -1.0f, -1.0f}}, &seed);
-    world_free(&world);
+    specimen_free(&world);
 }
 
 static void an_emitter_too_faint_to_sample_has_no_tree_to_walk(void **state) {
     (void)state;
-    World world = world_compile(scene_printed(GLOW "Scale 1e-6 1e-6 1e-6 Shape \"disk\"", 1e-36));
+    Specimen world =
+        specimen_compile(scene_printed(GLOW "Scale 1e-6 1e-6 1e-6 Shape \"disk\"", 1e-36));
     assert_true(world.view->lights.near_probability == 0.0f);
     assert_true(world.view->lights.root & LIGHT_LEAF);
-    world_free(&world);
+    specimen_free(&world);
 }
 
 int main(void) {

@@ -14,10 +14,10 @@ enum {
 #define BALL "Shape \"sphere\" \"float radius\" 4 "
 
 static void check_radiance(const char *text, Vec3 from, double expected) {
-    World world = world_compile(scene_printed("%s", text));
+    Specimen world = specimen_compile(scene_printed("%s", text));
     const Ray towards_origin = ray_make(from, vec3_normalize(vec3_negate(from)), RAY_FAR);
-    assert_near(world_radiance(&world, towards_origin, SAMPLES).g, expected, 0.015 * expected);
-    world_free(&world);
+    assert_near(specimen_radiance(&world, towards_origin, SAMPLES).g, expected, 0.015 * expected);
+    specimen_free(&world);
 }
 
 static void both_walls_of_a_clear_sphere_give_light(void **state) {

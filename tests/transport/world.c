@@ -6,11 +6,11 @@
 #include "kernel/film/film_mean.h"
 #include "pbrt/imported.h"
 
-World world_compile(Scene scene) {
+Specimen specimen_compile(Scene scene) {
     Error error;
     CompiledScene *compiled = scene_compile(&scene, &error);
     assert_succeeds(compiled != NULL, &error);
-    return (World){scene, compiled, compiled_scene_view(compiled)};
+    return (Specimen){scene, compiled, compiled_scene_view(compiled)};
 }
 
 Scene scene_printed(const char *format, ...) {
@@ -25,12 +25,12 @@ Scene scene_printed(const char *format, ...) {
     return imported_file(path);
 }
 
-void world_free(World *world) {
+void specimen_free(Specimen *world) {
     compiled_scene_free(world->compiled);
     scene_free(&world->scene);
 }
 
-Rgb world_radiance(const World *world, Ray ray, uint32_t samples) {
+Rgb specimen_radiance(const Specimen *world, Ray ray, uint32_t samples) {
     const Frame frame = frame_around(ray.direction);
     const SceneCamera pinhole = {.to_world = {frame.x, frame.y, frame.z, ray.origin},
                                  .projection = PROJECTION_PERSPECTIVE,

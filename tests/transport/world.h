@@ -6,19 +6,19 @@
 #include "compile/compiled_scene.h"
 #include "kernel/ray.h"
 
-typedef struct World {
+typedef struct Specimen {
     Scene scene;
     CompiledScene *compiled;
     const SceneView *view;
-} World;
+} Specimen;
 
 /* Takes the scene over. */
-World world_compile(Scene scene);
+Specimen specimen_compile(Scene scene);
 
 /* Imports what would follow WorldBegin in a pbrt file. */
 Scene scene_printed(const char *format, ...) PRINTF_LIKE(1);
 
-void world_free(World *world);
+void specimen_free(Specimen *world);
 
 /* The mean of many paths that start in a thin beam round `ray`. None may be discarded. */
-Rgb world_radiance(const World *world, Ray ray, uint32_t samples);
+Rgb specimen_radiance(const Specimen *world, Ray ray, uint32_t samples);

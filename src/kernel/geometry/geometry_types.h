@@ -36,6 +36,7 @@ enum {
     SURFACE_EMITS = 1 << 3,
     SURFACE_SINGLE_SIDED = 1 << 4,
     SURFACE_VERTEX_ALPHA = 1 << 5,
+    SURFACE_CUTOUT = 1 << 6, /* Its primitives have TAG_CUTOUT. */
 };
 
 /* What the primitives of one placed shape share. Offsets wrap round, so they may be "negative". */
@@ -48,6 +49,7 @@ typedef struct Surface {
     float alpha_cutoff;
     uint32_t emission_texture;
     uint32_t extras_offset; /* From a vertex's index to that of its extras. */
+    uint32_t label;         /* In the object layer, unless its instance has one. Above 0. */
 } Surface;
 
 /* "Own" is the space of its form; "parent" is the world, or the space of its object. */
@@ -60,4 +62,5 @@ typedef struct Quadric {
 typedef struct TreeInstance {
     Affine to_object, to_world;
     uint32_t root;
+    uint32_t label; /* In the object layer, or 0 to leave that to its surfaces. */
 } TreeInstance;

@@ -1,4 +1,4 @@
-/* Lights with no place: distant lights, and environment maps sampled through a grid of sums. */
+/* Lights with no place: distant lights, and environment maps sampled through a grid of CDFs. */
 #pragma once
 
 #include "kernel/light/light_sample.h"
@@ -27,8 +27,8 @@ INLINE Rgb lat_long_lookup(const TextureImage *image, Vec2 p) {
         y - (float)row);
 }
 
-INLINE Rgb environment_lookup(const SceneView *scene, const FarLight *light, Vec2 p) {
-    const TextureImage image = scene->shading.images[light->image];
+INLINE Rgb environment_lookup(const LightView *lights, const FarLight *light, Vec2 p) {
+    const TextureImage image = lights->maps[light->map];
     const Rgb value = light->kind == FAR_LAT_LONG ? lat_long_lookup(&image, p)
                                                   : image_texel(&image, cell_at(p.x, image.width),
                                                                 cell_at(p.y, image.height));
@@ -36,16 +36,16 @@ INLINE Rgb environment_lookup(const SceneView *scene, const FarLight *light, Vec
                                         max_float(value.b, 0.0f)));
 }
 
-INLINE const float *environment_row_sums(const LightView *lights, const FarLight *light, int row) {
-    return &lights->sums[light->first_sum + light->rows + 1 + (uint32_t)row * (light->columns + 1)];
+INLINE const float *environment_row_cdf(const LightView *lights, const FarLight *light, int row) {
+    return &lights->cdfs[light->first_cdf + light->rows + 1 + (uint32_t)row * (light->columns + 1)];
 }
 
 /* Per solid angle, for a cell and a direction in it, in the map's own space. In the world it
  * grows by the cube of the length that `to_world` gives the direction. */
 INLINE float environment_pdf(const LightView *lights, const FarLight *light, int column, int row,
                              Vec3 direction) {
-    const float *rows = &lights->sums[light->first_sum];
-    const float *cells = environment_row_sums(lights, light, row);
+    const float *rows = &lights->cdfs[light->first_cdf];
+    const float *cells = environment_row_cdf(lights, light, row);
     const float share = (rows[row + 1] - rows[row]) * (cells[column + 1] - cells[column]);
     const float square_to_sphere = light->kind == FAR_LAT_LONG
                                        ? 2.0f * PI * PI * max_float(lat_long_sine(direction), 1e-6f)
@@ -53,13 +53,13 @@ INLINE float environment_pdf(const LightView *lights, const FarLight *light, int
     return share * (float)(light->rows * light->columns) / square_to_sphere;
 }
 
-/* Returns the cell whose span of `sums` holds `u`, and moves `u` to its place in [0, 1). */
-INLINE int sums_invert(const float *sums, uint32_t count, float *u) {
+/* Returns the cell whose span of `cdf` holds `u`, and moves `u` to its place in [0, 1). */
+INLINE int cdf_invert(const float *cdf, uint32_t count, float *u) {
     uint32_t cell = 0;
     for (uint32_t left = count; left > 1; left -= left / 2) {
-        cell += sums[cell + left / 2] <= *u ? left / 2 : 0;
+        cell += cdf[cell + left / 2] <= *u ? left / 2 : 0;
     }
-    const float within = (*u - sums[cell]) / (sums[cell + 1] - sums[cell]);
+    const float within = (*u - cdf[cell]) / (cdf[cell + 1] - cdf[cell]);
     *u = ((float)cell + clamp_float(within, 0x1p-10f, 1.0f - 0x1p-10f)) / (float)count;
     return (int)cell;
 }
@@ -72,15 +72,15 @@ INLINE LightSample far_light_sample(const SceneView *scene, const FarLight *ligh
         return sample;
     }
     const LightView *lights = &scene->lights;
-    const int row = sums_invert(&lights->sums[light->first_sum], light->rows, &u.y);
-    const int column = sums_invert(environment_row_sums(lights, light, row), light->columns, &u.x);
+    const int row = cdf_invert(&lights->cdfs[light->first_cdf], light->rows, &u.y);
+    const int column = cdf_invert(environment_row_cdf(lights, light, row), light->columns, &u.x);
     const Vec3 direction =
         light->kind == FAR_LAT_LONG ? lat_long_direction(u) : equal_area_direction(u);
     const Vec3 stretched = affine_vector(&light->to_world, direction);
     sample.direction = vec3_normalize(stretched);
     sample.pdf = environment_pdf(lights, light, column, row, direction) *
                  cube(vec3_dot(stretched, sample.direction));
-    sample.weight = rgb_scale(environment_lookup(scene, light, u), 1.0f / sample.pdf);
+    sample.weight = rgb_scale(environment_lookup(lights, light, u), 1.0f / sample.pdf);
     return sample;
 }
 
@@ -100,7 +100,7 @@ INLINE Rgb background_radiance(const SceneView *scene, Vec3 direction, float dir
         const float pdf = environment_pdf(lights, light, cell_at(p.x, light->columns),
                                           cell_at(p.y, light->rows), own) *
                           cube(shrink);
-        radiance = rgb_madd(environment_lookup(scene, light, p),
+        radiance = rgb_madd(environment_lookup(lights, light, p),
                             mis_weight(direction_pdf, light->probability * pdf), radiance);
     }
     return radiance;

@@ -1,6 +1,7 @@
 /* Compiled lights. Near lights have a place and sit in a tree; far lights have only directions. */
 #pragma once
 
+#include "kernel/scene_arrays.h"
 #include "kernel/texture/texture_types.h"
 
 typedef enum LightKind {
@@ -73,17 +74,14 @@ typedef struct FarLight {
     float probability; /* Of being the light that is sampled. */
     Vec3 direction;    /* Towards a distant light. */
     FarLightKind kind;
-    uint32_t image;
-    /* A map's sampling grid. From `first_sum` on, `sums` holds the running sums over its rows and
-     * then those within each row, every list running from 0 to 1. */
-    uint32_t columns, rows, first_sum;
+    uint32_t map;
+    /* A map's sampling grid. From `first_cdf` on, `cdfs` holds the marginal CDF over its rows and
+     * then the conditional CDF of each row. */
+    uint32_t columns, rows, first_cdf;
 } FarLight;
 
 typedef struct LightView {
-    const Light *near;
-    const LightNode *nodes;
-    const FarLight *far;
-    const float *sums;
+    LIGHT_ARRAYS(SCENE_ARRAY_POINTER, )
     uint32_t root; /* As `LightCluster.child`. */
     uint32_t far_count;
     float near_probability;

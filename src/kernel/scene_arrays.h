@@ -1,0 +1,34 @@
+/* Every array of a compiled scene, once. A SceneView's pointers, and the counting, copying and
+ * freeing of what they point to, follow from these rows: X(path, item type, name, group).
+ *
+ * The group says how long an array lives; see compile/scene_part.h. */
+#pragma once
+
+#define GEOMETRY_ARRAYS(X, path)                                                                   \
+    X(path, BvhNode, nodes, TOP)                                                                   \
+    X(path, Primitive, primitives, TOP)                                                            \
+    X(path, TreeInstance, instances, TOP)                                                          \
+    X(path, Triangle, triangles, GEOMETRY)                                                         \
+    X(path, Vertex, vertices, GEOMETRY)                                                            \
+    X(path, VertexExtras, extras, GEOMETRY)                                                        \
+    X(path, Quadric, quadrics, GEOMETRY)                                                           \
+    X(path, Surface, surfaces, GEOMETRY)                                                           \
+    X(path, Medium, media, SHADING)
+
+#define LIGHT_ARRAYS(X, path)                                                                      \
+    X(path, Light, near, TOP)                                                                      \
+    X(path, LightNode, nodes, TOP)                                                                 \
+    X(path, FarLight, far, PLACEMENT)                                                              \
+    X(path, TextureImage, maps, ENVIRONMENT)                                                       \
+    X(path, float, cdfs, ENVIRONMENT)
+
+#define SHADING_ARRAYS(X, path)                                                                    \
+    X(path, Material, materials, SHADING)                                                          \
+    X(path, Texture, textures, SHADING)                                                            \
+    X(path, TextureImage, images, SHADING)                                                         \
+    X(path, float, tables, SHADING) /* Materials know their own offsets. */
+
+/* `path name` is a member of SceneView. */
+#define SCENE_ARRAYS(X) GEOMETRY_ARRAYS(X, ) LIGHT_ARRAYS(X, lights.) SHADING_ARRAYS(X, shading.)
+
+#define SCENE_ARRAY_POINTER(path, Type, name, group) const Type *name;
