@@ -1,4 +1,6 @@
-/* Writes a file whole or not at all: to a temporary name beside it, then renamed. */
+/* Writes a file whole or not at all: to a temporary name beside it, then renamed. A symbolic
+ * link is written through, a file keeps its permissions, and one that is read-only is refused.
+ * Threads, processes and machines may write into one folder at once. */
 #pragma once
 
 #include <stdio.h>
@@ -8,7 +10,7 @@
 typedef struct OutputFile {
     FILE *stream; /* Writes need no check of their own: `output_file_commit` sees any failure. */
     const char *path;
-    char *temporary_path;
+    char *real_path, *temporary_path;
 } OutputFile;
 
 /* Makes missing parent folders. `path` must outlive `file`, which needs a commit or a discard. */
@@ -28,3 +30,7 @@ bool output_file_save(const char *path, const void *bytes, size_t size, Error *e
 
 /* Fails as `output_file_open` would, so that a bad path is refused before the work. */
 bool output_file_probe(const char *path, Error *error);
+
+/* The absolute path, with no link, "." or ".." in it, that writing to `path` would fill. Neither
+ * the file nor its folders need exist. For the caller to free. */
+char *output_file_real_path(const char *path, Error *error);
