@@ -1,1 +1,2 @@
-target_sources(tessera_core PRIVATE material_default.c scene.c)
+target_sources(tessera_core PRIVATE
+    animation.c deformer.c material_default.c model_geometry.c rig.c scene.c)

@@ -1,6 +1,7 @@
 #include "scene/scene.h"
 
-#include "math/matrix.h"
+#include "scene/animation.h"
+#include "scene/rig.h"
 
 Scene scene_empty(void) {
     const SceneSettings settings = {
@@ -43,6 +44,16 @@ void scene_free(Scene *scene) {
     for (size_t i = 0; i < scene->material_names.count; i++) {
         free(scene->material_names.items[i]);
     }
+    for (size_t i = 0; i < scene->variant_names.count; i++) {
+        free(scene->variant_names.items[i]);
+    }
+    for (size_t i = 0; i < scene->animations.count; i++) {
+        animation_free(&scene->animations.items[i]);
+    }
+    rig_free(scene->rig);
+    scene->rig = NULL;
+    array_free(&scene->animations);
+    array_free(&scene->variant_names);
     array_free(&scene->label_names);
     array_free(&scene->material_names);
     array_free(&scene->cameras);

@@ -124,6 +124,9 @@ typedef struct SceneSettings {
     Rect pixel_bounds;    /* Used in place of `crop_window` if its width is above 0. */
 } SceneSettings;
 
+typedef struct Animation Animation; /* scene/animation.h */
+typedef struct Rig Rig;             /* scene/rig.h */
+
 typedef struct Scene {
     SceneSettings settings;
     bool is_model; /* glTF or a model file: right-handed, y up, and given defaults. */
@@ -143,6 +146,9 @@ typedef struct Scene {
     ARRAY(LightSource) sources;
     ARRAY(char *) label_names;    /* Owned. Item i names the label i + 1. */
     ARRAY(char *) material_names; /* Owned, or NULL. It may be shorter than `materials`. */
+    ARRAY(char *) variant_names;  /* Owned. Of the material variants that its file offers. */
+    ARRAY(Animation) animations;
+    Rig *rig; /* What its animations move. NULL if it has none. */
 } Scene;
 
 /* Empty, with pbrt's default settings. */

@@ -85,7 +85,7 @@ static bool elements_open(Item source, Item typed, size_t count, int width, Elem
     if (elements->stride < size || elements->stride > LARGEST_STRIDE) {
         return item_fail(view, "\"byteStride\" must be from %zu to %d", size, LARGEST_STRIDE);
     }
-    Span bytes;
+    ByteSpan bytes;
     if (!view.json || count == 0 || !buffer_view_read(view, &bytes)) {
         return !source.reader->failed;
     }
@@ -156,7 +156,7 @@ static void element_read(const Accessor *accessor, const Elements *elements, siz
     }
 }
 
-void accessor_read(const Accessor *accessor, Range range, int width, float *values) {
+void accessor_read(const Accessor *accessor, ElementRange range, int width, float *values) {
     for (size_t i = 0; accessor->dense.data && i < range.count; i++) {
         element_read(accessor, &accessor->dense, range.first + i, values + i * width);
     }

@@ -26,9 +26,9 @@ typedef struct Accessor {
     bool normalized;
 } Accessor;
 
-typedef struct Range {
+typedef struct ElementRange {
     size_t first, count;
-} Range;
+} ElementRange;
 
 /* Opens the accessor that a field of `owner` refers to. Fails unless its width is within these. */
 bool accessor_open(Item owner, const char *key, int least_width, int most_width,
@@ -39,7 +39,7 @@ bool accessor_check_backed(const Accessor *accessor);
 
 /* Writes the elements of `range` `width` floats apart, which is at least the accessor's own.
  * `values` must start as zeros. */
-void accessor_read(const Accessor *accessor, Range range, int width, float *values);
+void accessor_read(const Accessor *accessor, ElementRange range, int width, float *values);
 
 /* All of a scalar accessor, for the caller to free. NULL on failure. */
 uint32_t *accessor_read_indices(const Accessor *accessor);

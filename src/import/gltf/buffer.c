@@ -18,8 +18,8 @@ static bool buffer_load(Item buffer, const char *uri, Bytes *bytes) {
     return !buffer.reader->failed;
 }
 
-static bool buffer_read(Item buffer, Span *bytes) {
-    Reader *reader = buffer.reader;
+static bool buffer_read(Item buffer, ByteSpan *bytes) {
+    GltfReader *reader = buffer.reader;
     const char *uri = item_text(buffer, "uri", NULL);
     const uint64_t length = item_whole(buffer, "byteLength", 0);
     if (!item_require(buffer, "byteLength") || reader->failed) {
@@ -30,7 +30,7 @@ static bool buffer_read(Item buffer, Span *bytes) {
         if (!loaded->data && !buffer_load(buffer, uri, loaded)) {
             return false;
         }
-        *bytes = (Span){(const uint8_t *)loaded->data, loaded->size};
+        *bytes = (ByteSpan){(const uint8_t *)loaded->data, loaded->size};
     } else if (buffer.index == 0 && reader->binary_chunk.data) {
         *bytes = reader->binary_chunk;
     } else {
@@ -44,10 +44,10 @@ static bool buffer_read(Item buffer, Span *bytes) {
     return true;
 }
 
-bool buffer_view_read(Item view, Span *bytes) {
+bool buffer_view_read(Item view, ByteSpan *bytes) {
     const uint64_t offset = item_whole(view, "byteOffset", 0);
     const uint64_t length = item_whole(view, "byteLength", 0);
-    Span whole;
+    ByteSpan whole;
     if (!item_require(view, "buffer") || !item_require(view, "byteLength") ||
         !buffer_read(item_follow(view, "buffer", "buffers"), &whole)) {
         return false;
@@ -56,6 +56,6 @@ bool buffer_view_read(Item view, Span *bytes) {
         return item_fail(view, "is out of range: it ends at byte %" PRIu64 " of a buffer of %zu",
                          offset + length, whole.size);
     }
-    *bytes = (Span){whole.data + offset, length};
+    *bytes = (ByteSpan){whole.data + offset, length};
     return true;
 }

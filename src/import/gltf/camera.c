@@ -29,42 +29,41 @@ static void lens_read(Item item, SceneCamera *camera) {
 
 /* It looks along its node's -z, and ignores the node's scale. */
 static bool camera_add(Item node, Item item) {
-    Reader *reader = node.reader;
+    GltfReader *reader = node.reader;
     SceneCamera camera = {.medium = NO_INDEX};
     lens_read(item, &camera);
     const Affine placed = matrix_to_affine(reader->nodes[node.index].to_world);
     if (!model_camera_aim(placed.origin, vec3_negate(placed.z), placed.y, &camera.to_world)) {
         return item_fail(node, "its camera is scaled to nothing");
     }
-    const char *name = item_text(item, "name", item_text(node, "name", NULL));
-    if (!reader_push(reader, &reader->scene->cameras, camera) || !name) {
-        return !reader->failed;
+    camera.name = item_name_copy(item_has(item, "name") ? item : node);
+    if (!reader_push(reader, &reader->scene->cameras, camera)) {
+        free(camera.name);
     }
-    SceneCamera *added = &reader->scene->cameras.items[reader->scene->cameras.count - 1];
-    added->name = string_format(reader->error, "%s", name);
-    return reader_check(reader, added->name != NULL);
+    return reader_push(reader, &reader->scene->rig->camera_nodes,
+                       reader->nodes[node.index].rig_node);
 }
 
-typedef struct Mount {
+typedef struct CameraMount {
     Item node, camera;
-} Mount;
+} CameraMount;
 
 static int mounts_compare(const void *a, const void *b) {
-    const Mount *left = a;
-    const Mount *right = b;
+    const CameraMount *left = a;
+    const CameraMount *right = b;
     if (left->camera.index != right->camera.index) {
         return left->camera.index < right->camera.index ? -1 : 1;
     }
     return left->node.index < right->node.index ? -1 : 1;
 }
 
-bool cameras_place(Reader *reader) {
+bool cameras_place(GltfReader *reader) {
     const Item root = item_root(reader);
-    ARRAY(Mount) mounts = {0};
+    ARRAY(CameraMount) mounts = {0};
     for (size_t i = 0; i < item_length(root, "nodes"); i++) {
         const Item node = item_element(root, "nodes", i);
-        const Mount mount = {node, item_follow(node, "camera", "cameras")};
-        if (mount.camera.json && reader->nodes[i].is_shown) {
+        const CameraMount mount = {node, item_follow(node, "camera", "cameras")};
+        if (mount.camera.json && reader->nodes[i].is_in_scene) {
             (void)reader_push(reader, &mounts, mount);
         }
     }

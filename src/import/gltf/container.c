@@ -13,7 +13,7 @@ static uint32_t word_at(const uint8_t *bytes) {
     return word;
 }
 
-static bool glb_split(Reader *reader, Span file, Span *text) {
+static bool glb_split(GltfReader *reader, ByteSpan file, ByteSpan *text) {
     const Item root = item_root(reader);
     if (file.size < GLB_HEADER_SIZE) {
         return item_fail(root, "is cut off inside its header");
@@ -25,10 +25,10 @@ static bool glb_split(Reader *reader, Span file, Span *text) {
     if (length > file.size) {
         return item_fail(root, "is cut off: it has %zu of its %zu bytes", file.size, length);
     }
-    *text = (Span){0};
+    *text = (ByteSpan){0};
     for (size_t at = GLB_HEADER_SIZE; at + GLB_CHUNK_HEADER_SIZE <= length;) {
         const uint8_t *type = file.data + at + 4;
-        const Span chunk = {file.data + at + GLB_CHUNK_HEADER_SIZE, word_at(file.data + at)};
+        const ByteSpan chunk = {file.data + at + GLB_CHUNK_HEADER_SIZE, word_at(file.data + at)};
         at += GLB_CHUNK_HEADER_SIZE + chunk.size;
         if (at > length) {
             return item_fail(root, "is cut off: a chunk ends at byte %zu of %zu", at, length);
@@ -46,7 +46,7 @@ static bool glb_split(Reader *reader, Span file, Span *text) {
     return text->data || item_fail(root, "has no JSON chunk");
 }
 
-static bool version_check(Reader *reader) {
+static bool version_check(GltfReader *reader) {
     const Item asset = item_child(item_root(reader), "asset");
     const char *version = item_text(asset, "version", NULL);
     if (!version) {
@@ -60,13 +60,13 @@ static bool version_check(Reader *reader) {
     return !reader->failed;
 }
 
-bool container_read(Reader *reader) {
+bool container_read(GltfReader *reader) {
     if (!reader_check(reader,
                       input_log_read(reader->inputs, reader->path, &reader->file, reader->error))) {
         return false;
     }
-    const Span file = {(const uint8_t *)reader->file.data, reader->file.size};
-    Span text = file;
+    const ByteSpan file = {(const uint8_t *)reader->file.data, reader->file.size};
+    ByteSpan text = file;
     if (strncmp(reader->file.data, "glTF", 4) == 0 && !glb_split(reader, file, &text)) {
         return false;
     }

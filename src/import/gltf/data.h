@@ -4,10 +4,10 @@
 #include "import/gltf/item.h"
 
 /* Reads the file, as JSON or as GLB whatever its suffix, into `root` and `binary_chunk`. */
-bool container_read(Reader *reader);
+bool container_read(GltfReader *reader);
 
 /* Fails on an extension that is required and unknown, and warns of one that is only used. */
-bool extensions_check(Reader *reader);
+bool extensions_check(GltfReader *reader);
 
 bool uri_is_data(const char *uri);
 
@@ -18,4 +18,4 @@ bool uri_decode_data(Item owner, const char *uri, Bytes *bytes);
 char *uri_path(Item owner, const char *uri);
 
 /* Loads the view's buffer on first use. The bytes last as long as the reader. */
-bool buffer_view_read(Item view, Span *bytes);
+bool buffer_view_read(Item view, ByteSpan *bytes);

@@ -11,8 +11,10 @@ static const char *const KNOWN[] = {
     "KHR_materials_specular",
     "KHR_materials_transmission",
     "KHR_materials_unlit",
+    "KHR_materials_variants",
     "KHR_materials_volume",
     "KHR_mesh_quantization",
+    "KHR_node_visibility",
     "KHR_texture_transform",
     /* Metadata, which no picture shows. */
     "KHR_xmp",
@@ -70,7 +72,7 @@ static bool for_unknown(Item root, const char *key, bool (*respond)(Item root, c
     return !root.reader->failed;
 }
 
-bool extensions_check(Reader *reader) {
+bool extensions_check(GltfReader *reader) {
     return for_unknown(item_root(reader), "extensionsRequired", extension_refuse) &&
            for_unknown(item_root(reader), "extensionsUsed", extension_skip);
 }

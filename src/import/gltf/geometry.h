@@ -1,47 +1,62 @@
-/* Nodes, and the meshes, cameras and lights that they carry. */
+/* Nodes, and the meshes, cameras and lights that they carry. All of it goes into the scene's rig,
+ * which places it. */
 #pragma once
 
 #include "import/gltf/accessor.h"
 
 /* Checks that the nodes form trees, and fills in `reader->nodes`. */
-bool hierarchy_read(Reader *reader);
+bool hierarchy_read(GltfReader *reader);
 
-/* The rotation is a quaternion (x, y, z, w) of any length. */
-Matrix matrix_from_parts(const double translation[3], const double rotation[4],
-                         const double scale[3]);
+/* The node in the rig. Adding another moves it. */
+RigNode *node_in_rig(Item node);
+
+/* Absent if the node is not shown. */
+Item node_mesh(Item node);
+
+/* Gives the node in the rig the morph weights of its mesh, unless it has them. */
+bool node_weights_read(Item node);
+
+/* Damaged ones are left out with a warning, since the model can still be drawn at rest. */
+bool animations_read(GltfReader *reader);
 
 /* Each adds what the nodes of the default scene carry. */
-bool meshes_place(Reader *reader);
-bool cameras_place(Reader *reader);
-bool lights_place(Reader *reader);
+bool meshes_place(GltfReader *reader);
+bool cameras_place(GltfReader *reader);
+bool lights_place(GltfReader *reader);
 
-/* How a mesh is posed and where it goes. */
-typedef struct Pose {
-    Affine transform;
-    uint32_t object;
-    Item weighted;  /* The node or mesh that holds the morph weights. */
-    Matrix *joints; /* From the bind pose to the world; NULL without a skin. */
-    size_t joint_count;
-} Pose;
+/* One use of a mesh. */
+typedef struct MeshMount {
+    Item node;
+    uint32_t object; /* NO_INDEX if it stands in the world itself. */
+    uint32_t label;
+    const GltfSkin *skin; /* Or NULL. */
+} MeshMount;
 
 /* Adds a mesh and a shape, unless it has no triangles. */
-bool primitive_add(Item primitive, const Pose *pose);
+bool primitive_add(Item primitive, const MeshMount *mount);
 
 /* The vertices that a primitive's triangles use. */
-typedef struct Vertices {
+typedef struct PrimitiveVertices {
     Item primitive;
-    const Pose *pose;
     size_t total; /* In each of its accessors. */
-    Range range;
-} Vertices;
+    ElementRange range;
+    UvSets uv_sets;
+} PrimitiveVertices;
 
-/* `width` floats for each vertex, morphed, for the caller to free. An accessor may be as narrow as
- * `least_width`, and the rest is then 1. NULL if the attribute is absent, or on failure. */
-float *attribute_read(const Vertices *vertices, const char *name, int least_width, int width);
+/* `width` floats for each vertex, for the caller to free. `owner` is the primitive's attributes or
+ * one of its targets. An accessor may be as narrow as `least_width`, and the rest is then `fill`.
+ * NULL if the attribute is absent, or on failure. */
+float *attribute_read(const PrimitiveVertices *vertices, Item owner, const char *name,
+                      int least_width, int width, float fill);
 
-/* Fills in all of `mesh` but its triangles. */
-bool vertices_read(const Vertices *vertices, const Surface *surface, Mesh *mesh);
+/* What a morph target adds to an attribute, in the same way. */
+float *offsets_read(const PrimitiveVertices *vertices, Item target, VertexAttribute attribute);
 
-/* The caller frees `pose->joints`. */
-bool skin_read(Item skin, Pose *pose);
-bool skin_apply(const Vertices *vertices, Mesh *mesh);
+/* Fills in all of `mesh` but its triangles, in its bind pose. */
+bool vertices_read(const PrimitiveVertices *vertices, bool needs_tangents, Mesh *mesh);
+
+/* Adds the skin's joints to the rig on first use. NULL on failure. */
+const GltfSkin *skin_get(Item skin);
+
+/* Adds a deformer for that mesh of the scene if it is morphed or skinned, and else settles it. */
+bool deformation_read(const PrimitiveVertices *vertices, const MeshMount *mount, uint32_t mesh);

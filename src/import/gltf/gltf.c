@@ -4,27 +4,27 @@
 #include "import/gltf/surface.h"
 #include "import/import.h"
 
-static bool tables_allocate(Reader *reader) {
+static bool tables_allocate(GltfReader *reader) {
     const Item root = item_root(reader);
     reader->buffers = reader_allocate(reader, item_length(root, "buffers"), sizeof(Bytes));
-    reader->nodes = reader_allocate(reader, item_length(root, "nodes"), sizeof(Node));
-    reader->surfaces = reader_allocate(reader, item_length(root, "materials") + 1, sizeof(Surface));
+    reader->nodes = reader_allocate(reader, item_length(root, "nodes"), sizeof(GltfNode));
+    reader->surfaces =
+        reader_allocate(reader, item_length(root, "materials") + 1, sizeof(GltfSurface));
     reader->image_numbers = reader_allocate(reader, item_length(root, "images"), sizeof(uint32_t));
+    reader->skins = reader_allocate(reader, item_length(root, "skins"), sizeof(GltfSkin));
+    reader->scene->rig = reader_allocate(reader, 1, sizeof(Rig));
     return !reader->failed;
 }
 
-static bool omissions_warn(Reader *reader) {
-    const Item root = item_root(reader);
-    if (item_length(root, "animations") > 0) {
-        (void)item_warn(root, MODEL_NO_ANIMATION);
+static bool scene_settle(GltfReader *reader) {
+    if (!scene_settle_rig(reader->scene, reader->error)) {
+        return error_wrap(reader->error, ((Place){reader->path, 0}));
     }
-    if (reader->scene->shapes.count == 0) {
-        (void)item_warn(root, "the scene has no triangles to draw");
-    }
-    return !reader->failed;
+    return reader->scene->shapes.count > 0 ||
+           item_warn(item_root(reader), "the scene has no triangles to draw");
 }
 
-static void reader_free(Reader *reader) {
+static void reader_free(GltfReader *reader) {
     for (size_t i = 0; reader->buffers && i < item_length(item_root(reader), "buffers"); i++) {
         free(reader->buffers[i].data);
     }
@@ -35,6 +35,7 @@ static void reader_free(Reader *reader) {
     array_free(&reader->images);
     free(reader->image_numbers);
     free(reader->surfaces);
+    free(reader->skins);
     free(reader->nodes);
     free(reader->buffers);
     json_decref(reader->root);
@@ -43,15 +44,16 @@ static void reader_free(Reader *reader) {
 
 bool import_gltf(const char *path, ImportOptions options, Scene *scene, Error *error) {
     model_begin(scene);
-    Reader reader = {.path = path,
-                     .scene = scene,
-                     .inputs = options.inputs,
-                     .warnings = options.warnings,
-                     .error = error};
+    GltfReader reader = {.path = path,
+                         .scene = scene,
+                         .inputs = options.inputs,
+                         .warnings = options.warnings,
+                         .error = error};
     const bool ok = container_read(&reader) && extensions_check(&reader) &&
-                    tables_allocate(&reader) && hierarchy_read(&reader) && cameras_place(&reader) &&
-                    lights_place(&reader) && meshes_place(&reader) && omissions_warn(&reader) &&
-                    images_decode(&reader);
+                    tables_allocate(&reader) && variants_read(&reader, options.variant) &&
+                    hierarchy_read(&reader) && animations_read(&reader) && cameras_place(&reader) &&
+                    lights_place(&reader) && meshes_place(&reader) && images_decode(&reader) &&
+                    scene_settle(&reader);
     reader_free(&reader);
     return ok;
 }

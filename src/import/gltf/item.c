@@ -3,13 +3,14 @@
 #include <stdarg.h>
 
 #define LARGEST_WHOLE 0x1p53
+#define MOST_SPENT_GIB 4
 
-Item item_root(Reader *reader) {
+Item item_root(GltfReader *reader) {
     return (Item){.reader = reader, .json = reader->root};
 }
 
 void item_report(Item item, const char *format, ...) {
-    Reader *reader = item.reader;
+    GltfReader *reader = item.reader;
     if (reader->failed) {
         return;
     }
@@ -102,6 +103,16 @@ Item item_follow_element(Item item, const char *key, size_t index, const char *c
     return follow(item, key, json_array_get(field(item, key), index), collection);
 }
 
+bool item_lists(Item item, const char *key, size_t index) {
+    for (size_t i = 0; i < item_length(item, key); i++) {
+        const json_t *value = json_array_get(field(item, key), i);
+        if (is_whole(value) && (size_t)json_number_value(value) == index) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool item_flag(Item item, const char *key) {
     json_t *value = field(item, key);
     value = expect(item, key, value, json_is_boolean(value), "true or false");
@@ -142,6 +153,29 @@ void item_numbers(Item item, const char *key, double *values, size_t count) {
         }
         values[i] = json_number_value(value);
     }
+}
+
+const char *item_name(Item item, const char *fallback) {
+    const char *name = json_string_value(field(item, "name"));
+    return name ? name : fallback;
+}
+
+char *item_name_copy(Item item) {
+    const char *name = item_name(item, NULL);
+    if (!name || item.reader->failed) {
+        return NULL;
+    }
+    char *copy = string_format(item.reader->error, "%s", name);
+    reader_check(item.reader, copy != NULL);
+    return copy;
+}
+
+bool item_spend(Item item, size_t bytes) {
+    item.reader->spent_bytes += bytes;
+    return item.reader->spent_bytes <= (uint64_t)MOST_SPENT_GIB << 30 ||
+           item_fail(item,
+                     "its keys, morph targets, skins and packed data pass the limit of %d GiB",
+                     MOST_SPENT_GIB);
 }
 
 Rgb item_colour(Item item, const char *key, float fallback) {

@@ -11,12 +11,12 @@ static void cone_read(Item spot, LightSource *source) {
     source->squared_falloff = true;
 }
 
-static bool light_add(Item light, const Affine *placed) {
+static bool light_add(Item light, uint32_t rig_node) {
     const float intensity = max_float(item_number(light, "intensity", 1.0f), 0.0f);
     LightSource source = {.kind = SOURCE_POINT,
                           .strength =
                               rgb_scale(rgb_saturate(item_colour(light, "color", 1.0f)), intensity),
-                          .position = placed->origin,
+                          .direction = vec3(0, 0, -1),
                           .range = item_number(light, "range", 0.0f),
                           .image = NO_INDEX,
                           .to_world = affine_identity()};
@@ -29,18 +29,18 @@ static bool light_add(Item light, const Affine *placed) {
     } else if (strcmp(type, "point") != 0) {
         return item_fail(light, "\"type\" must be point, spot or directional");
     }
-    const bool is_aimed = isnormal(vec3_dot(placed->z, placed->z));
-    source.direction = is_aimed ? vec3_normalize(vec3_negate(placed->z)) : vec3(0, 0, -1);
+    Scene *scene = light.reader->scene;
     return rgb_is_black(source.strength) ||
-           reader_push(light.reader, &light.reader->scene->sources, source);
+           (reader_push(light.reader, &scene->sources, source) &&
+            reader_push(light.reader, &scene->rig->source_nodes, rig_node));
 }
 
-bool lights_place(Reader *reader) {
+bool lights_place(GltfReader *reader) {
     const Item root = item_root(reader);
     const Item library = item_extension(root, EXTENSION);
     for (size_t i = 0; i < item_length(root, "nodes"); i++) {
         const Item use = item_extension(item_element(root, "nodes", i), EXTENSION);
-        if (!item_has(use, "light") || !reader->nodes[i].is_shown) {
+        if (!item_has(use, "light") || !node_is_shown(&reader->nodes[i])) {
             continue;
         }
         const size_t index = item_whole(use, "light", 0);
@@ -48,8 +48,7 @@ bool lights_place(Reader *reader) {
             return item_fail(use, "\"light\" refers to lights[%zu], but the file has %zu", index,
                              item_length(library, "lights"));
         }
-        const Affine placed = matrix_to_affine(reader->nodes[i].to_world);
-        light_add(item_element(library, "lights", index), &placed);
+        light_add(item_element(library, "lights", index), reader->nodes[i].rig_node);
     }
     return !reader->failed;
 }

@@ -1,13 +1,15 @@
 /* The metallic-roughness material and its KHR_materials extensions. Occlusion and thickness maps
  * stand in for what a rasteriser cannot see, so they are not read: both are traced. */
+#include "base/named_list.h"
 #include "import/gltf/surface.h"
 
+#define VARIANTS "KHR_materials_variants"
 #define MIRROR_IOR 1000.0f        /* For an index of 0, which asks for a Fresnel term of 1. */
 #define LEAST_TRANSMITTANCE 1e-6f /* Keeps absorption finite. */
 #define LARGEST_COEFFICIENT 1e30f
 
 /* A factor of zero needs no texture, so that image is never decoded. */
-static Input input_textured(Rgb factor, Item info, Channel channel, Surface *surface) {
+static Input input_textured(Rgb factor, Item info, Channel channel, GltfSurface *surface) {
     const Encoding encoding = channel == CHANNEL_RGB ? ENCODING_SRGB : ENCODING_LINEAR;
     return (Input){factor, rgb_is_black(factor)
                                ? NO_INDEX
@@ -15,18 +17,18 @@ static Input input_textured(Rgb factor, Item info, Channel channel, Surface *sur
 }
 
 static Input input_share(Item item, const char *factor_key, float fallback, const char *texture_key,
-                         Channel channel, Surface *surface) {
+                         Channel channel, GltfSurface *surface) {
     const float factor = saturate_float(item_number(item, factor_key, fallback));
     return input_textured(rgb_grey(factor), item_child(item, texture_key), channel, surface);
 }
 
-static uint32_t normal_map_add(Item info, float *scale, Surface *surface) {
+static uint32_t normal_map_add(Item info, float *scale, GltfSurface *surface) {
     *scale = item_number(info, "scale", 1.0f);
-    surface->has_normal_map |= info.json != NULL;
+    surface->needs_tangents |= info.json != NULL;
     return texture_add(info, CHANNEL_RGB, ENCODING_LINEAR, &surface->uv_sets);
 }
 
-static void base_colour_read(Item item, Material *material, Surface *surface) {
+static void base_colour_read(Item item, Material *material, GltfSurface *surface) {
     const Item pbr = item_child(item, "pbrMetallicRoughness");
     const Item info = item_child(pbr, "baseColorTexture");
     double factor[4] = {1, 1, 1, 1};
@@ -48,7 +50,7 @@ static void base_colour_read(Item item, Material *material, Surface *surface) {
     }
 }
 
-static void emission_read(Item item, Surface *surface) {
+static void emission_read(Item item, GltfSurface *surface) {
     const float strength = item_number(item_extension(item, "KHR_materials_emissive_strength"),
                                        "emissiveStrength", 1.0f);
     const Rgb radiance =
@@ -62,7 +64,7 @@ static void emission_read(Item item, Surface *surface) {
                    .two_sided = !surface->shape.single_sided};
 }
 
-static void specular_read(Item item, PrincipledInputs *inputs, Surface *surface) {
+static void specular_read(Item item, PrincipledInputs *inputs, GltfSurface *surface) {
     const Item specular = item_extension(item, "KHR_materials_specular");
     inputs->specular =
         input_share(specular, "specularFactor", 1, "specularTexture", CHANNEL_ALPHA, surface);
@@ -73,14 +75,14 @@ static void specular_read(Item item, PrincipledInputs *inputs, Surface *surface)
     inputs->ior = ior == 0.0f ? MIRROR_IOR : clamp_float(ior, 1.0f, MIRROR_IOR);
 }
 
-static void clearcoat_read(Item coat, PrincipledInputs *inputs, Surface *surface) {
+static void clearcoat_read(Item coat, PrincipledInputs *inputs, GltfSurface *surface) {
     inputs->clearcoat =
         input_share(coat, "clearcoatFactor", 0, "clearcoatTexture", CHANNEL_RED, surface);
     inputs->clearcoat_roughness = input_share(coat, "clearcoatRoughnessFactor", 0,
                                               "clearcoatRoughnessTexture", CHANNEL_GREEN, surface);
 }
 
-static void sheen_read(Item sheen, PrincipledInputs *inputs, Surface *surface) {
+static void sheen_read(Item sheen, PrincipledInputs *inputs, GltfSurface *surface) {
     inputs->sheen_colour =
         input_textured(rgb_saturate(item_colour(sheen, "sheenColorFactor", 0.0f)),
                        item_child(sheen, "sheenColorTexture"), CHANNEL_RGB, surface);
@@ -108,7 +110,7 @@ static void medium_read(Item volume, Shape *shape) {
     }
 }
 
-static void transmission_read(Item item, PrincipledInputs *inputs, Surface *surface) {
+static void transmission_read(Item item, PrincipledInputs *inputs, GltfSurface *surface) {
     inputs->transmission =
         input_share(item_extension(item, "KHR_materials_transmission"), "transmissionFactor", 0,
                     "transmissionTexture", CHANNEL_RED, surface);
@@ -121,7 +123,7 @@ static void transmission_read(Item item, PrincipledInputs *inputs, Surface *surf
     }
 }
 
-static Material principled_read(Item item, Surface *surface) {
+static Material principled_read(Item item, GltfSurface *surface) {
     Material material = material_default(MATERIAL_PRINCIPLED);
     PrincipledInputs *inputs = &material.principled;
     const Item coat = item_extension(item, "KHR_materials_clearcoat");
@@ -143,31 +145,40 @@ static Material principled_read(Item item, Surface *surface) {
     return material;
 }
 
-static Material unlit_read(Item item, Surface *surface) {
+static Material unlit_read(Item item, GltfSurface *surface) {
     Material material = material_default(MATERIAL_UNLIT);
     base_colour_read(item, &material, surface);
     return material;
 }
 
-Surface *surface_get(Item material) {
-    Reader *reader = material.reader;
+static void material_add(GltfReader *reader, const GltfSurface *surface, Material material) {
+    Scene *scene = reader->scene;
+    const uint32_t index = (uint32_t)scene->materials.count;
+    if (reader_push(reader, &scene->materials, material) && surface->name) {
+        reader_check(reader, scene_name_material(scene, index, surface->name, reader->error));
+    }
+}
+
+GltfSurface *surface_get(Item material) {
+    GltfReader *reader = material.reader;
     const size_t index =
         material.json ? material.index : item_length(item_root(reader), "materials");
-    Surface *surface = &reader->surfaces[index];
+    GltfSurface *surface = &reader->surfaces[index];
     if (!surface->is_read) {
         *surface =
-            (Surface){.is_read = true, .shape = shape_default(), .painted_material = NO_INDEX};
+            (GltfSurface){.is_read = true, .shape = shape_default(), .painted_material = NO_INDEX};
         surface->shape.single_sided = !item_flag(material, "doubleSided");
         surface->shape.material = (uint32_t)reader->scene->materials.count;
         const Material read = item_extension(material, "KHR_materials_unlit").json
                                   ? unlit_read(material, surface)
                                   : principled_read(material, surface);
-        (void)reader_push(reader, &reader->scene->materials, read);
+        surface->name = item_name(material, NULL);
+        material_add(reader, surface, read);
     }
     return reader->failed ? NULL : surface;
 }
 
-Shape surface_shape(Reader *reader, Surface *surface, bool has_vertex_colours) {
+Shape surface_shape(GltfReader *reader, GltfSurface *surface, bool has_vertex_colours) {
     Shape shape = surface->shape;
     if (!has_vertex_colours) {
         return shape;
@@ -176,9 +187,45 @@ Shape surface_shape(Reader *reader, Surface *surface, bool has_vertex_colours) {
         Material painted = reader->scene->materials.items[shape.material];
         painted.vertex_colours = true;
         surface->painted_material = (uint32_t)reader->scene->materials.count;
-        (void)reader_push(reader, &reader->scene->materials, painted);
+        material_add(reader, surface, painted);
     }
     shape.material = surface->painted_material;
     shape.vertex_alpha = surface->is_blended;
     return shape;
+}
+
+static const char *variant_name(const void *scene, size_t index) {
+    return ((const Scene *)scene)->variant_names.items[index];
+}
+
+bool variants_read(GltfReader *reader, const char *choice) {
+    const Item library = item_extension(item_root(reader), VARIANTS);
+    Scene *scene = reader->scene;
+    for (size_t i = 0; i < item_length(library, "variants") && !reader->failed; i++) {
+        const char *name = item_name(item_element(library, "variants", i), "");
+        char *copy = reader->failed ? NULL : string_format(reader->error, "%s", name);
+        if (!reader_check(reader, copy != NULL) ||
+            !reader_push(reader, &scene->variant_names, copy)) {
+            free(copy);
+        }
+    }
+    if (!choice || reader->failed) {
+        return !reader->failed;
+    }
+    const NamedList list = {"variant", scene->variant_names.count, variant_name, scene};
+    reader->has_variant = true;
+    return reader_check(reader, named_list_find(&list, choice, &reader->variant, reader->error) ||
+                                    error_wrap(reader->error, ((Place){reader->path, 0})));
+}
+
+Item variant_material(Item primitive) {
+    const GltfReader *reader = primitive.reader;
+    const Item use = item_extension(primitive, VARIANTS);
+    for (size_t i = 0; reader->has_variant && i < item_length(use, "mappings"); i++) {
+        const Item mapping = item_element(use, "mappings", i);
+        if (item_lists(mapping, "variants", reader->variant)) {
+            return item_follow(mapping, "material", "materials");
+        }
+    }
+    return item_follow(primitive, "material", "materials");
 }

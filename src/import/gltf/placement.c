@@ -5,38 +5,36 @@
 
 #define INSTANCING "EXT_mesh_gpu_instancing"
 
-typedef struct MeshUse {
+typedef struct SharedMesh {
     size_t nodes; /* That could share it. */
     bool has_object;
     uint32_t object;
-} MeshUse;
+} SharedMesh;
 
-static bool mesh_add(Item mesh, const Pose *pose) {
+static bool mesh_add(Item mesh, const MeshMount *mount) {
     for (size_t i = 0; i < item_length(mesh, "primitives"); i++) {
-        if (!primitive_add(item_element(mesh, "primitives", i), pose)) {
+        if (!primitive_add(item_element(mesh, "primitives", i), mount)) {
             return false;
         }
     }
     return !mesh.reader->failed;
 }
 
-static bool object_add(Item mesh, Item weighted, uint32_t *object) {
+static bool object_add(Item node, Item mesh, uint32_t *object) {
     *object = mesh.reader->scene->object_count++;
-    const Pose pose = {.transform = affine_identity(), .object = *object, .weighted = weighted};
-    return mesh_add(mesh, &pose);
+    return mesh_add(mesh, &(MeshMount){.node = node, .object = *object});
 }
 
-static bool instance_add(Item node, Matrix to_world, uint32_t object) {
-    const Instance instance = {.to_world = matrix_to_affine(to_world), .object = object};
+/* `to_world` is where it stands at rest. */
+static bool instance_add(Item node, Matrix to_world, RigInstance instance) {
     if (!model_transform_is_tame(&to_world)) {
         return item_fail(node, MODEL_BAD_TRANSFORM);
     }
-    if (model_transform_is_collapsed(&instance.to_world)) {
-        return !node.reader->failed;
+    const Affine placed = matrix_to_affine(to_world);
+    if (!model_transform_is_invertible(&placed) && !model_transform_is_collapsed(&placed)) {
+        (void)item_warn(node, "an instance that is scaled flat is left out");
     }
-    return model_transform_is_invertible(&instance.to_world)
-               ? reader_push(node.reader, &node.reader->scene->instances, instance)
-               : item_warn(node, "an instance that is scaled flat is left out");
+    return reader_push(node.reader, &node.reader->scene->rig->instances, instance);
 }
 
 static void part_read(const Accessor *accessor, const float *values, size_t index, double *part) {
@@ -67,12 +65,14 @@ static bool parts_open(Item attributes, Accessor parts[PART_COUNT], size_t *coun
         }
         *count = parts[i].dense.count;
     }
-    return attributes.reader->scene->instances.count + *count <= LIMIT_INSTANCES ||
+    return attributes.reader->scene->rig->instances.count + *count <= LIMIT_INSTANCES ||
            item_fail(attributes, "there are more instances than the limit of %d", LIMIT_INSTANCES);
 }
 
-static bool instances_add(Item node, Item attributes, uint32_t object) {
-    Reader *reader = node.reader;
+/* Each copy of `instance` gets a node of its own in the rig. */
+static bool instances_add(Item node, Item attributes, RigInstance instance) {
+    GltfReader *reader = node.reader;
+    RigPose *rest = &reader->scene->rig->rest;
     Accessor parts[PART_COUNT] = {0};
     size_t count = 0;
     if (!parts_open(attributes, parts, &count)) {
@@ -84,16 +84,20 @@ static bool instances_add(Item node, Item attributes, uint32_t object) {
             values[i] = reader_allocate(reader, count, parts[i].width * sizeof(float));
         }
         if (values[i]) {
-            accessor_read(&parts[i], (Range){0, count}, parts[i].width, values[i]);
+            accessor_read(&parts[i], (ElementRange){0, count}, parts[i].width, values[i]);
         }
     }
     for (size_t k = 0; k < count && !reader->failed; k++) {
-        double read[PART_COUNT][4] = {{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}};
-        for (int i = 0; i < PART_COUNT; i++) {
-            part_read(&parts[i], values[i], k, read[i]);
+        RigNode own = {.parts = transform_parts_identity(),
+                       .parent = reader->nodes[node.index].rig_node};
+        part_read(&parts[0], values[0], k, own.parts.translation);
+        part_read(&parts[1], values[1], k, own.parts.rotation);
+        part_read(&parts[2], values[2], k, own.parts.scale);
+        instance.node = (uint32_t)rest->nodes.count;
+        if (reader_push(reader, &rest->nodes, own)) {
+            const Matrix *outer = &reader->nodes[node.index].to_world;
+            instance_add(node, matrix_multiply(*outer, rig_node_matrix(&own)), instance);
         }
-        const Matrix own = matrix_from_parts(read[0], read[1], read[2]);
-        instance_add(node, matrix_multiply(reader->nodes[node.index].to_world, own), object);
     }
     for (int i = 0; i < PART_COUNT; i++) {
         free(values[i]);
@@ -102,51 +106,47 @@ static bool instances_add(Item node, Item attributes, uint32_t object) {
 }
 
 static bool node_can_share(Item node) {
-    const Affine transform = matrix_to_affine(node.reader->nodes[node.index].to_world);
-    return !item_has(node, "skin") && !item_has(node, "weights") &&
+    const GltfNode *read = &node.reader->nodes[node.index];
+    const Affine transform = matrix_to_affine(read->to_world);
+    return !item_has(node, "skin") && !item_has(node, "weights") && !read->has_animated_weights &&
            model_transform_is_invertible(&transform);
 }
 
-/* The joints alone place a skinned mesh. */
-static bool skinned_add(Item node, Item mesh, Item weighted) {
-    Pose pose = {.transform = affine_identity(), .object = NO_INDEX, .weighted = weighted};
-    const bool ok = skin_read(item_follow(node, "skin", "skins"), &pose) && mesh_add(mesh, &pose);
-    free(pose.joints);
-    return ok;
+static uint32_t label_add(Item node, Item mesh) {
+    GltfReader *reader = node.reader;
+    const char *name = item_name(node, item_name(mesh, NULL));
+    const uint32_t label = reader->failed ? 0 : scene_add_label(reader->scene, name, reader->error);
+    reader_check(reader, label != 0);
+    return label;
 }
 
-static bool node_add(Item node, Item mesh, MeshUse *use) {
-    const Matrix to_world = node.reader->nodes[node.index].to_world;
-    const Item weighted = item_has(node, "weights") ? node : mesh;
+static bool node_add(Item node, Item mesh, SharedMesh *shared) {
+    const GltfNode *read = &node.reader->nodes[node.index];
     const Item repeats = item_child(item_extension(node, INSTANCING), "attributes");
+    MeshMount mount = {.node = node, .object = NO_INDEX, .label = label_add(node, mesh)};
     if (item_has(node, "skin")) {
-        return skinned_add(node, mesh, weighted);
+        mount.skin = skin_get(item_follow(node, "skin", "skins"));
+        return mount.skin && mesh_add(mesh, &mount);
     }
-    uint32_t object = NO_INDEX;
-    if (node_can_share(node) && use->nodes > 1) {
-        use->has_object = use->has_object || object_add(mesh, mesh, &use->object);
-        object = use->object;
+    RigInstance instance = {.node = read->rig_node, .label = mount.label};
+    if (node_can_share(node) && shared->nodes > 1) {
+        shared->has_object = shared->has_object || object_add(node, mesh, &shared->object);
+        instance.object = shared->object;
     } else if (repeats.json) {
-        object_add(mesh, weighted, &object);
+        object_add(node, mesh, &instance.object);
     } else {
-        const Pose pose = {
-            .transform = matrix_to_affine(to_world), .object = NO_INDEX, .weighted = weighted};
-        return model_transform_is_collapsed(&pose.transform) || mesh_add(mesh, &pose);
+        const Affine placed = matrix_to_affine(read->to_world);
+        const bool may_appear = node.reader->scene->animations.count > 0;
+        return (model_transform_is_collapsed(&placed) && !may_appear) || mesh_add(mesh, &mount);
     }
-    return repeats.json ? instances_add(node, repeats, object)
-                        : instance_add(node, to_world, object);
+    return repeats.json ? instances_add(node, repeats, instance)
+                        : instance_add(node, read->to_world, instance);
 }
 
-/* Absent if the node is not shown. */
-static Item node_mesh(Item node) {
-    return node.reader->nodes[node.index].is_shown ? item_follow(node, "mesh", "meshes")
-                                                   : (Item){.reader = node.reader};
-}
-
-bool meshes_place(Reader *reader) {
+bool meshes_place(GltfReader *reader) {
     const Item root = item_root(reader);
     const size_t count = item_length(root, "nodes");
-    MeshUse *uses = reader_allocate(reader, item_length(root, "meshes"), sizeof *uses);
+    SharedMesh *uses = reader_allocate(reader, item_length(root, "meshes"), sizeof *uses);
     for (size_t i = 0; uses && i < count; i++) {
         const Item node = item_element(root, "nodes", i);
         const Item mesh = node_mesh(node);

@@ -3,18 +3,18 @@
 #include "import/gltf/surface.h"
 #include "scene/scene_limits.h"
 
-typedef enum Mode {
+typedef enum PrimitiveMode {
     MODE_TRIANGLES = 4, /* Points and lines come before it. */
     MODE_STRIP = 5,
     MODE_FAN = 6,
-} Mode;
+} PrimitiveMode;
 
-static size_t triangles_in(Mode mode, size_t corners) {
+static size_t triangles_in(PrimitiveMode mode, size_t corners) {
     return corners < 3 ? 0 : mode == MODE_TRIANGLES ? corners / 3 : corners - 2;
 }
 
 /* The place of a triangle's corner in the primitive's sequence of vertices. */
-static size_t corner_place(Mode mode, size_t triangle, size_t corner) {
+static size_t corner_place(PrimitiveMode mode, size_t triangle, size_t corner) {
     switch (mode) {
     case MODE_STRIP:
         return triangle + (triangle % 2 == 1 && corner > 0 ? 3 - corner : corner);
@@ -26,7 +26,8 @@ static size_t corner_place(Mode mode, size_t triangle, size_t corner) {
 }
 
 /* `indices` is NULL if the primitive has none. */
-static bool triangles_read(Reader *reader, Mode mode, const Accessor *indices, Mesh *mesh) {
+static bool triangles_read(GltfReader *reader, PrimitiveMode mode, const Accessor *indices,
+                           Mesh *mesh) {
     uint32_t *sequence = indices ? accessor_read_indices(indices) : NULL;
     if (sequence && mode == MODE_TRIANGLES) {
         mesh->indices = sequence;
@@ -43,7 +44,7 @@ static bool triangles_read(Reader *reader, Mode mode, const Accessor *indices, M
 
 /* Many primitives may index one large pool of vertices, so each keeps only the span that it uses.
  */
-static bool vertices_narrow(Vertices *vertices, Mesh *mesh) {
+static bool vertices_narrow(PrimitiveVertices *vertices, Mesh *mesh) {
     const size_t corners = 3 * (size_t)mesh->triangle_count;
     uint32_t low = UINT32_MAX;
     uint32_t high = 0;
@@ -58,7 +59,7 @@ static bool vertices_narrow(Vertices *vertices, Mesh *mesh) {
     for (size_t i = 0; i < corners; i++) {
         mesh->indices[i] -= low;
     }
-    vertices->range = (Range){low, (size_t)high - low + 1};
+    vertices->range = (ElementRange){low, (size_t)high - low + 1};
     mesh->vertex_count = (uint32_t)vertices->range.count;
     return true;
 }
@@ -70,9 +71,9 @@ static bool total_raise(Item item, uint64_t *total, size_t count, int limit, con
 }
 
 /* Leaves `mesh` empty if there are no triangles. */
-static bool topology_read(Vertices *vertices, Mode mode, Mesh *mesh) {
+static bool topology_read(PrimitiveVertices *vertices, PrimitiveMode mode, Mesh *mesh) {
     const Item primitive = vertices->primitive;
-    Reader *reader = primitive.reader;
+    GltfReader *reader = primitive.reader;
     const bool indexed = item_has(primitive, "indices");
     Accessor positions;
     Accessor indices;
@@ -95,24 +96,32 @@ static bool topology_read(Vertices *vertices, Mode mode, Mesh *mesh) {
 }
 
 /* The scene takes over `mesh`, which is left empty. */
-static bool shape_add(const Vertices *vertices, Mesh *mesh) {
-    Reader *reader = vertices->primitive.reader;
-    Surface *surface = surface_get(item_follow(vertices->primitive, "material", "materials"));
-    if (!surface || !vertices_read(vertices, surface, mesh)) {
+static bool shape_add(PrimitiveVertices *vertices, const MeshMount *mount, Mesh *mesh) {
+    GltfReader *reader = vertices->primitive.reader;
+    GltfSurface *surface = surface_get(variant_material(vertices->primitive));
+    if (!surface) {
         return false;
     }
-    Shape shape = surface_shape(reader, surface, mesh->colours != NULL);
-    shape.transform = vertices->pose->transform;
-    shape.object = vertices->pose->object;
-    shape.mesh = (uint32_t)reader->scene->meshes.count;
+    vertices->uv_sets = surface->uv_sets;
+    if (!vertices_read(vertices, surface->needs_tangents, mesh)) {
+        return false;
+    }
+    const bool in_object = mount->object != NO_INDEX;
+    RigShape hung = {.shape = surface_shape(reader, surface, mesh->colours != NULL),
+                     .node = in_object ? NO_INDEX : reader->nodes[mount->node.index].rig_node,
+                     .is_skinned = mount->skin != NULL};
+    hung.shape.object = mount->object;
+    hung.shape.label = mount->label;
+    hung.shape.mesh = (uint32_t)reader->scene->meshes.count;
     if (!reader_push(reader, &reader->scene->meshes, *mesh)) {
         return false;
     }
     *mesh = (Mesh){0};
-    return reader_push(reader, &reader->scene->shapes, shape);
+    return deformation_read(vertices, mount, hung.shape.mesh) &&
+           reader_push(reader, &reader->scene->rig->shapes, hung);
 }
 
-bool primitive_add(Item primitive, const Pose *pose) {
+bool primitive_add(Item primitive, const MeshMount *mount) {
     const uint64_t mode = item_whole(primitive, "mode", MODE_TRIANGLES);
     if (mode > MODE_FAN) {
         return item_fail(primitive, "\"mode\" must be from 0 to %d", MODE_FAN);
@@ -123,10 +132,10 @@ bool primitive_add(Item primitive, const Pose *pose) {
     if (!item_has(item_child(primitive, "attributes"), "POSITION")) {
         return item_warn(primitive, "a primitive with no positions is left out");
     }
-    Vertices vertices = {.primitive = primitive, .pose = pose};
+    PrimitiveVertices vertices = {.primitive = primitive};
     Mesh mesh = {0};
-    const bool ok = topology_read(&vertices, (Mode)mode, &mesh) &&
-                    (mesh.triangle_count == 0 || shape_add(&vertices, &mesh));
+    const bool ok = topology_read(&vertices, (PrimitiveMode)mode, &mesh) &&
+                    (mesh.triangle_count == 0 || shape_add(&vertices, mount, &mesh));
     mesh_free(&mesh);
     return ok;
 }

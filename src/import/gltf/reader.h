@@ -7,11 +7,12 @@
 #include "base/json.h"
 #include "import/import.h"
 #include "import/model_common.h"
+#include "scene/rig.h"
 
-typedef struct Span {
+typedef struct ByteSpan {
     const uint8_t *data;
     size_t size;
-} Span;
+} ByteSpan;
 
 /* The texture coordinate sets that a material reads: they become a mesh's first and second. */
 typedef struct UvSets {
@@ -20,30 +21,42 @@ typedef struct UvSets {
 } UvSets;
 
 /* A glTF material: a shape that lacks only geometry and a place. */
-typedef struct Surface {
+typedef struct GltfSurface {
     bool is_read;
     Shape shape;
     UvSets uv_sets;
-    bool has_normal_map;
+    const char *name; /* Or NULL. */
+    bool needs_tangents;
     bool is_blended;           /* Its alpha mode is not OPAQUE. */
     uint32_t painted_material; /* Its material with vertex colours, or NO_INDEX until needed. */
-} Surface;
+} GltfSurface;
 
 /* An image that some material uses, before it is decoded. */
 typedef struct EncodedImage {
     char *name; /* Its path, if `bytes` is empty. */
-    Span bytes;
+    ByteSpan bytes;
     void *memory; /* Behind `bytes`, unless that lies in a buffer. */
 } EncodedImage;
 
-typedef struct Node {
-    Matrix to_world;
+typedef struct GltfNode {
+    Matrix to_world; /* At rest. */
     uint32_t parent;
-    bool is_placed, is_shown;
-} Node;
+    uint32_t rig_node; /* The rig has parents before their children. */
+    bool is_placed, is_in_scene, is_hidden, has_animated_weights;
+} GltfNode;
+
+static inline bool node_is_shown(const GltfNode *node) {
+    return node->is_in_scene && !node->is_hidden;
+}
+
+/* A run of the rig's joints. */
+typedef struct GltfSkin {
+    bool is_read;
+    size_t first_joint, joint_count;
+} GltfSkin;
 
 /* Tables are indexed as the file's arrays are, and filled in on first use. */
-typedef struct Reader {
+typedef struct GltfReader {
     const char *path;
     Scene *scene;
     InputLog *inputs;
@@ -53,23 +66,26 @@ typedef struct Reader {
 
     Bytes file;
     json_t *root;
-    Span binary_chunk;
+    ByteSpan binary_chunk;
     Bytes *buffers;
-    Node *nodes;
-    Surface *surfaces;       /* The default material comes last. */
+    GltfNode *nodes;
+    GltfSkin *skins;
+    GltfSurface *surfaces;   /* The default material comes last. */
     uint32_t *image_numbers; /* One more than the index in `images`, or 0. */
     ARRAY(EncodedImage) images;
-    uint64_t triangle_count, vertex_count;
-} Reader;
+    uint64_t triangle_count, vertex_count, spent_bytes;
+    bool has_variant;
+    size_t variant;
+} GltfReader;
 
 /* Records the result of a call that was given `reader->error`. */
-static inline bool reader_check(Reader *reader, bool succeeded) {
+static inline bool reader_check(GltfReader *reader, bool succeeded) {
     reader->failed |= !succeeded;
     return !reader->failed;
 }
 
 /* NULL after any failure. */
-static inline void *reader_allocate(Reader *reader, size_t count, size_t size) {
+static inline void *reader_allocate(GltfReader *reader, size_t count, size_t size) {
     void *memory = reader->failed ? NULL : memory_zeroed(count, size, reader->error);
     reader->failed |= !memory;
     return memory;

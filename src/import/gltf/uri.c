@@ -61,7 +61,7 @@ static void percent_decode(const char *uri, char *name) {
 }
 
 char *uri_path(Item owner, const char *uri) {
-    Reader *reader = owner.reader;
+    GltfReader *reader = owner.reader;
     if (strstr(uri, "://")) {
         item_report(owner, "\"%s\" is not fetched; save it beside the model and give its name",
                     uri);
