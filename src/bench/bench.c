@@ -1,7 +1,7 @@
 #include "bench/bench.h"
 
 #include "base/digest.h"
-#include "base/progress.h"
+#include "client/progress.h"
 #include "film/host_film.h"
 
 bool configuration_was_timed(const Configuration *configuration) {

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "base/options.h"
+#include "client/options.h"
 
 /* A table whose offsets count from `offset` bytes into the command's struct of options. */
 typedef struct OptionGroup {

@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "base/parallel.h"
-#include "base/progress.h"
 #include "base/thread.h"
-#include "render/stop_signal.h"
+#include "client/progress.h"
+#include "client/stop_signal.h"
 
 enum {
     SIGNAL_STATUS_BASE = 128 /* A shell reports a signal as this plus its number. */

@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "cli/commands.h"
-#include "render/stop_signal.h"
+#include "client/stop_signal.h"
 
 /* The scene's name, with .png in place of its suffix, or of both in "kitchen.pbrt.gz". */
 static void name_default_output(const char *scene_path, char output[NAME_MAX + 1]) {

@@ -1,7 +1,7 @@
 /* Decides whether a difference is acceptable. */
 #pragma once
 
-#include "base/options.h"
+#include "client/options.h"
 #include "image/difference.h"
 
 typedef struct Gate {

@@ -6,7 +6,7 @@
  * divide among them by Bonferroni's bound. */
 #pragma once
 
-#include "base/options.h"
+#include "client/options.h"
 #include "kernel/film/film_types.h"
 #include "regress/moments.h"
 

@@ -6,10 +6,10 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/progress.h"
+#include "client/progress.h"
+#include "client/stop_signal.h"
 #include "render/film_ledger.h"
 #include "render/pass_planner.h"
-#include "render/stop_signal.h"
 
 #define PASS_SECONDS 0.5
 

@@ -1,7 +1,7 @@
 /* What a user may ask of a render, and the tables that parse it. */
 #pragma once
 
-#include "base/options.h"
+#include "client/options.h"
 #include "device/backend.h"
 #include "image/display.h"
 #include "staging/staging.h"

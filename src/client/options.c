@@ -1,4 +1,4 @@
-#include "base/options.h"
+#include "client/options.h"
 
 #include <math.h>
 #include <string.h>
@@ -76,17 +76,39 @@ bool option_optional_real(const Option *option, const char *text, void *field, E
     return number->given;
 }
 
-bool option_choice(const Option *option, const char *text, void *field, Error *error) {
-    const char *choice = option->value;
-    for (int index = 0; *choice != '\0'; index++) {
-        const size_t length = strcspn(choice, "|");
-        if (strlen(text) == length && strncasecmp(text, choice, length) == 0) {
-            memcpy(field, &index, sizeof index);
-            return true;
+/* The index among `choices` of the first `length` bytes of `text`, or -1. */
+static int find_choice(const char *choices, const char *text, size_t length) {
+    for (int index = 0; *choices != '\0'; index++) {
+        const size_t choice_length = strcspn(choices, "|");
+        if (choice_length == length && strncasecmp(text, choices, length) == 0) {
+            return index;
         }
-        choice += length + (choice[length] == '|');
+        choices += choice_length + (choices[choice_length] == '|');
     }
-    return error_set(error, STATUS_BAD_INPUT, "expected one of %s", option->value);
+    return -1;
+}
+
+bool option_choice(const Option *option, const char *text, void *field, Error *error) {
+    const int index = find_choice(option->value, text, strlen(text));
+    if (index < 0) {
+        return error_set(error, STATUS_BAD_INPUT, "expected one of %s", option->value);
+    }
+    memcpy(field, &index, sizeof index);
+    return true;
+}
+
+bool option_read_set(const char *choices, const char *text, uint32_t *set, Error *error) {
+    *set = 0;
+    do {
+        const size_t length = strcspn(text, ", ");
+        const int index = find_choice(choices, text, length);
+        if (index < 0) {
+            return error_set(error, STATUS_BAD_INPUT, "expected a comma list from %s", choices);
+        }
+        *set |= UINT32_C(1) << index;
+        text += length + strspn(text + length, ", ");
+    } while (*text != '\0');
+    return true;
 }
 
 bool option_second_choice(const Option *option, const char *text, void *field, Error *error) {

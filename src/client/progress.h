@@ -18,5 +18,8 @@ void progress_update(Progress *progress, double share);
 /* Erases the bar, so that other text can follow. A later update draws it again. */
 void progress_clear(Progress *progress);
 
+/* The same for a thread that has a line to print, and does not know whether there is a bar. */
+void progress_make_way(void);
+
 /* Whether `descriptor` is a terminal that takes colour, and NO_COLOR is not set. */
 bool terminal_has_colour(int descriptor);

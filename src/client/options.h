@@ -57,6 +57,9 @@ bool option_optional_real(const Option *option, const char *text, void *field, E
 bool option_read_numbers(const Option *option, const char *text, const char *separators, bool whole,
                          double *numbers, int count);
 
+/* Also for other parsers: a comma list of `choices`, as a bit for the index of each. */
+bool option_read_set(const char *choices, const char *text, uint32_t *set, Error *error);
+
 /* NULL if `table` has no option of that name. */
 const Option *option_find(const OptionTable *table, const char *name);
 

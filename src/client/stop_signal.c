@@ -1,10 +1,11 @@
-#include "render/stop_signal.h"
+#include "client/stop_signal.h"
 
 #include <signal.h>
 #include <stdatomic.h>
 #include <stddef.h>
 
 #include "base/clock.h"
+#include "base/memory.h"
 
 /* `timeout` and others signal a process and then its group, which is one request and not two. */
 #define ECHO_SECONDS 0.5
@@ -26,8 +27,16 @@ static void note_signal(int number) {
 
 void stop_signal_catch(void) {
     const struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
-    (void)sigaction(SIGINT, &action, NULL);
-    (void)sigaction(SIGTERM, &action, NULL);
+    /* The last three come from a closed terminal, and from job schedulers near their limits. */
+    const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGXCPU};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        struct sigaction before;
+        const bool is_under_nohup = numbers[i] == SIGHUP && sigaction(SIGHUP, NULL, &before) == 0 &&
+                                    before.sa_handler == SIG_IGN;
+        if (!is_under_nohup) {
+            (void)sigaction(numbers[i], &action, NULL);
+        }
+    }
 }
 
 int stop_signal_received(void) {

@@ -1,4 +1,4 @@
-/* Turns SIGINT and SIGTERM into a request to finish early. */
+/* Turns SIGINT, SIGTERM, SIGHUP, SIGUSR1 and SIGXCPU into a request to finish early. */
 #pragma once
 
 /* From now on these signals are only noted, except that a later SIGINT ends the process. */

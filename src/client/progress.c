@@ -1,6 +1,7 @@
-#include "base/progress.h"
+#include "client/progress.h"
 
 #include <math.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,8 +13,11 @@
 
 enum {
     BAR_CELLS = 30,
-    LINE_COLUMNS = 72
+    LINE_COLUMNS = 79
 };
+
+/* A process has one terminal. */
+static atomic_bool bar_is_showing;
 
 bool terminal_has_colour(int descriptor) {
     const char *no_colour = getenv("NO_COLOR");
@@ -46,12 +50,19 @@ void progress_update(Progress *progress, double share) {
             progress->colour ? "\033[32m" : "", BAR_CELLS, bar, progress->colour ? "\033[0m" : "",
             (int)(100 * share), left / 3600, left / 60 % 60, left % 60);
     progress->drawn = true;
+    bar_is_showing = true;
     progress->next_draw = now + REDRAW_SECONDS;
 }
 
 void progress_clear(Progress *progress) {
     if (progress->drawn) {
-        fprintf(stderr, "\r%*s\r", LINE_COLUMNS, "");
+        progress_make_way();
         progress->drawn = false;
+    }
+}
+
+void progress_make_way(void) {
+    if (atomic_exchange(&bar_is_showing, false)) {
+        fprintf(stderr, "\r%*s\r", LINE_COLUMNS, "");
     }
 }

@@ -1,0 +1,48 @@
+/* A context as a job's options describe it, and the scenes that are loaded into it.
+ *
+ *     renderer_open -> { renderer_load -> tessera_sequence_view -> tessera_frame_submit }
+ *
+ * Errors from here are already explained in terms of flags. Those of a caller's own calls to the
+ * library need `error_explain`. */
+#pragma once
+
+#include <pthread.h>
+
+#include "client/job_options.h"
+
+typedef struct Renderer {
+    JobOptions options; /* Linked: `options.frame` is ready to submit, or to copy and change. */
+    TesseraContext *context;
+    double start; /* The clock's reading at `renderer_open`. */
+
+    /* The environment map is read once, while the first scene is. */
+    pthread_mutex_t environment_lock;
+    pthread_t environment_reader;
+    bool is_reading_environment;
+    Error environment_error;
+} Renderer;
+
+/* Starts the device, and returns without waiting for it. Messages are printed, unless the options
+ * have a log function. The process's first call sets an environment variable, which no other thread
+ * may then be reading. `renderer` must stay where it is, and needs closing whatever the result. */
+bool renderer_open(Renderer *renderer, const JobOptions *options, Error *error);
+
+/* Accepts a zeroed one. */
+void renderer_close(Renderer *renderer);
+
+/* Both wait. Where either fails, no scene can be rendered. */
+const TesseraDeviceInfo *renderer_device(Renderer *renderer, Error *error);
+bool renderer_await_environment(Renderer *renderer, Error *error);
+
+/* A scene with its views and times. One view is a sequence of one. */
+typedef struct StagedScene {
+    TesseraScene *scene;
+    TesseraSequence *sequence;
+    double load_start, compile_start, compile_end; /* Readings of the clock. */
+} StagedScene;
+
+/* Reads and compiles, on any thread. A confined scene must stay within `folder`, or within its own
+ * if that is NULL. `staged` needs releasing whatever the result. */
+bool renderer_load(Renderer *renderer, const char *path, const char *folder, StagedScene *staged,
+                   Error *error);
+void staged_scene_release(StagedScene *staged);
