@@ -5,10 +5,10 @@
  * its span is divided. So tasks share nothing, and their order does not show. */
 #include "accel/binary_tree.h"
 
-#include "accel/cluster.h"
 #include "accel/split.h"
 #include "accel/triangle_cut.h"
 #include "base/memory.h"
+#include "base/parallel.h"
 
 /* The room for copies. The finer a scene is, the smaller the share of it that needs cutting. */
 enum {
@@ -17,15 +17,20 @@ enum {
     FINE_TRIANGLES_PER_COPY = 8,
 };
 
+enum {
+    MAX_CLUSTER_SIZE = 8,
+    PAIR_MASK = MAX_CLUSTER_SIZE * MAX_CLUSTER_SIZE - 1,
+};
+
 /* Cutting is tried where the sides of an object split share this much of the root's area. */
 static const float OVERLAP_THRESHOLD = 1e-5f;
 
-typedef struct Builder {
+typedef struct TreeBuilder {
     const Primitive *primitives;
     BinaryTree *tree;
     uint32_t capacity; /* Of each of the two arrays of references. */
     float min_overlap;
-} Builder;
+} TreeBuilder;
 
 typedef struct Subtree {
     Extent extent;
@@ -35,7 +40,7 @@ typedef struct Subtree {
     Link *link; /* Where its root is recorded. */
 } Subtree;
 
-static Reference *references_at(const Builder *builder, int depth, uint32_t position) {
+static Reference *references_at(const TreeBuilder *builder, int depth, uint32_t position) {
     return builder->tree->references + (depth % 2 ? builder->capacity : 0) + position;
 }
 
@@ -43,12 +48,12 @@ static uint32_t spare_room(const Subtree *subtree) {
     return subtree->end - subtree->begin - subtree->extent.count;
 }
 
-static bool may_cut(const Builder *builder, const Subtree *subtree, Box overlap) {
+static bool may_cut(const TreeBuilder *builder, const Subtree *subtree, Box overlap) {
     return box_half_area(overlap) > builder->min_overlap && !box_is_empty(overlap) &&
            spare_room(subtree) > 0;
 }
 
-static void split_choose(const Builder *builder, const Subtree *subtree, const Chunk *set,
+static void split_choose(const TreeBuilder *builder, const Subtree *subtree, const Chunk *set,
                          Split *split) {
     object_split_find(set, &subtree->extent, split);
     const int balanced_depth = (int)bits_highest(set->count - 1) + 1;
@@ -72,7 +77,7 @@ static uint32_t first_share(const Extent sides[2], uint32_t spare) {
 }
 
 /* Moves the two sides to the two ends of the span. Returns where the second begins. */
-static uint32_t move_apart(const Builder *builder, const Subtree *subtree, const Chunk *set,
+static uint32_t move_apart(const TreeBuilder *builder, const Subtree *subtree, const Chunk *set,
                            const Split *split, Extent sides[2]) {
     const uint32_t second = subtree->end - split->counts[1];
     Reference *const outputs[2] = {references_at(builder, subtree->depth + 1, subtree->begin),
@@ -81,7 +86,8 @@ static uint32_t move_apart(const Builder *builder, const Subtree *subtree, const
     return second;
 }
 
-static void subtree_divide(const Builder *builder, const Subtree *subtree, Subtree children[2]) {
+static void subtree_divide(const TreeBuilder *builder, const Subtree *subtree,
+                           Subtree children[2]) {
     const Chunk set = {builder->primitives, references_at(builder, subtree->depth, subtree->first),
                        subtree->extent.count};
     Split split;
@@ -105,7 +111,58 @@ static void subtree_divide(const Builder *builder, const Subtree *subtree, Subtr
     children[1] = (Subtree){sides[1], middle, subtree->end, second, depth, node->children + 1};
 }
 
-static void subtree_build(const Builder *builder, const Subtree *subtree) {
+/* Areas sort as their bits do. With the pair in the lowest bits, the search needs no branch. */
+static uint32_t closest_pair(const Box *boxes, uint32_t count) {
+    uint32_t least = UINT32_MAX;
+    for (uint32_t second = 1; second < count; second++) {
+        for (uint32_t first = 0; first < second; first++) {
+            const float area = box_half_area(box_union(boxes[first], boxes[second]));
+            const uint32_t key =
+                (float_bits(area) & ~PAIR_MASK) | (first * MAX_CLUSTER_SIZE + second);
+            least = key < least ? key : least;
+        }
+    }
+    return least & PAIR_MASK;
+}
+
+/* For a few references, always joining the pair with the smallest box is both quicker and better
+ * than binning. Walter et al. 2008, Fast Agglomerative Clustering for Rendering. Takes `count`
+ * references from `first_reference` on, and `count - 1` nodes. Returns the root. */
+static Link cluster_build(BinaryTree *tree, uint32_t first_reference, uint32_t count,
+                          uint32_t first_node) {
+    Box boxes[MAX_CLUSTER_SIZE];
+    Link links[MAX_CLUSTER_SIZE] = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        boxes[i] = reference_box(tree->references[first_reference + i]);
+        links[i] = LINK_LEAF | (first_reference + i);
+    }
+    for (Link node = first_node; count > 1; node++) {
+        const uint32_t pair = closest_pair(boxes, count--);
+        const uint32_t first = pair / MAX_CLUSTER_SIZE;
+        const uint32_t second = pair % MAX_CLUSTER_SIZE;
+        boxes[first] = box_union(boxes[first], boxes[second]);
+        tree->nodes[node] = (BinaryNode){.bounds = box_bounds(boxes[first]),
+                                         .children = {links[first], links[second]}};
+        links[first] = node;
+        boxes[second] = boxes[count];
+        links[second] = links[count];
+    }
+    return links[0];
+}
+
+typedef struct SubtreeFork {
+    const TreeBuilder *builder;
+    const Subtree *sides[2];
+} SubtreeFork;
+
+static void subtree_build(const TreeBuilder *builder, const Subtree *subtree);
+
+static void side_build(void *context, size_t side) {
+    const SubtreeFork *fork = context;
+    subtree_build(fork->builder, fork->sides[side]);
+}
+
+static void subtree_build(const TreeBuilder *builder, const Subtree *subtree) {
     const uint32_t count = subtree->extent.count;
     if (count <= 2 ||
         (count <= MAX_CLUSTER_SIZE && !may_cut(builder, subtree, subtree->extent.box))) {
@@ -116,14 +173,14 @@ static void subtree_build(const Builder *builder, const Subtree *subtree) {
     }
     Subtree children[2];
     subtree_divide(builder, subtree, children);
-    for (int side = 0; side < 2; side++) {
-        if (children[side].extent.count >= TASK_SIZE) {
-            const Subtree child = children[side];
-#pragma omp task firstprivate(child)
-            subtree_build(builder, &child);
-        } else {
-            subtree_build(builder, &children[side]);
-        }
+    /* This thread keeps the larger side, so that it seldom has to wait for the other. */
+    const bool larger = children[1].extent.count > children[0].extent.count;
+    if (children[!larger].extent.count >= BUILD_TASK_SIZE) {
+        parallel_for(2, side_build,
+                     &(SubtreeFork){builder, {&children[larger], &children[!larger]}});
+    } else {
+        subtree_build(builder, &children[0]);
+        subtree_build(builder, &children[1]);
     }
 }
 
@@ -137,23 +194,26 @@ static Reference reference_make(const Primitive *primitives, ptrdiff_t index) {
     return reference_with_box(reference, box_union(edge, box_of_point(corners.at[2])));
 }
 
-static Extent references_make_chunk(const Chunk *set, Chunk chunk) {
-    const ptrdiff_t first = chunk.references - set->references;
+typedef struct ChunkExtents {
+    const Chunk *set;
+    Extent *parts;
+} ChunkExtents;
+
+static void references_make_chunk(void *context, size_t index) {
+    const ChunkExtents *job = context;
+    const Chunk chunk = chunk_at(job->set, (uint32_t)index);
+    const ptrdiff_t first = chunk.references - job->set->references;
     Extent extent = extent_empty();
     for (uint32_t i = 0; i < chunk.count; i++) {
-        split_deposit(reference_make(set->primitives, first + i), chunk.references, &extent);
+        split_deposit(reference_make(chunk.primitives, first + i), chunk.references, &extent);
     }
-    return extent;
+    job->parts[index] = extent;
 }
 
 static Extent references_make(const Chunk *set) {
     const uint32_t chunks = chunk_count(set);
     Extent parts[MAX_CHUNKS];
-    for (uint32_t i = 0; i < chunks; i++) {
-#pragma omp task shared(parts)
-        parts[i] = references_make_chunk(set, chunk_at(set, i));
-    }
-#pragma omp taskwait
+    parallel_for(chunks, references_make_chunk, &(ChunkExtents){set, parts});
     Extent extent = extent_empty();
     for (uint32_t i = 0; i < chunks; i++) {
         extent_merge(&extent, &parts[i]);
@@ -166,19 +226,15 @@ bool binary_tree_build(const Primitive *primitives, uint32_t count, BinaryTree *
     const uint32_t coarse = count < COARSE_TRIANGLES ? count : COARSE_TRIANGLES;
     const uint32_t copies =
         coarse * COPIES_PER_COARSE_TRIANGLE + (count - coarse) / FINE_TRIANGLES_PER_COPY;
-    Builder builder = {primitives, tree, count + copies, 0.0f};
+    TreeBuilder builder = {primitives, tree, count + copies, 0.0f};
     tree->references = memory_aligned(builder.capacity, 2 * sizeof(Reference), error);
     tree->nodes = memory_aligned(builder.capacity, sizeof(BinaryNode), error);
     if (!tree->references || !tree->nodes) {
         return false;
     }
-#pragma omp parallel if (count >= TASK_SIZE)
-#pragma omp single
-    {
-        const Extent extent = references_make(&(Chunk){primitives, tree->references, count});
-        builder.min_overlap = box_half_area(extent.box) * OVERLAP_THRESHOLD;
-        subtree_build(&builder, &(Subtree){extent, 0, builder.capacity, 0, 0, &tree->root});
-    }
+    const Extent extent = references_make(&(Chunk){primitives, tree->references, count});
+    builder.min_overlap = box_half_area(extent.box) * OVERLAP_THRESHOLD;
+    subtree_build(&builder, &(Subtree){extent, 0, builder.capacity, 0, 0, &tree->root});
     return true;
 }
 

@@ -8,8 +8,9 @@
 enum {
     /* Three levels always fit one wide node. */
     BINARY_MAX_DEPTH = 3 * BVH_MAX_DEPTH,
-    /* A subtree with fewer references is not worth a task. */
-    TASK_SIZE = 2048,
+    /* A subtree with fewer references is not worth another thread: to build, and to walk once. */
+    BUILD_TASK_SIZE = 1024,
+    WALK_TASK_SIZE = 8192,
 };
 
 /* The index of a node, or of a reference with LINK_LEAF added. */
@@ -51,4 +52,23 @@ static inline uint32_t link_reference_count(const BinaryTree *tree, Link link) {
 static inline Bounds link_bounds(const BinaryTree *tree, Link link) {
     return link_is_leaf(link) ? box_bounds(reference_box(link_reference(tree, link)))
                               : tree->nodes[link].bounds;
+}
+
+/* May make the tree deeper than BINARY_MAX_DEPTH. */
+bool reinsertion_improve(BinaryTree *tree, uint32_t primitive_count, Error *error);
+
+typedef enum CollapseRule {
+    COLLAPSE_BY_COST,
+    COLLAPSE_BY_LEVELS, /* Three binary levels to each wide node. */
+} CollapseRule;
+
+/* Records the choices in the tree's nodes. Returns the depth of the wide tree. */
+int collapse_plan(BinaryTree *tree, CollapseRule rule);
+
+/* The subtrees in the slots of the wide node that `link` becomes. Returns how many. */
+int collapse_children(const BinaryTree *tree, Link link, Link children[BVH_WIDTH]);
+
+/* Whether a subtree that has a slot to itself is a wide node, and not a leaf. */
+static inline bool collapse_is_inner(const BinaryTree *tree, Link link) {
+    return !link_is_leaf(link) && tree->nodes[link].first_share[0];
 }

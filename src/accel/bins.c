@@ -1,4 +1,7 @@
-#include "accel/bins.h"
+/* References gathered in slabs, and the cheapest plane between two slabs. Wald 2007, On Fast
+ * Construction of SAH-based Bounding Volume Hierarchies. */
+#include "accel/split.h"
+#include "base/parallel.h"
 
 static inline Bin bin_empty(void) {
     return (Bin){.boxes = {box_empty(), box_empty(), box_empty()}};
@@ -25,17 +28,23 @@ static void fill_chunk(Bin *bins, const BinGrid *grid, const Chunk *chunk, BinsF
     fill(bins, grid, chunk);
 }
 
+typedef struct ChunkBins {
+    const BinGrid *grid;
+    const Chunk *set;
+    BinsFill fill;
+    Bin (*parts)[MAX_BINS];
+} ChunkBins;
+
+static void fill_part(void *context, size_t index) {
+    const ChunkBins *job = context;
+    const Chunk chunk = chunk_at(job->set, (uint32_t)index);
+    fill_chunk(job->parts[index], job->grid, &chunk, job->fill);
+}
+
 static void fill_in_chunks(Bin *bins, const BinGrid *grid, const Chunk *set, BinsFill fill) {
     const uint32_t chunks = chunk_count(set);
     Bin parts[MAX_CHUNKS][MAX_BINS];
-    for (uint32_t i = 0; i < chunks; i++) {
-#pragma omp task shared(parts)
-        {
-            const Chunk chunk = chunk_at(set, i);
-            fill_chunk(parts[i], grid, &chunk, fill);
-        }
-    }
-#pragma omp taskwait
+    parallel_for(chunks, fill_part, &(ChunkBins){grid, set, fill, parts});
     for (int bin = 0; bin < grid->count; bin++) {
         bins[bin] = bin_empty();
         for (uint32_t i = 0; i < chunks; i++) {

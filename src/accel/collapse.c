@@ -1,4 +1,8 @@
-#include "accel/collapse.h"
+/* Chooses which binary nodes become wide nodes and which become leaves, at the least total cost.
+ * Ylitie, Karras and Laine 2017, Efficient Incoherent Ray Traversal on GPUs Through Compressed Wide
+ * BVHs, section 3.1. */
+#include "accel/binary_tree.h"
+#include "base/parallel.h"
 
 /* Relative to the visit of a wide node. */
 static const float PRIMITIVE_COST = 0.5f;
@@ -63,6 +67,20 @@ static void plan_node(BinaryNode *node, const Forest sides[2], bool by_levels, F
     }
 }
 
+typedef struct PlanFork {
+    BinaryTree *tree;
+    const Link *children;
+    bool by_levels;
+    Forest *sides;
+} PlanFork;
+
+static void plan_subtree(BinaryTree *tree, Link link, bool by_levels, Forest *forest);
+
+static void plan_side(void *context, size_t side) {
+    const PlanFork *fork = context;
+    plan_subtree(fork->tree, fork->children[side], fork->by_levels, &fork->sides[side]);
+}
+
 static void plan_subtree(BinaryTree *tree, Link link, bool by_levels, Forest *forest) {
     if (link_is_leaf(link)) {
         const float cost =
@@ -72,12 +90,8 @@ static void plan_subtree(BinaryTree *tree, Link link, bool by_levels, Forest *fo
     }
     BinaryNode *node = &tree->nodes[link];
     Forest sides[2];
-    if (node->reference_count >= 2 * TASK_SIZE) {
-        for (int side = 0; side < 2; side++) {
-#pragma omp task shared(sides)
-            plan_subtree(tree, node->children[side], by_levels, &sides[side]);
-        }
-#pragma omp taskwait
+    if (node->reference_count >= WALK_TASK_SIZE) {
+        parallel_for(2, plan_side, &(PlanFork){tree, node->children, by_levels, sides});
     } else {
         plan_subtree(tree, node->children[0], by_levels, &sides[0]);
         plan_subtree(tree, node->children[1], by_levels, &sides[1]);
@@ -89,8 +103,6 @@ static void plan_subtree(BinaryTree *tree, Link link, bool by_levels, Forest *fo
 
 int collapse_plan(BinaryTree *tree, CollapseRule rule) {
     Forest forest;
-#pragma omp parallel if (link_reference_count(tree, tree->root) >= 2 * TASK_SIZE)
-#pragma omp single
     plan_subtree(tree, tree->root, rule == COLLAPSE_BY_LEVELS, &forest);
     return forest.depth[0];
 }

@@ -1,5 +1,7 @@
-#include "accel/reinsertion.h"
-
+/* Repairs the greedy choices near the root, where rays spend most of their visits: each subtree in
+ * turn is taken out and put back where it adds the least area. Bittner, Hapala and Havran 2013,
+ * Fast Insertion-Based Optimization of Bounding Volume Hierarchies. */
+#include "accel/binary_tree.h"
 #include "base/memory.h"
 
 enum {
@@ -22,10 +24,10 @@ typedef struct TopTree {
     int count;
 } TopTree;
 
-typedef struct Placement {
+typedef struct Insertion {
     TopNode *sibling;
     float added_area;
-} Placement;
+} Insertion;
 
 static TopNode *top_add(TopTree *top, const BinaryTree *tree, Link link, TopNode *parent) {
     const Box box = box_from_bounds(link_bounds(tree, link));
@@ -73,10 +75,10 @@ static float joint_area(const TopNode *a, const TopNode *b) {
 }
 
 /* Branch and bound. `growth` is what the ancestors of `candidate` would gain. */
-static void search(TopNode *candidate, const TopNode *moved, float growth, Placement *best) {
+static void search(TopNode *candidate, const TopNode *moved, float growth, Insertion *best) {
     const float added_area = growth + joint_area(candidate, moved);
     if (added_area < best->added_area) {
-        *best = (Placement){candidate, added_area};
+        *best = (Insertion){candidate, added_area};
     }
     const float growth_below = added_area - candidate->area;
     for (int side = 0; side < 2 && candidate->children[0]; side++) {
@@ -86,12 +88,12 @@ static void search(TopNode *candidate, const TopNode *moved, float growth, Place
     }
 }
 
-static Placement placement_beside(TopNode *sibling, const TopNode *moved) {
-    Placement placement = {sibling, joint_area(sibling, moved)};
+static Insertion insertion_beside(TopNode *sibling, const TopNode *moved) {
+    Insertion insertion = {sibling, joint_area(sibling, moved)};
     for (const TopNode *above = sibling->parent; above; above = above->parent) {
-        placement.added_area += joint_area(above, moved) - above->area;
+        insertion.added_area += joint_area(above, moved) - above->area;
     }
-    return placement;
+    return insertion;
 }
 
 static void reinsert(TopTree *top, TopNode *moved) {
@@ -101,7 +103,7 @@ static void reinsert(TopTree *top, TopNode *moved) {
     replace(top, parent, sibling);
     refit_upward(sibling->parent);
 
-    Placement best = placement_beside(sibling, moved);
+    Insertion best = insertion_beside(sibling, moved);
     search(top->root, moved, 0.0f, &best);
     replace(top, best.sibling, parent);
     parent->children[other_side] = best.sibling;

@@ -1,6 +1,6 @@
 /* Splits that cut triangles. Stich, Friedrich and Dietrich 2009, Spatial Splits in Bounding Volume
  * Hierarchies. */
-#include "accel/bins.h"
+#include "accel/split.h"
 #include "accel/triangle_cut.h"
 
 enum {
@@ -8,17 +8,17 @@ enum {
 };
 
 /* A reference's first and last bin on each axis. */
-typedef struct Span {
+typedef struct BinSpan {
     Int4 first, last;
-} Span;
+} BinSpan;
 
 /* A reference shorter than a bin is not worth cutting: it goes whole where its centre is. */
-static inline Span span_of(const BinGrid *grid, Reference reference) {
+static inline BinSpan span_of(const BinGrid *grid, Reference reference) {
     const Box box = reference_box(reference);
     const Int4 cut = (box_size(box) * grid->scale > 1.0f) & reference[REFERENCE_CUTTABLE];
     const Float4 centre = 0.5f * box_doubled_centre(box);
-    return (Span){bin_grid_locate(grid, float4_select(cut, -box_negated_low(box), centre)),
-                  bin_grid_locate(grid, float4_select(cut, box_high(box), centre))};
+    return (BinSpan){bin_grid_locate(grid, float4_select(cut, -box_negated_low(box), centre)),
+                     bin_grid_locate(grid, float4_select(cut, box_high(box), centre))};
 }
 
 static float bin_plane(const BinGrid *grid, int axis, int bin) {
@@ -26,7 +26,7 @@ static float bin_plane(const BinGrid *grid, int axis, int bin) {
 }
 
 static void bin_pieces(Bin *bins, const BinGrid *grid, const Primitive *triangle, Box whole,
-                       Span span) {
+                       BinSpan span) {
     const Corners corners = corners_of(triangle);
     for (int axis = 0; axis < 3; axis++) {
         Box pieces[2] = {whole, whole};
@@ -46,7 +46,7 @@ static void bin_boxes(Bin *bins, const BinGrid *shared_grid, const Chunk *chunk)
     const Reference *end = chunk->references + chunk->count;
     for (const Reference *reference = chunk->references; reference < end; reference++) {
         const Box box = reference_box(*reference);
-        const Span span = span_of(&grid, *reference);
+        const BinSpan span = span_of(&grid, *reference);
         if (int4_any(span.first != span.last)) {
             const Primitive *triangle = &chunk->primitives[(*reference)[REFERENCE_PRIMITIVE]];
             bin_pieces(bins, shared_grid, triangle, box, span);
@@ -99,7 +99,7 @@ void spatial_split_apply(const Split *shared_split, const Chunk *chunk, Referenc
     Extent above = extent_empty();
     for (uint32_t i = 0; i < chunk->count; i++) {
         const Reference reference = chunk->references[i];
-        const Span span = span_of(&split.grid, reference);
+        const BinSpan span = span_of(&split.grid, reference);
         if (split_is_above(&split, span.first)) {
             split_deposit(reference, outputs[1], &above);
         } else if (!split_is_above(&split, span.last)) {

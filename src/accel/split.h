@@ -1,7 +1,7 @@
 /* Ways to divide a set of references in two, judged by the surface area heuristic. */
 #pragma once
 
-#include "accel/chunk.h"
+#include "accel/reference.h"
 
 typedef enum SplitKind {
     SPLIT_IN_HALF, /* By position in the set: always possible. */
@@ -24,13 +24,27 @@ typedef struct Split {
     int axis, bin; /* The second side begins with this bin. */
 } Split;
 
+enum {
+    MAX_BINS = 16
+};
+
+/* One slab on each axis. */
+typedef struct Bin {
+    Box boxes[3];
+    Int4 entries, exits; /* The references that begin and that end in it. */
+} Bin;
+
+/* Adds the references of `chunk` to `grid->count` bins. */
+typedef void (*BinsFill)(Bin *bins, const BinGrid *grid, const Chunk *chunk);
+
+/* Completes `split`, whose grid is set, with the cheapest plane that copies few enough. */
+void bins_find_split(const Chunk *set, BinsFill fill, uint32_t max_duplicates, Split *split);
+
 void object_split_find(const Chunk *set, const Extent *extent, Split *split);
 void spatial_split_find(const Chunk *set, const Extent *extent, uint32_t max_duplicates,
                         Split *split);
 
-/* These measure what falls on each side, and copy it in order to its output unless that is NULL. */
-void object_split_apply(const Split *split, const Chunk *chunk, Reference *const outputs[2],
-                        Extent sides[2]);
+/* Measures what falls on each side, and copies it in order to its output unless that is NULL. */
 void spatial_split_apply(const Split *split, const Chunk *chunk, Reference *const outputs[2],
                          Extent sides[2]);
 

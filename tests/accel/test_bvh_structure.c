@@ -1,6 +1,5 @@
 /* What traversal relies on, checked without tracing a ray. */
-#include <omp.h>
-
+#include "base/parallel.h"
 #include "shapes.h"
 #include "support/support.h"
 
@@ -14,18 +13,18 @@ static const long double PROBES[PROBE_COUNT][3] = {
     {0, 0.25, 0.75}, {0.75, 0, 0.25}, {0.25, 0.25, 0.5},
 };
 
-typedef struct Region {
+typedef struct ExactBox {
     long double low[3], high[3];
-} Region;
+} ExactBox;
 
-typedef struct Walk {
+typedef struct TreeWalk {
     const Bvh *bvh;
     const Shapes *shapes;
     uint8_t *enclosed; /* For each shape, a bit for each probe that some leaf of it encloses. */
     size_t nodes, primitives;
-} Walk;
+} TreeWalk;
 
-static Region slot_region(const BvhNode *node, int slot, Region region) {
+static ExactBox slot_region(const BvhNode *node, int slot, ExactBox region) {
     for (int axis = 0; axis < 3; axis++) {
         const float step = float_from_bits((uint32_t)node->step[axis] << 16);
         assert_true(isnormal(step) && step > 0.0f);
@@ -38,7 +37,8 @@ static Region slot_region(const BvhNode *node, int slot, Region region) {
     return region;
 }
 
-static bool encloses(const Region *region, const Primitive *primitive, const long double *weights) {
+static bool encloses(const ExactBox *region, const Primitive *primitive,
+                     const long double *weights) {
     for (int axis = 0; axis < 3; axis++) {
         const PrimitiveRow row = primitive->rows[axis];
         const long double at = weights[0] * row.a + weights[1] * row.b + weights[2] * row.c;
@@ -49,7 +49,7 @@ static bool encloses(const Region *region, const Primitive *primitive, const lon
     return true;
 }
 
-static void walk_primitive(Walk *walk, uint32_t position, const Region *region) {
+static void walk_primitive(TreeWalk *walk, uint32_t position, const ExactBox *region) {
     assert_true(position < walk->bvh->primitive_count);
     const Primitive *primitive = &walk->bvh->primitives[position];
     const uint32_t index = primitive->rows[0].tag & TAG_INDEX_MASK;
@@ -63,14 +63,14 @@ static void walk_primitive(Walk *walk, uint32_t position, const Region *region) 
     walk->primitives++;
 }
 
-static void walk_node(Walk *walk, uint32_t index, Region region, int depth) {
+static void walk_node(TreeWalk *walk, uint32_t index, ExactBox region, int depth) {
     assert_true(index < walk->bvh->node_count);
     assert_true(depth <= BVH_MAX_DEPTH);
     const BvhNode *node = &walk->bvh->nodes[index];
     uint32_t child = node->first_child;
     uint32_t position = node->first_primitive;
     for (int slot = 0; slot < BVH_WIDTH; slot++) {
-        const Region inside = slot_region(node, slot, region);
+        const ExactBox inside = slot_region(node, slot, region);
         const uint32_t leaf = node->occupied >> (BVH_LEAF_SIZE * slot) & ((1 << BVH_LEAF_SIZE) - 1);
         if (node->occupied >> (BVH_INNER_SHIFT + slot) & 1) {
             assert_int_equal(leaf, 0);
@@ -86,8 +86,8 @@ static void walk_node(Walk *walk, uint32_t index, Region region, int depth) {
 /* Frees the shapes, and returns how many primitives the tree holds. */
 static size_t assert_builds_sound_tree(Shapes shapes) {
     Bvh bvh = shapes_build(&shapes);
-    Walk walk = {&bvh, &shapes, test_calloc(shapes.count + 1, 1), 0, 0};
-    const Region everywhere = {{-INFINITY, -INFINITY, -INFINITY}, {INFINITY, INFINITY, INFINITY}};
+    TreeWalk walk = {&bvh, &shapes, test_calloc(shapes.count + 1, 1), 0, 0};
+    const ExactBox everywhere = {{-INFINITY, -INFINITY, -INFINITY}, {INFINITY, INFINITY, INFINITY}};
     walk_node(&walk, 0, everywhere, 1);
     assert_int_equal(walk.nodes, bvh.node_count);
     assert_int_equal(walk.primitives, bvh.primitive_count);
@@ -165,10 +165,13 @@ static void only_triangles_are_cut(void **state) {
 static void the_tree_is_the_same_on_any_number_of_threads(void **state) {
     (void)state;
     Shapes shapes = shapes_soup(80000, 1.0f, 3);
-    omp_set_num_threads(1);
     Bvh alone = shapes_build(&shapes);
-    omp_set_num_threads(5);
+    Error error;
+    Workers *workers = workers_create(5, &error);
+    assert_succeeds(workers != NULL, &error);
+    workers_enter(workers);
     Bvh shared = shapes_build(&shapes);
+    workers_destroy(workers_enter(NULL));
     assert_int_equal(shared.node_count, alone.node_count);
     assert_int_equal(shared.primitive_count, alone.primitive_count);
     assert_memory_equal(shared.nodes, alone.nodes, alone.node_count * sizeof(BvhNode));
