@@ -15,6 +15,11 @@ struct TesseraContext {
     pthread_mutex_t log_lock;
     TesseraLogFunction log;
     void *log_user;
+
+    /* The studio that was painted last, or NULL. It is released before the pipeline. */
+    pthread_mutex_t studio_lock;
+    struct ScenePart *studio;
+    float studio_view_height;
 };
 
 TesseraContext *context_retain(TesseraContext *context);

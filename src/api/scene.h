@@ -2,7 +2,9 @@
 
 #include <stdatomic.h>
 
+#include "api/scene_arrays.h"
 #include "base/counted.h"
+#include "base/input_log.h"
 #include "base/warnings.h"
 #include "scene/scene.h"
 
@@ -11,11 +13,20 @@ struct TesseraScene {
     TesseraContext *context;
     Scene scene;
     atomic_bool is_sealed; /* A world or a sequence was made from it, so it may not change. */
+    Additions additions;
     Warnings warnings;
     TesseraSceneInfo info;
+
+    InputLog *inputs; /* NULL for a scene from arrays. */
+    bool has_digest;
+    uint64_t variant_digest; /* 0 if none was chosen. */
+    ARRAY(void *) lent;      /* The memory that `info` points into. */
 };
 
 TesseraScene *scene_retain(TesseraScene *scene);
 
 /* Brings the counts of `info` up to date. */
 void scene_recount(TesseraScene *scene);
+
+/* Sends each to the context's log. */
+void warnings_log(const Warnings *warnings, TesseraContext *context);

@@ -185,6 +185,14 @@ bool input_log_read(InputLog *log, const char *path, Bytes *bytes, Error *error)
     return true;
 }
 
+size_t input_log_count(const InputLog *log) {
+    return log->records.count;
+}
+
+const char *input_log_path(const InputLog *log, size_t index) {
+    return log->records.items[index].path;
+}
+
 bool input_log_holds(const InputLog *log, const char *path) {
     for (size_t i = 0; log && i < log->records.count; i++) {
         if (same_file(path, log->records.items[i].path)) {

@@ -25,6 +25,10 @@ bool input_log_allows(const InputLog *log, const char *path, Error *error);
 
 /* No thread may be reading through a log while the functions below look at it. */
 
+/* The files in the order of their reads. A path has its real folder, and lasts as the log does. */
+size_t input_log_count(const InputLog *log);
+const char *input_log_path(const InputLog *log, size_t index);
+
 /* Whether `path` leads to a file that was read. */
 bool input_log_holds(const InputLog *log, const char *path);
 

@@ -1,5 +1,5 @@
 /* The default camera of a model: a side to look from, then the nearest eye that sees all of it. */
-#include "staging/stage.h"
+#include "staging/shot.h"
 
 #define FRAME_FILL 0.86f /* Of the frame's width or height. */
 #define ROOM_FILL 0.96f
@@ -19,9 +19,10 @@ typedef struct ViewAngles {
 } ViewAngles;
 
 /* Models that stand on z have their front towards -y. */
-static Frame model_frame(const Scene *scene) {
-    return scene->z_up ? (Frame){vec3(1, 0, 0), vec3(0, 0, 1), vec3(0, -1, 0)}
-                       : (Frame){vec3(1, 0, 0), vec3(0, 1, 0), vec3(0, 0, 1)};
+static Frame model_frame(const Subject *subject) {
+    return upright_of_scene(subject->scene, subject->up).y.z != 0.0f
+               ? (Frame){vec3(1, 0, 0), vec3(0, 0, 1), vec3(0, -1, 0)}
+               : (Frame){vec3(1, 0, 0), vec3(0, 1, 0), vec3(0, 0, 1)};
 }
 
 /* From 0 for a sheet to 1 for a solid. */
@@ -66,48 +67,78 @@ static Frame view_frame(ViewAngles angles, Frame model) {
     return (Frame){right, vec3_cross(back, right), vec3_negate(back)};
 }
 
+enum {
+    VIEW_SIDES = 4
+};
+
+/* For each direction, its largest dot product with a point measured from `origin`. */
+typedef struct Reach {
+    Vec3 origin;
+    Vec3 directions[VIEW_SIDES];
+    float farthest[VIEW_SIDES];
+} Reach;
+
+static void reach_take(void *state, const Vec3 *points, size_t count) {
+    Reach reach = *(Reach *)state;
+    for (size_t i = 0; i < count; i++) {
+        const Vec3 offset = vec3_sub(points[i], reach.origin);
+        for (int side = 0; side < VIEW_SIDES; side++) {
+            reach.farthest[side] =
+                max_float(vec3_dot(reach.directions[side], offset), reach.farthest[side]);
+        }
+    }
+    *(Reach *)state = reach;
+}
+
 /* The eye in the view's frame, from the model's centre. Each side of the view is a plane of known
  * slope, pushed in until it touches the model, and the eye is where opposite planes meet. */
-static bool eye_place(const Scene *scene, const Survey *survey, Frame view, Vec2 slope, Vec3 *eye,
-                      Error *error) {
-    const Vec3 normals[REACH_DIRECTIONS] = {
-        frame_to_world(view, vec3(1, 0, -slope.x)), frame_to_world(view, vec3(-1, 0, -slope.x)),
-        frame_to_world(view, vec3(0, 1, -slope.y)), frame_to_world(view, vec3(0, -1, -slope.y))};
-    float reach[REACH_DIRECTIONS];
-    if (!survey_reach(scene, bounds_centre(survey->bounds), normals, reach, error)) {
+static bool eye_place(const Subject *subject, Frame view, Vec2 slope, Vec3 *eye, Error *error) {
+    Reach found = {.origin = bounds_centre(subject->survey.bounds),
+                   .directions = {frame_to_world(view, vec3(1, 0, -slope.x)),
+                                  frame_to_world(view, vec3(-1, 0, -slope.x)),
+                                  frame_to_world(view, vec3(0, 1, -slope.y)),
+                                  frame_to_world(view, vec3(0, -1, -slope.y))}};
+    if (!subject_measure(subject, (Gauge){.take = reach_take, .state = &found}, error)) {
         return false;
     }
+    const float *reach = found.farthest;
     const float distance = max_float((reach[0] + reach[1]) / (2.0f * slope.x),
                                      (reach[2] + reach[3]) / (2.0f * slope.y));
     *eye = vec3(0.5f * (reach[0] - reach[1]), 0.5f * (reach[2] - reach[3]),
-                -max_float(distance, survey->radius));
+                -max_float(distance, subject->survey.radius));
     return true;
 }
 
 /* To about a thousandth of the model, so that the printed numbers are short and exact. */
-static void point_round(Vec3 centre, Vec3 offset, float radius, double point[3]) {
-    const double steps = pow(10, 3 - floor(log10((double)radius) + 0.5));
+static void point_round(const Survey *survey, const Coordinates *coordinates, Vec3 offset,
+                        double point[3]) {
+    const double steps = pow(10, 3 - floor(log10(survey->radius * coordinates->scale) + 0.5));
+    const Vec3 centre = bounds_centre(survey->bounds);
     for (int axis = 0; axis < 3; axis++) {
-        const double exact = (double)vec3_at(centre, axis) + vec3_at(offset, axis);
+        const double exact = coordinate_to_user(
+            coordinates, axis, (double)vec3_at(centre, axis) + vec3_at(offset, axis));
         point[axis] = round(exact * steps) / steps + 0.0; /* Adding 0 drops the sign of -0. */
     }
 }
 
-bool framing_choose(const Scene *scene, const Survey *survey, float fov, double look_at[9],
-                    Error *error) {
-    const Frame model = model_frame(scene);
+bool shot_frame(const Subject *subject, const Coordinates *coordinates, double distance, Shot *shot,
+                Error *error) {
+    const Survey *survey = &subject->survey;
+    const Frame model = model_frame(subject);
     const Frame view = view_frame(view_angles(survey, model), model);
-    const float aspect = (float)scene->settings.width / (float)scene->settings.height;
-    const float shorter =
-        tanf(0.5f * fov * RADIANS_PER_DEGREE) * (survey->is_room ? ROOM_FILL : FRAME_FILL);
+    const float aspect = (float)shot->settings.width / (float)shot->settings.height;
+    const float shorter = tanf(0.5f * shot->camera.fov * RADIANS_PER_DEGREE) *
+                          (survey->is_room ? ROOM_FILL : FRAME_FILL);
     const Vec2 slope = vec2(shorter * max_float(aspect, 1), shorter * max_float(1 / aspect, 1));
-    Vec3 eye;
-    if (!eye_place(scene, survey, view, slope, &eye, error)) {
+    Vec3 eye = vec3(0, 0, -(float)(distance / coordinates->scale));
+    if (distance <= 0 && !eye_place(subject, view, slope, &eye, error)) {
         return false;
     }
-    const Vec3 centre = bounds_centre(survey->bounds);
-    point_round(centre, frame_to_world(view, eye), survey->radius, look_at);
-    point_round(centre, frame_to_world(view, vec3(eye.x, eye.y, 0)), survey->radius, look_at + 3);
-    point_round(vec3(0, 0, 0), model.y, 1.0f, look_at + 6);
+    point_round(survey, coordinates, frame_to_world(view, eye), shot->look_at);
+    point_round(survey, coordinates, frame_to_world(view, vec3(eye.x, eye.y, 0)),
+                shot->look_at + 3);
+    for (int axis = 0; axis < 3; axis++) {
+        shot->look_at[6 + axis] = vec3_at(model.y, axis);
+    }
     return true;
 }

@@ -1,6 +1,6 @@
 /* The built-in light: a photographer's studio, with soft boxes round a seamless grey backdrop.
  * A white surface that faces the camera comes out just under 1, so that it needs no exposure. */
-#include "staging/stage.h"
+#include "staging/lighting.h"
 
 enum {
     STUDIO_WIDTH = 512,

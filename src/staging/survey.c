@@ -1,10 +1,17 @@
-/* Measures a model, so that a camera and a light can be chosen for it. */
+#include "staging/survey.h"
+
+#include <sys/param.h>
+
 #include "math/matrix.h"
-#include "staging/stage.h"
 
 /* A room's inward walls hold at least this share of its bounds, and leave this much open. */
 #define ROOM_LEAST_VOLUME 0.4
 #define ROOM_LEAST_OPENING 0.05f
+
+enum {
+    RUN_POINTS = 256,
+    BOX_CORNERS = 8,
+};
 
 typedef struct Sums {
     double area, volume, lamp_power;
@@ -48,13 +55,10 @@ static Sums sums_of_scene(const Scene *scene, Vec3 centre, float radius) {
     return sums;
 }
 
-bool survey_scene(const Scene *scene, Survey *survey, Error *error) {
+bool survey_make(const Scene *scene, Bounds bounds, Survey *survey, Error *error) {
     *survey = (Survey){0};
-    if (!scene_bounds(scene, &survey->bounds, error)) {
-        return false;
-    }
-    if (bounds_is_empty(survey->bounds)) {
-        survey->bounds = (Bounds){0};
+    if (!bounds_is_empty(bounds)) {
+        survey->bounds = bounds;
     }
     const Vec3 size = bounds_size(survey->bounds);
     const float radius = 0.5f * vec3_length(size);
@@ -77,55 +81,131 @@ bool survey_scene(const Scene *scene, Survey *survey, Error *error) {
     return true;
 }
 
-typedef struct Reach {
-    Vec3 origin;
-    const Vec3 *directions;
-    float farthest[REACH_DIRECTIONS];
-} Reach;
-
-static void reach_include(Reach *reach, const Affine *to_world, Vec3 point) {
-    const Vec3 offset = vec3_sub(affine_point(to_world, point), reach->origin);
-    for (int i = 0; i < REACH_DIRECTIONS; i++) {
-        reach->farthest[i] = max_float(vec3_dot(reach->directions[i], offset), reach->farthest[i]);
+static void box_corners(Bounds box, const Affine *to_world, Vec3 corners[BOX_CORNERS]) {
+    for (int i = 0; i < BOX_CORNERS; i++) {
+        corners[i] = affine_point(to_world, vec3(i & 1 ? box.high.x : box.low.x,
+                                                 i & 2 ? box.high.y : box.low.y,
+                                                 i & 4 ? box.high.z : box.low.z));
     }
 }
 
-static void reach_include_box(Reach *reach, const Affine *to_world, Bounds box) {
-    for (int corner = 0; corner < 8 && !bounds_is_empty(box); corner++) {
-        reach_include(reach, to_world,
-                      vec3(corner & 1 ? box.high.x : box.low.x, corner & 2 ? box.high.y : box.low.y,
-                           corner & 4 ? box.high.z : box.low.z));
+/* `transform` stands in for the shape's own. */
+static void gauge_shape(const Gauge *gauge, const Scene *scene, const Shape *shape,
+                        const Affine *transform) {
+    Vec3 run[RUN_POINTS];
+    if (shape->mesh == NO_INDEX) {
+        const Affine identity = affine_identity();
+        box_corners(quadric_bounds(&shape->quadric, transform), &identity, run);
+        gauge->take(gauge->state, run, BOX_CORNERS);
+        return;
+    }
+    const Mesh *mesh = &scene->meshes.items[shape->mesh];
+    const size_t total = 3 * (size_t)mesh->triangle_count;
+    for (size_t first = 0; first < total; first += RUN_POINTS) {
+        const size_t count = MIN(total - first, (size_t)RUN_POINTS);
+        for (size_t i = 0; i < count; i++) {
+            run[i] = affine_point(transform, mesh->positions[mesh->indices[first + i]]);
+        }
+        gauge->take(gauge->state, run, count);
     }
 }
 
-/* Models have no quadrics. An instance counts as the box round its object. */
-bool survey_reach(const Scene *scene, Vec3 origin, const Vec3 directions[REACH_DIRECTIONS],
-                  float reach[REACH_DIRECTIONS], Error *error) {
-    Bounds *objects = memory_zeroed(scene->object_count, sizeof *objects, error);
-    if (!objects) {
+/* An object's shapes are a list through `next_shapes`. */
+typedef struct ObjectOutline {
+    Bounds bounds;
+    uint32_t first_shape;
+} ObjectOutline;
+
+static void gauge_instance(const Gauge *gauge, const Scene *scene, const Instance *instance,
+                           const ObjectOutline *object, const uint32_t *next_shapes) {
+    if (bounds_is_empty(object->bounds)) {
+        return;
+    }
+    Vec3 corners[BOX_CORNERS];
+    box_corners(object->bounds, &instance->to_world, corners);
+    if (!gauge->could_change) {
+        gauge->take(gauge->state, corners, BOX_CORNERS);
+    } else if (gauge->could_change(gauge->state, corners)) {
+        for (uint32_t i = object->first_shape; i != NO_INDEX; i = next_shapes[i]) {
+            const Shape *shape = &scene->shapes.items[i];
+            const Affine placed = matrix_to_affine(matrix_multiply(
+                matrix_from_affine(&instance->to_world), matrix_from_affine(&shape->transform)));
+            gauge_shape(gauge, scene, shape, &placed);
+        }
+    }
+}
+
+bool gauge_run(const Gauge *gauge, const Scene *scene, Error *error) {
+    ObjectOutline *objects = memory_zeroed(scene->object_count, sizeof *objects, error);
+    uint32_t *next_shapes = memory_zeroed(scene->shapes.count, sizeof *next_shapes, error);
+    if (!objects || !next_shapes) {
+        free(objects);
+        free(next_shapes);
         return false;
     }
     for (uint32_t i = 0; i < scene->object_count; i++) {
-        objects[i] = bounds_empty();
+        objects[i] = (ObjectOutline){bounds_empty(), NO_INDEX};
     }
-    Reach found = {origin, directions, {0}};
-    for (size_t i = 0; i < scene->shapes.count; i++) {
+    for (uint32_t i = 0; i < scene->shapes.count; i++) {
         const Shape *shape = &scene->shapes.items[i];
-        if (shape->object != NO_INDEX) {
-            objects[shape->object] =
-                bounds_union(objects[shape->object], shape_bounds(scene, shape));
-        } else if (shape->mesh != NO_INDEX) {
-            const Mesh *mesh = &scene->meshes.items[shape->mesh];
-            for (size_t k = 0; k < 3 * (size_t)mesh->triangle_count; k++) {
-                reach_include(&found, &shape->transform, mesh->positions[mesh->indices[k]]);
-            }
+        if (shape->object == NO_INDEX) {
+            gauge_shape(gauge, scene, shape, &shape->transform);
+        } else {
+            ObjectOutline *object = &objects[shape->object];
+            next_shapes[i] = object->first_shape;
+            *object = (ObjectOutline){bounds_union(object->bounds, shape_bounds(scene, shape)), i};
         }
     }
     for (size_t i = 0; i < scene->instances.count; i++) {
         const Instance *instance = &scene->instances.items[i];
-        reach_include_box(&found, &instance->to_world, objects[instance->object]);
+        gauge_instance(gauge, scene, instance, &objects[instance->object], next_shapes);
     }
-    memcpy(reach, found.farthest, sizeof found.farthest);
     free(objects);
+    free(next_shapes);
     return true;
+}
+
+static void bounds_take(void *state, const Vec3 *points, size_t count) {
+    Bounds bounds = *(Bounds *)state;
+    for (size_t i = 0; i < count; i++) {
+        bounds = bounds_include(bounds, points[i]);
+    }
+    *(Bounds *)state = bounds;
+}
+
+static bool bounds_could_change(const void *state, const Vec3 corners[BOX_CORNERS]) {
+    const Bounds *bounds = state;
+    Bounds grown = *bounds;
+    bounds_take(&grown, corners, BOX_CORNERS);
+    return vec3_largest(
+               vec3_max(vec3_sub(bounds->low, grown.low), vec3_sub(grown.high, bounds->high))) > 0;
+}
+
+Gauge gauge_loose_bounds(Bounds *bounds) {
+    return (Gauge){bounds_take, NULL, bounds};
+}
+
+Gauge gauge_tight_bounds(Bounds *bounds) {
+    return (Gauge){bounds_take, bounds_could_change, bounds};
+}
+
+static void ball_take(void *state, const Vec3 *points, size_t count) {
+    Ball ball = *(Ball *)state;
+    for (size_t i = 0; i < count; i++) {
+        const Vec3 d = vec3_sub(points[i], ball.centre);
+        const double squared = (double)d.x * d.x + (double)d.y * d.y + (double)d.z * d.z;
+        ball.radius_squared = MAX(ball.radius_squared, squared);
+    }
+    *(Ball *)state = ball;
+}
+
+static bool ball_could_change(const void *state, const Vec3 corners[BOX_CORNERS]) {
+    const Ball *ball = state;
+    Ball grown = *ball;
+    ball_take(&grown, corners, BOX_CORNERS);
+    return grown.radius_squared > ball->radius_squared;
+}
+
+Gauge gauge_ball(Ball *ball) {
+    return (Gauge){ball_take, ball_could_change, ball};
 }

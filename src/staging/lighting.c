@@ -1,0 +1,110 @@
+#include "staging/lighting.h"
+
+/* Beside a room's own lamp, the studio is only a fill light of this share of its brightness. */
+#define ROOM_STUDIO_SHARE 0.5f
+#define ROOM_LEAST_LIGHT 1e-3f
+
+static bool source_is_environment(const LightSource *source) {
+    return source->kind == SOURCE_SKY || source->kind == SOURCE_EQUAL_AREA ||
+           source->kind == SOURCE_LAT_LONG;
+}
+
+static Affine affine_compose(const Affine *left, Matrix right) {
+    return matrix_to_affine(matrix_multiply(matrix_from_affine(left), right));
+}
+
+/* `to_world` places a lat-long map. */
+static LightSource map_source(SourceKind kind, const Affine *to_world) {
+    /* As pbrt's tools convert between the two. */
+    const Matrix equal_area_to_lat_long = {{{0, -1, 0, 0}, {0, 0, 1, 0}, {1, 0, 0, 0}}};
+    return (LightSource){.kind = kind,
+                         .strength = rgb_grey(1.0f),
+                         .to_world = kind == SOURCE_EQUAL_AREA
+                                         ? affine_compose(to_world, equal_area_to_lat_long)
+                                         : *to_world};
+}
+
+/* A photographer sets the lights up round the camera. */
+static void studio_place(Lighting *lighting, const Affine *upright, const Affine *camera) {
+    const float heading = atan2f(-vec3_dot(camera->x, upright->z), vec3_dot(camera->x, upright->x));
+    const Affine turned =
+        affine_compose(upright, matrix_rotation(heading / RADIANS_PER_DEGREE, 0, 1, 0));
+    lighting->kind = LIGHTING_STUDIO;
+    lighting->replacement = map_source(SOURCE_LAT_LONG, &turned);
+    lighting->studio_view_height = vec3_dot(vec3_normalize(camera->z), upright->y);
+}
+
+static void studio_dim_for_room(Lighting *lighting, const Survey *survey) {
+    const float fill = ROOM_STUDIO_SHARE * survey->own_light;
+    if (survey->is_room && fill > ROOM_LEAST_LIGHT && fill < 1.0f && lighting->scale <= 0.0f) {
+        lighting->scale = roundf(fill * 1000.0f) / 1000.0f;
+        lighting->chose_scale = true;
+    }
+}
+
+Lighting lighting_choose(const Subject *subject, const TesseraViewDesc *view, SourceKind map_kind,
+                         const Affine *upright, const Affine *camera) {
+    const Vec3 pole = vec3_cross(upright->z, upright->x); /* Down, in a left-handed world. */
+    Lighting lighting = {
+        .turn =
+            matrix_to_affine(matrix_rotation(view->environment_rotation, pole.x, pole.y, pole.z)),
+        .scale = view->environment_scale,
+    };
+    const Scene *scene = subject->scene;
+    bool has_light = false;
+    for (size_t i = 0; i < scene->sources.count; i++) {
+        const bool is_kept = subject_keeps(subject, &scene->sources.items[i]);
+        has_light |= is_kept;
+        lighting.keeps_file_lights |= is_kept && !source_is_environment(&scene->sources.items[i]);
+    }
+    if (view->environment) {
+        lighting.kind = LIGHTING_MAP;
+        lighting.replacement = map_source(map_kind, upright);
+    } else if (view->has_sky) {
+        lighting.kind = LIGHTING_SKY;
+        lighting.replacement = (LightSource){.kind = SOURCE_SKY,
+                                             .strength = rgb_grey(view->sky),
+                                             .image = NO_INDEX,
+                                             .to_world = affine_identity()};
+    } else if (view->studio) {
+        studio_place(&lighting, upright, camera);
+    } else if (scene->is_model && !has_light) {
+        lighting.chose_studio = true;
+        studio_place(&lighting, upright, camera);
+        studio_dim_for_room(&lighting, &subject->survey);
+    }
+    return lighting;
+}
+
+size_t lighting_sources(const Lighting *lighting, const Subject *subject, const Scene *posed,
+                        LightSource *sources) {
+    size_t count = 0;
+    for (size_t i = 0; i < posed->sources.count; i++) {
+        const LightSource source = posed->sources.items[i];
+        if (subject_keeps(subject, &source) &&
+            (lighting->kind == LIGHTING_OWN || !source_is_environment(&source))) {
+            sources[count++] = source;
+        }
+    }
+    if (!rgb_is_black(lighting->replacement.strength)) {
+        sources[count++] = lighting->replacement;
+    }
+    for (LightSource *source = sources; source < sources + count; source++) {
+        if (source_is_environment(source)) {
+            source->to_world =
+                affine_compose(&lighting->turn, matrix_from_affine(&source->to_world));
+            if (lighting->scale > 0.0f) {
+                source->strength = rgb_scale(source->strength, lighting->scale);
+            }
+        }
+    }
+    return count;
+}
+
+bool environment_map_kind(int width, int height, SourceKind *kind, Error *error) {
+    *kind = width == height ? SOURCE_EQUAL_AREA : SOURCE_LAT_LONG;
+    return width == height || abs(width - 2 * height) <= 1 ||
+           error_in_field(error, "environment",
+                          "the map is %dx%d; it must be 2:1 (lat-long) or square (equal-area)",
+                          width, height);
+}
