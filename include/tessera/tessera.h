@@ -175,6 +175,11 @@ TESSERA_API bool tessera_is_scene_name(const char *path);
 /* An empty scene, which is staged as a model is: right-handed, with y up. */
 TESSERA_API TesseraScene *tessera_scene_create(TesseraContext *context, TesseraError *error);
 
+/* The same scene in another context. Nothing is copied, and neither can be added to afterwards. It
+ * neither uses nor keeps the first context, which may be that of a forked child's parent. */
+TESSERA_API TesseraScene *tessera_scene_share(TesseraScene *scene, TesseraContext *context,
+                                              TesseraError *error);
+
 /* Images, materials and meshes are numbered from 1 as they are added, so 0 stands for none. */
 typedef uint32_t TesseraId;
 

@@ -167,6 +167,24 @@ TesseraScene *tessera_scene_create(TesseraContext *context, TesseraError *error)
     return api_leave_with(&call, scene);
 }
 
+TesseraScene *tessera_scene_share(TesseraScene *scene, TesseraContext *context,
+                                  TesseraError *error) {
+    ApiCall call = api_enter(context, error);
+    TesseraScene *shared = scene_begin(context, &call.error);
+    if (shared) {
+        shared->source = scene->source ? scene->source : scene;
+        counted_retain(&shared->source->contents);
+        scene->is_sealed = true;
+        shared->is_sealed = true;
+        shared->scene = scene->scene;
+        shared->info = scene->info;
+        shared->inputs = scene->inputs;
+        shared->has_digest = scene->has_digest;
+        shared->variant_digest = scene->variant_digest;
+    }
+    return api_leave_with(&call, shared);
+}
+
 const TesseraSceneInfo *tessera_scene_info(const TesseraScene *scene) {
     return &scene->info;
 }
@@ -176,8 +194,8 @@ TesseraScene *scene_retain(TesseraScene *scene) {
     return scene;
 }
 
-void tessera_scene_release(TesseraScene *scene) {
-    if (!scene || !counted_release(&scene->counted)) {
+static void contents_release(TesseraScene *scene) {
+    if (!counted_release(&scene->contents)) {
         return;
     }
     for (size_t i = 0; i < scene->lent.count; i++) {
@@ -188,6 +206,17 @@ void tessera_scene_release(TesseraScene *scene) {
     input_log_destroy(scene->inputs);
     warnings_free(&scene->warnings);
     scene_free(&scene->scene);
-    tessera_context_release(scene->context);
     free(scene);
+}
+
+void tessera_scene_release(TesseraScene *scene) {
+    if (!scene || !counted_release(&scene->counted)) {
+        return;
+    }
+    TesseraScene *source = scene->source;
+    tessera_context_release(scene->context);
+    if (source) {
+        free(scene);
+    }
+    contents_release(source ? source : scene);
 }

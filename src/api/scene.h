@@ -21,6 +21,10 @@ struct TesseraScene {
     bool has_digest;
     uint64_t variant_digest; /* 0 if none was chosen. */
     ARRAY(void *) lent;      /* The memory that `info` points into. */
+
+    /* A shared scene borrows all from its source, whose contents outlast its handle until then. */
+    TesseraScene *source;
+    Counted contents;
 };
 
 TesseraScene *scene_retain(TesseraScene *scene);
