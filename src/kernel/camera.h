@@ -28,7 +28,8 @@ OUTLINE Vec3 camera_spherical_direction(Projection projection, Vec2 screen) {
     return vec3(sinf(theta) * cosf(phi), cosf(theta), sinf(theta) * sinf(phi));
 }
 
-/* `raster` is in pixels from the top left corner of the frame. */
+/* `raster` is in pixels from the top left corner of the frame. Without a sampler, the ray passes
+ * through the middle of the lens. */
 INLINE Ray camera_ray(const Camera *camera, Vec2 raster, const Sampler *sampler) {
     const Vec2 screen = vec2(fmaf(raster.x, camera->screen_step.x, camera->screen_corner.x),
                              fmaf(raster.y, camera->screen_step.y, camera->screen_corner.y));
@@ -40,7 +41,7 @@ INLINE Ray camera_ray(const Camera *camera, Vec2 raster, const Sampler *sampler)
     } else if (camera->projection != PROJECTION_PERSPECTIVE) {
         direction = camera_spherical_direction(camera->projection, screen);
     }
-    if (camera->lens_radius > 0.0f) {
+    if (sampler && camera->lens_radius > 0.0f) {
         const Vec2 disk = warp_disk(sampler_stratified(sampler, DIMENSION_LENS));
         const Vec3 shift = vec3_scale(vec3(disk.x, disk.y, 0.0f), camera->lens_radius);
         origin = vec3_add(origin, shift);

@@ -18,6 +18,7 @@ typedef enum RayKind {
     RAY_SCATTERED,
     RAY_CAMERA, /* Passes through the back of single-sided shapes. */
     RAY_SHADOW, /* Stops at any opaque hit; failing that, finds the nearest boundary of a medium. */
+    RAY_LAYERS, /* As the camera's, but with no chance: it stops where alpha is a half or more. */
 } RayKind;
 
 typedef struct Hit {

@@ -21,12 +21,14 @@
 #define OUTLINE [[maybe_unused]] static __device__ __noinline__
 #define TABLE [[maybe_unused]] static __device__ const
 #define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
 #else
 #define INLINE static inline
 #define FLATTENED __attribute__((flatten)) static inline
 #define OUTLINE static __attribute__((noinline, unused))
 #define TABLE __attribute__((unused)) static const
 #define UNROLL _Pragma("GCC unroll 8")
+#define NO_UNROLL _Pragma("GCC unroll 1")
 #endif
 
 #define NO_INDEX 0xffffffffU

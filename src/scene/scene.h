@@ -53,7 +53,10 @@ typedef struct Shape {
     uint32_t inside, outside; /* Media. If they are equal, a ray keeps the one it is in. */
     bool reversed;
     bool single_sided; /* The camera sees through its back. */
-    uint32_t label;    /* Its number in the object layer, unless its instance has one. */
+    /* The camera sees only the shadow that it takes. Its uvs are the offset from the point under
+     * the model's centre, in radii of the model: soft shadows fade out by them. */
+    bool shadow_floor;
+    uint32_t label; /* Its number in the object layer, unless its instance has one. */
 } Shape;
 
 /* A copy of every shape of one object. */

@@ -26,12 +26,14 @@ INLINE uint32_t hash_vec3(uint32_t hash, Vec3 v) {
 /* The choice is a hash of the ray and the hit, so a triangle met in two leaves gets one answer. */
 OUTLINE bool cutout_passes(const SceneView *scene, Ray ray, RayKind kind, Hit hit, uint32_t tag) {
     const SurfaceHit surface = surface_at(FEATURES_ALL, scene, &ray, hit);
-    if (kind == RAY_CAMERA && scene->surfaces[surface.surface].flags & SURFACE_SINGLE_SIDED &&
+    if ((kind == RAY_CAMERA || kind == RAY_LAYERS) &&
+        scene->surfaces[surface.surface].flags & SURFACE_SINGLE_SIDED &&
         vec3_dot(surface.point.geometric_normal, ray.direction) > 0.0f) {
         return true;
     }
     const uint32_t place =
         hash_combine(hash_combine(hash_mix(tag), hit.instance), float_bits(hit.t));
     const uint32_t bits = hash_vec3(hash_vec3(place, ray.origin), ray.direction);
-    return unit_float(bits) >= surface_opacity(scene, &surface);
+    const float opacity = surface_opacity(scene, &surface);
+    return kind == RAY_LAYERS ? opacity < 0.5f : unit_float(bits) >= opacity;
 }
