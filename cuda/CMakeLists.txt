@@ -9,6 +9,14 @@ target_sources(tessera_core PRIVATE
   pipeline.cu trace.cu tracer.cu)
 target_link_libraries(tessera_core PUBLIC CUDA::cudart_static)
 
+foreach(variant SIMPLE COMMON MODEL WIDE MODEL_WIDE ALL)
+  string(TOLOWER trace_${variant} target)
+  add_library(${target} OBJECT trace_variant.cu)
+  target_include_directories(${target} PRIVATE ../include ../src)
+  target_compile_definitions(${target} PRIVATE TRACE_VARIANT=VARIANT_${variant})
+  target_sources(tessera_core PRIVATE $<TARGET_OBJECTS:${target}>)
+endforeach()
+
 # Only `--launch device` needs relocatable device code and the device runtime.
 add_library(tessera_parent_kernel STATIC parent_kernel.cu)
 target_include_directories(tessera_parent_kernel PRIVATE ../include ../src)

@@ -1,5 +1,6 @@
 #include "parent_kernel.cuh"
 
+#include "trace_rounds.cuh"
 #include "trace_variants.cuh"
 
 static __device__ uint64_t clock_nanoseconds(void) {
@@ -8,14 +9,14 @@ static __device__ uint64_t clock_nanoseconds(void) {
     return now;
 }
 
-template <int variant>
-static __global__ void TRACE_BOUNDS(variant)
+/* Only the widest variant is built twice: relocatable code is slow to compile. */
+static __global__ void __maxnreg__(trace_variants[VARIANT_ALL].registers)
     child_kernel(const __grid_constant__ TraceLaunch launch, ChildLaunch *child,
                  volatile ChildTimes *times) {
     if (threadIdx.x == 0 && atomicAdd(&child->blocks_started, 1) == 0) {
         times->start = clock_nanoseconds();
     }
-    trace_body<variant>(&launch);
+    trace_rounds(FEATURES_ALL, &launch);
     __syncthreads();
     if (threadIdx.x == 0) {
         __threadfence_system();
@@ -26,7 +27,6 @@ static __global__ void TRACE_BOUNDS(variant)
     }
 }
 
-template <int variant>
 static __global__ void parent_kernel(const __grid_constant__ ParentLaunch parent) {
     parent.report->start = clock_nanoseconds();
     cudaStream_t streams[PARENT_MAX_STREAMS];
@@ -42,9 +42,8 @@ static __global__ void parent_kernel(const __grid_constant__ ParentLaunch parent
         launch.work = child->work;
         launch.next_sample = &child->next_sample;
         launch.scratch = child->scratch;
-        child_kernel<variant>
-            <<<child->blocks, parent.block, parent.shared_bytes, streams[child->stream]>>>(
-                launch, child, &parent.report->children[i]);
+        child_kernel<<<child->blocks, parent.block, parent.shared_bytes, streams[child->stream]>>>(
+            launch, child, &parent.report->children[i]);
         result = cudaGetLastError();
     }
     while (made > 0) {
@@ -54,9 +53,6 @@ static __global__ void parent_kernel(const __grid_constant__ ParentLaunch parent
 }
 
 ParentKernel parent_kernel_select(const SceneView *scene) {
-    void (*const parents[])(ParentLaunch) = TRACE_INSTANCES(parent_kernel);
-    void (*const children[])(TraceLaunch, ChildLaunch *, volatile ChildTimes *) =
-        TRACE_INSTANCES(child_kernel);
-    const int index = trace_variant_index(scene);
-    return {(const void *)parents[index], (const void *)children[index]};
+    (void)scene;
+    return {(const void *)parent_kernel, (const void *)child_kernel};
 }

@@ -41,7 +41,7 @@ typedef struct ParentLaunch {
 
 typedef struct ParentKernel {
     const void *parent; /* Takes a ParentLaunch, and one thread. */
-    const void *child;  /* The same arithmetic as `trace_kernel_select` gives. */
+    const void *child;  /* The same bits as any variant gives. */
 } ParentKernel;
 
 ParentKernel parent_kernel_select(const SceneView *scene);

@@ -1,3 +1,4 @@
+#include "trace_pool.cuh"
 #include "trace_variants.cuh"
 
 enum {
@@ -5,19 +6,18 @@ enum {
     BLOCK_STEP = 4 * WARP, /* Registers are shared out among four schedulers. */
 };
 
-template <int variant>
-static __global__ void TRACE_BOUNDS(variant)
-    trace_kernel(const __grid_constant__ TraceLaunch launch) {
-    trace_body<variant>(&launch);
-}
-
 TraceKernel trace_kernel_select(const SceneView *scene) {
-    void (*const kernels[])(TraceLaunch) = TRACE_INSTANCES(trace_kernel);
-    static_assert(sizeof kernels / sizeof *kernels ==
-                  sizeof trace_variants / sizeof *trace_variants);
-    const int index = trace_variant_index(scene);
+    const TraceFunction functions[] = {
+        trace_variant_function<VARIANT_SIMPLE>(),     trace_variant_function<VARIANT_COMMON>(),
+        trace_variant_function<VARIANT_MODEL>(),      trace_variant_function<VARIANT_WIDE>(),
+        trace_variant_function<VARIANT_MODEL_WIDE>(), trace_variant_function<VARIANT_ALL>()};
+    static_assert(sizeof functions / sizeof *functions == VARIANT_COUNT);
+    int index = 0;
+    while (scene->features & ~trace_variants[index].features) {
+        index++;
+    }
     return {
-        .function = kernels[index],
+        .function = functions[index],
         .name = trace_variants[index].name,
         /* A whole multiprocessor, so that all of its warps shade in step. */
         .default_block =

@@ -1,13 +1,33 @@
-/* The builds of the trace kernel. A scene gets the first that has all of its features. */
+/* The builds of the trace kernel, one for each kind of scene that users bring. All give the same
+ * bits, so a scene gets the first that has all of its features. */
 #pragma once
 
-#include "trace_rounds.cuh"
+#include "trace.cuh"
 
 enum {
     FEATURES_SIMPLE = FEATURE_QUADRICS | FEATURE_CONDUCTORS,
+    /* Interiors in pbrt's format. */
     FEATURES_COMMON = FEATURES_SIMPLE | FEATURE_ABSORPTION | FEATURE_FAR_LIGHTS | FEATURE_SPOTS |
                       FEATURE_COMMON_MATERIALS | FEATURE_IMAGES,
+    /* The same with foliage. */
     FEATURES_WIDE = FEATURES_COMMON | FEATURE_INSTANCES | FEATURE_CUTOUTS | FEATURE_TEXTURED_LIGHTS,
+    /* What glTF and other model files usually hold. */
+    FEATURES_MODEL = FEATURE_CUTOUTS | FEATURE_ABSORPTION | FEATURE_FAR_LIGHTS | FEATURE_SPOTS |
+                     FEATURE_TEXTURED_LIGHTS | FEATURE_PRINCIPLED | FEATURE_IMAGES |
+                     FEATURE_TEXTURE_SLOTS,
+    /* All that they can hold, animated or on a shadow floor. */
+    FEATURES_MODEL_WIDE = FEATURES_MODEL | FEATURE_INSTANCES | FEATURE_MATTE | FEATURE_RARE_LOBES,
+};
+
+/* CMakeLists.txt compiles trace_variant.cu once for each. */
+enum TraceVariantIndex {
+    VARIANT_SIMPLE,
+    VARIANT_COMMON,
+    VARIANT_MODEL,
+    VARIANT_WIDE,
+    VARIANT_MODEL_WIDE,
+    VARIANT_ALL,
+    VARIANT_COUNT,
 };
 
 typedef struct TraceVariant {
@@ -16,28 +36,12 @@ typedef struct TraceVariant {
     int registers; /* Fewer spill more than the extra warps make up for. */
 } TraceVariant;
 
-constexpr TraceVariant trace_variants[] = {
-    {"simple", FEATURES_SIMPLE, 96},
-    {"common", FEATURES_COMMON, 96},
-    {"wide", FEATURES_WIDE, 128},
-    {"all", FEATURES_ALL, 128},
+constexpr TraceVariant trace_variants[VARIANT_COUNT] = {
+    {"simple", FEATURES_SIMPLE, 96},          {"common", FEATURES_COMMON, 96},
+    {"model", FEATURES_MODEL, 128},           {"wide", FEATURES_WIDE, 128},
+    {"model-wide", FEATURES_MODEL_WIDE, 128}, {"all", FEATURES_ALL, 128},
 };
 
-/* For a kernel template over the variant's index: the list of its builds, and its attribute. */
-#define TRACE_INSTANCES(kernel)                                                                    \
-    { kernel<0>, kernel<1>, kernel<2>, kernel<3> }
-#define TRACE_BOUNDS(variant) __maxnreg__(trace_variants[variant].registers)
+typedef void (*TraceFunction)(TraceLaunch);
 
-static inline int trace_variant_index(const SceneView *scene) {
-    int index = 0;
-    while (scene->features & ~trace_variants[index].features) {
-        index++;
-    }
-    return index;
-}
-
-/* `launch` should be a __grid_constant__ parameter, so that taking its address copies nothing. */
-template <int index> INLINE void trace_body(const TraceLaunch *launch) {
-    constexpr Features features = trace_variants[index].features;
-    trace_rounds(features, launch);
-}
+template <TraceVariantIndex variant> TraceFunction trace_variant_function(void);

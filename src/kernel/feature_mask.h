@@ -7,18 +7,32 @@
 typedef uint32_t Features;
 
 enum {
+    /* Shapes. */
     FEATURE_QUADRICS = 1 << 0,
     FEATURE_INSTANCES = 1 << 1,
-    FEATURE_CUTOUTS = 1 << 2,    /* Alpha, and back faces that the camera sees through. */
-    FEATURE_ABSORPTION = 1 << 3, /* Any medium. */
-    FEATURE_SCATTERING = 1 << 4, /* Media that scatter, and `interface` boundaries. */
-    FEATURE_FAR_LIGHTS = 1 << 5, /* Distant lights, skies and environment maps. */
-    FEATURE_TEXTURED_LIGHTS = 1 << 6,
-    FEATURE_CONDUCTORS = 1 << 7,
-    FEATURE_COMMON_MATERIALS = 1 << 8, /* Dielectrics, coated diffuse, diffuse transmission. */
-    FEATURE_RARE_MATERIALS = 1 << 9,   /* Every other material. */
-    FEATURE_IMAGES = 1 << 10,          /* Colours and bumps read straight from an image by uv. */
-    FEATURE_TEXTURE_GRAPHS = 1 << 11,  /* Every other use of textures and vertex attributes. */
-    FEATURE_SPOTS = 1 << 12,           /* Point lights too. */
-    FEATURES_ALL = (1 << 13) - 1,
+    FEATURE_CUTOUTS = 1 << 2, /* Alpha, and back faces that the camera sees through. */
+    FEATURE_MATTE = 1 << 3,   /* A shadow floor, or glass that shows a transparent background. */
+
+    /* Media. */
+    FEATURE_ABSORPTION = 1 << 4, /* Any medium. */
+    FEATURE_SCATTERING = 1 << 5, /* Media that scatter, and `interface` boundaries. */
+
+    /* Lights. */
+    FEATURE_FAR_LIGHTS = 1 << 6, /* Distant lights, skies and environment maps. */
+    FEATURE_SPOTS = 1 << 7,      /* Point lights too. */
+    FEATURE_TEXTURED_LIGHTS = 1 << 8,
+
+    /* Materials. */
+    FEATURE_CONDUCTORS = 1 << 9,
+    FEATURE_COMMON_MATERIALS = 1 << 10, /* Dielectrics, coated diffuse, diffuse transmission. */
+    FEATURE_PRINCIPLED = 1 << 11,       /* glTF's material with glass, clearcoat, sheen or unlit. */
+    FEATURE_RARE_LOBES = 1 << 12,       /* The lobes of glTF's material that few models have. */
+    FEATURE_RARE_MATERIALS = 1 << 13,   /* Every other material. */
+
+    /* Textures. A shape's alpha and emission may be slots without that feature. */
+    FEATURE_IMAGES = 1 << 14,         /* Colours and bumps read straight from an image by uv. */
+    FEATURE_TEXTURE_SLOTS = 1 << 15,  /* Any other input that is one image; vertex attributes. */
+    FEATURE_TEXTURE_GRAPHS = 1 << 16, /* Every other use of textures. */
+
+    FEATURES_ALL = (1 << 17) - 1,
 };

@@ -1,5 +1,5 @@
 /* The exact layers, against values worked out by hand. */
-#include "world.h"
+#include "specimen.h"
 
 #include "kernel/film/first_surface.h"
 
@@ -14,20 +14,20 @@ enum {
 #define GREY "Material \"diffuse\" \"rgb reflectance\" [0.6 0.6 0.6] "
 
 static FirstSurface first_in(const char *text, Projection projection, int x, int y) {
-    World world = world_compile(scene_printed("%s", text));
+    Specimen specimen = specimen_compile(scene_printed("%s", text));
     const SceneCamera camera = {.to_world = affine_identity(),
                                 .projection = projection,
                                 .fov = 90.0f,
                                 .lens_radius = 0.5f,
                                 .focal_distance = 1.0f,
                                 .medium = NO_INDEX};
-    SceneSettings frame = world.scene.settings;
+    SceneSettings frame = specimen.scene.settings;
     frame.width = frame.height = SIZE;
     const TraceSettings settings = trace_settings_make(&frame, &camera);
-    const FirstSurface first = first_surface_at(world.view, &settings, x, y, true);
-    const FirstSurface quick = first_surface_at(world.view, &settings, x, y, false);
+    const FirstSurface first = first_surface_at(specimen.view, &settings, x, y, true);
+    const FirstSurface quick = first_surface_at(specimen.view, &settings, x, y, false);
     assert_near(quick.depth, first.depth, 0.0);
-    world_free(&world);
+    specimen_free(&specimen);
     return first;
 }
 

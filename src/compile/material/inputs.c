@@ -1,7 +1,7 @@
 /* Rewrites the inputs of a prepared material; the scene's textures stay as they are. */
 #include "compile/material/inputs.h"
 
-#include "kernel/texture/texture_graph.h"
+#include "kernel/texture/texture.h"
 
 /* Moves constant factors out of the graph and into the input's value. */
 static Input input_folded(const Scene *scene, Input input) {
@@ -56,6 +56,10 @@ static bool input_take_image(const Scene *scene, Input *input, Channel channel,
     return true;
 }
 
+bool texture_needs_graph(const Scene *scene, uint32_t texture) {
+    return texture != NO_INDEX && !texture_is_slot(&scene->textures.items[texture]);
+}
+
 Parts material_inputs_simplify(const Scene *scene, Material *material) {
     ConductorInputs *conductor = &material->conductor;
     DielectricInputs *dielectric = &material->dielectric;
@@ -84,8 +88,12 @@ Parts material_inputs_simplify(const Scene *scene, Material *material) {
     }
     bool varies = material->vertex_colours || material->normal_map != NO_INDEX ||
                   gltf->clearcoat_normal_map != NO_INDEX;
+    bool has_nodes = material->bump.texture != NO_INDEX ||
+                     texture_needs_graph(scene, material->normal_map) ||
+                     texture_needs_graph(scene, gltf->clearcoat_normal_map);
     for (size_t i = 0; i < COUNT_OF(inputs); i++) {
         varies |= inputs[i]->texture != NO_INDEX;
+        has_nodes |= texture_needs_graph(scene, inputs[i]->texture);
     }
-    return varies ? parts | PART_GRAPHS : parts;
+    return parts | (varies ? PART_VARYING : 0) | (has_nodes ? PART_NODES : 0);
 }

@@ -33,8 +33,8 @@ static Parts prepare_facets(Material *material, const Roughness *roughness) {
 /* A metal whose colour is an image has its index worked out at each hit, like any other graph. */
 static Parts prepare_conductor(Material *material, Parts textures) {
     const Parts parts = PART_CONDUCTOR | prepare_facets(material, &material->conductor.roughness);
-    if (textures & (PART_COLOUR_IMAGE | PART_GRAPHS)) {
-        return parts | PART_GRAPHS;
+    if (textures & (PART_COLOUR_IMAGE | PART_VARYING)) {
+        return parts | PART_VARYING;
     }
     const ShadingSite constants = {.material = material};
     material->prepared.permittivity =
@@ -125,7 +125,9 @@ static Features material_features(const Material *material) {
     Features features = parts & PART_CONDUCTOR ? FEATURE_CONDUCTORS : 0;
     features |= parts & (PART_DIELECTRIC | PART_MATTE_BEHIND) ? FEATURE_COMMON_MATERIALS : 0;
     features |= parts & (PART_COLOUR_IMAGE | PART_BUMP_IMAGE) ? FEATURE_IMAGES : 0;
-    features |= parts & PART_GRAPHS ? FEATURE_IMAGES | FEATURE_TEXTURE_GRAPHS : 0;
+    features |= parts & (PART_PRINCIPLED | PART_UNLIT) ? FEATURE_PRINCIPLED : 0;
+    features |= parts & PART_VARYING ? FEATURE_IMAGES | FEATURE_TEXTURE_SLOTS : 0;
+    features |= parts & PART_NODES ? FEATURE_TEXTURE_GRAPHS : 0;
     const bool picks_table = strides.roughness || strides.thickness; /* By `u_mix`. */
     if (picks_table || (parts & ~parts_within(features))) {
         features |= FEATURE_RARE_MATERIALS | FEATURE_COMMON_MATERIALS;
@@ -203,6 +205,8 @@ uint32_t material_class(const Material *material) {
 }
 
 Features input_features(const Scene *scene, Input input) {
-    (void)scene;
-    return input.texture == NO_INDEX ? 0 : FEATURE_IMAGES | FEATURE_TEXTURE_GRAPHS;
+    if (texture_needs_graph(scene, input.texture)) {
+        return FEATURE_TEXTURE_GRAPHS;
+    }
+    return input.texture == NO_INDEX ? 0 : FEATURE_TEXTURE_SLOTS;
 }

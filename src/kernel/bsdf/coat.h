@@ -115,7 +115,7 @@ INLINE uint32_t coat_axis_offset(float place, uint32_t stride, float *u) {
 
 INLINE uint32_t coat_table_offset(const ShadingSite *site, const Bsdf *bsdf, Vec2 metal_alpha,
                                   float u) {
-    if (!(bsdf->parts & PART_GRAPHS)) {
+    if (!(bsdf->parts & PART_VARYING)) {
         return 0;
     }
     const DielectricInputs *inputs = &site->material->dielectric;

@@ -43,7 +43,7 @@ INLINE Permittivity conductor_permittivity_at(const ShadingSite *site, Rgb colou
 }
 
 INLINE void conductor_set_up(const ShadingSite *site, Bsdf *bsdf) {
-    if (bsdf->parts & PART_GRAPHS) {
+    if (bsdf->parts & PART_VARYING) {
         bsdf->conductor = conductor_permittivity_at(site, bsdf->albedo, 1.0f);
         bsdf->albedo = fresnel_conductor(1.0f, bsdf->conductor);
     } else {

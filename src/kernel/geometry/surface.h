@@ -100,7 +100,7 @@ INLINE SurfaceHit surface_on_triangle(Features features, const SceneView *scene,
         hit.point.dpdv = vec3_face(across, hit.point.dpdv);
     }
     surface_clear_extras(&hit);
-    if (features & FEATURE_TEXTURE_GRAPHS && flags & SURFACE_EXTRAS) {
+    if (features & (FEATURE_TEXTURE_SLOTS | FEATURE_TEXTURED_LIGHTS) && flags & SURFACE_EXTRAS) {
         triangle_extras(scene, triangle, w, &hit);
     }
     return hit;

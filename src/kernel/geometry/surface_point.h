@@ -11,7 +11,7 @@ typedef struct SurfacePoint {
     Vec3 dpdu, dpdv;       /* Neither unit nor orthogonal to the shading normal. */
     Vec2 uv;
 
-    /* Only with FEATURE_TEXTURE_GRAPHS. */
+    /* Only with FEATURE_TEXTURE_SLOTS or FEATURE_TEXTURED_LIGHTS. */
     Vec2 second_uv;
     Rgb colour;         /* White where the mesh has none. */
     Vec3 tangent;       /* The mesh's own, if `tangent_sign` is not 0. */

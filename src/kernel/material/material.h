@@ -15,14 +15,21 @@ INLINE Parts parts_within(Features features) {
     if (features & FEATURE_COMMON_MATERIALS) {
         parts |= PART_MATTE_BEHIND | PART_COAT | PART_DIELECTRIC | PART_ROUGH | PART_REFRACTS;
     }
+    if (features & FEATURE_PRINCIPLED) {
+        parts |= PART_PRINCIPLED | PART_ROUGH | PART_REFRACTS | PART_THIN_WALL | PART_CLEARCOAT |
+                 PART_SECOND_ROUGH | PART_SHEEN | PART_UNLIT;
+    }
     if (features & FEATURE_RARE_MATERIALS) {
-        parts |= PART_PRINCIPLED | PART_ANISOTROPIC | PART_THIN_WALL | PARTS_SECOND |
-                 PART_SECOND_ROUGH | PART_HAZE | PART_SHEEN | PART_UNLIT | PART_MIX;
+        parts |= PART_ANISOTROPIC | PART_THIN_WALL | PART_BURIED_METAL | PART_SECOND_ROUGH |
+                 PART_HAZE | PART_MIX;
     }
     if (features & FEATURE_IMAGES) {
         parts |= PART_COLOUR_IMAGE | PART_BUMP_IMAGE;
     }
-    return features & FEATURE_TEXTURE_GRAPHS ? parts | PART_GRAPHS : parts;
+    if (features & FEATURE_TEXTURE_SLOTS) {
+        parts |= PART_VARYING;
+    }
+    return features & FEATURE_TEXTURE_GRAPHS ? parts | PART_NODES : parts;
 }
 
 INLINE Parts material_parts(Features features, const Material *material) {
@@ -46,7 +53,7 @@ INLINE Rgb material_colour(const ShadingSite *site, Parts parts) {
         const DirectImage image = material->prepared.colour_image;
         colour = rgb_mul(colour, direct_image_colour(site->view, image, site->point->uv));
     }
-    if ((parts & PART_GRAPHS) && material->vertex_colours) {
+    if ((parts & PART_VARYING) && material->vertex_colours) {
         colour = rgb_mul(colour, site->point->colour);
     }
     return rgb_saturate(colour);
@@ -56,7 +63,7 @@ INLINE void bsdf_set_roughness(const ShadingSite *site, Bsdf *bsdf) {
     const Material *material = site->material;
     const float alpha = material->prepared.alpha;
     bsdf->alpha = vec2(alpha, bsdf->parts & PART_ANISOTROPIC ? material->prepared.alpha_v : alpha);
-    const Parts varying = PART_GRAPHS | PART_ROUGH;
+    const Parts varying = PART_VARYING | PART_ROUGH;
     if ((bsdf->parts & (varying | PART_PRINCIPLED)) == varying) {
         const bool metal = bsdf->parts & PART_CONDUCTOR;
         bsdf->alpha = roughness_alpha_at(site, metal ? &material->conductor.roughness
@@ -87,7 +94,7 @@ INLINE Vec3 clearcoat_normal(const ShadingSite *site, const Bsdf *bsdf, Vec3 wo)
         return vec3(0.0f, 0.0f, 1.0f);
     }
     Vec3 normal = site->point->shading_normal;
-    if ((bsdf->parts & PART_GRAPHS) && inputs->clearcoat_normal_map != NO_INDEX) {
+    if ((bsdf->parts & PART_VARYING) && inputs->clearcoat_normal_map != NO_INDEX) {
         normal = normal_mapped(site, inputs->clearcoat_normal_map, inputs->clearcoat_normal_scale);
     }
     normal = vec3_dot(site->point->geometric_normal, wo) < 0.0f ? vec3_negate(normal) : normal;

@@ -26,7 +26,7 @@ INLINE Frame frame_along(Vec3 normal, Vec3 tangent) {
 }
 
 INLINE Vec3 surface_tangent(Features features, const SurfacePoint *point) {
-    const bool has_own = (features & FEATURE_TEXTURE_GRAPHS) && point->tangent_sign != 0.0f;
+    const bool has_own = (features & FEATURE_TEXTURE_SLOTS) && point->tangent_sign != 0.0f;
     return has_own ? point->tangent : point->dpdu;
 }
 
@@ -51,7 +51,7 @@ INLINE float bump_height(const ShadingSite *site, float du, float dv) {
 
 INLINE Vec2 bump_slope(const ShadingSite *site, Parts parts) {
     const float scale = site->material->bump.value.r;
-    if (!(parts & PART_GRAPHS) || (parts & PART_BUMP_IMAGE)) {
+    if (!(parts & PART_NODES) || (parts & PART_BUMP_IMAGE)) {
         const Vec2 slope =
             direct_image_slope(site->view, site->material->prepared.bump_image, site->point->uv);
         return vec2(slope.x * scale, slope.y * scale);
@@ -94,11 +94,10 @@ INLINE Vec3 normal_bent_into_view(Vec3 normal, Vec3 wo) {
 /* Points outside. */
 INLINE Vec3 material_normal(const ShadingSite *site, Parts parts) {
     const Material *material = site->material;
-    if ((parts & PART_GRAPHS) && material->normal_map != NO_INDEX) {
+    if ((parts & PART_VARYING) && material->normal_map != NO_INDEX) {
         return normal_mapped(site, material->normal_map, material->normal_scale);
     }
-    if ((parts & PART_BUMP_IMAGE) ||
-        ((parts & PART_GRAPHS) && material->bump.texture != NO_INDEX)) {
+    if ((parts & PART_BUMP_IMAGE) || ((parts & PART_NODES) && material->bump.texture != NO_INDEX)) {
         return normal_bumped(site->point, bump_slope(site, parts));
     }
     return site->point->shading_normal;

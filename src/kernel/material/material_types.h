@@ -85,7 +85,8 @@ enum {
 
     PART_COLOUR_IMAGE = 1 << 17,
     PART_BUMP_IMAGE = 1 << 18,
-    PART_GRAPHS = 1 << 19, /* Some other input varies over the surface. */
+    PART_VARYING = 1 << 19, /* Some other input varies over the surface. */
+    PART_NODES = 1 << 20,   /* Some such input is no texture slot, or is a bump. */
 };
 
 /* The square of a complex index of refraction. */

@@ -105,8 +105,10 @@ INLINE bool path_connect(Features features, const PathContext *context, const Pa
 #define ROULETTE_GAIN 1.5f
 
 /* Russian roulette. Under a sky the first scattered ray gathers direct light, so it is spared. */
-INLINE bool path_survives(const SceneView *scene, Path *path, float u) {
-    const bool spared = path->depth == 1 && scene->features & FEATURE_FAR_LIGHTS;
+INLINE bool path_survives(Features features, const SceneView *scene, Path *path, float u) {
+    const LightView *lights = &scene->lights;
+    const bool spared = features & FEATURE_FAR_LIGHTS && path->depth == 1 &&
+                        (lights->far_count > 0 || !rgb_is_black(lights->sky));
     const float throughput = rgb_largest(path->beta) * path->eta_scale;
     const float chance = spared ? 1.0f : min_float(ROULETTE_GAIN * throughput, 1.0f);
     path->beta = rgb_scale(path->beta, 1.0f / chance);
@@ -137,7 +139,7 @@ INLINE PathRays path_turn(Features features, const PathContext *context, Path *p
     path->pdf = turn.pdf;
     path->eta_scale *= square(turn.eta);
     path->depth++;
-    rays.onward = path_survives(context->scene, path, u_plain.x);
+    rays.onward = path_survives(features, context->scene, path, u_plain.x);
     return rays;
 }
 
@@ -201,7 +203,7 @@ INLINE bool path_land(Features features, const PathContext *context, Path *path,
         features & FEATURE_RARE_MATERIALS ? sampler_plain(sampler, DIMENSION_MATERIAL).x : 0.0f;
     at->bsdf =
         material_bsdf(features, &scene->shading, at->surface->material, &landing.point, wo, u_mix);
-    if (features & FEATURE_RARE_MATERIALS && !rgb_is_black(bsdf_unlit_colour(&at->bsdf))) {
+    if (features & FEATURE_PRINCIPLED && !rgb_is_black(bsdf_unlit_colour(&at->bsdf))) {
         path_add_light(context, path, bsdf_unlit_colour(&at->bsdf));
     }
     path_add_depth(context, path, hit.t);
