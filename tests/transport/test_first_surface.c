@@ -1,5 +1,5 @@
 /* The exact layers, against values worked out by hand. */
-#include "specimen.h"
+#include "world.h"
 
 #include "kernel/film/first_surface.h"
 
