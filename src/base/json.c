@@ -1,19 +1,24 @@
 #include "base/json.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/input_file.h"
+#include "base/memory.h"
 #include "base/output_file.h"
 #include "base/utf8.h"
 
 enum {
     BOM_SIZE = 3,
+    ESCAPE_SIZE = 6, /* \uXXXX */
+    DEEPEST_NESTING = 1000,
     SIGNIFICANT_DIGITS = 9, /* Enough for any float to be read back exactly. */
 };
 
-json_t *json_file_parse(const char *name, const char *text, size_t size, Error *error) {
+static json_t *text_parse(const char *name, const char *text, size_t size, size_t flags,
+                          Error *error) {
     const char *start = size >= BOM_SIZE ? text_skip_bom(text) : text;
     size -= (size_t)(start - text);
     if (size >= 2 && (memcmp(start, "\xff\xfe", 2) == 0 || memcmp(start, "\xfe\xff", 2) == 0)) {
@@ -21,11 +26,85 @@ json_t *json_file_parse(const char *name, const char *text, size_t size, Error *
         return NULL;
     }
     json_error_t failure;
-    json_t *root = json_loadb(start, size, JSON_REJECT_DUPLICATES, &failure);
+    json_t *root = json_loadb(start, size, flags, &failure);
     if (!root) {
         error_format(error, STATUS_BAD_INPUT, "is not valid JSON: %s", failure.text);
         error_locate(error, (Place){name, failure.line});
     }
+    return root;
+}
+
+json_t *json_file_parse(const char *name, const char *text, size_t size, Error *error) {
+    return text_parse(name, text, size, JSON_REJECT_DUPLICATES, error);
+}
+
+/* The code unit of a \u escape, or -1 for anything else. */
+static long escaped_unit(const char *text) {
+    char digits[ESCAPE_SIZE - 1] = "";
+    for (int i = 0; i < ESCAPE_SIZE; i++) {
+        if (i < 2 ? text[i] != "\\u"[i] : !isxdigit((unsigned char)text[i])) {
+            return -1;
+        }
+    }
+    return strtol(memcpy(digits, text + 2, sizeof digits - 1), NULL, 16);
+}
+
+/* Starts after the opening quote, and returns the place after the closing one. */
+static char *string_mend(char *at) {
+    while (*at && *at != '"') {
+        const long unit = escaped_unit(at);
+        if ((unit & ~0x3ff) == 0xd800 && (escaped_unit(at + ESCAPE_SIZE) & ~0x3ff) == 0xdc00) {
+            at += (size_t)2 * ESCAPE_SIZE;
+        } else if (unit == 0 || (unit & ~0x7ff) == 0xd800) {
+            at = mempcpy(at, "\\ufffd", ESCAPE_SIZE);
+        } else if (utf8_length(at) == 0) {
+            *at++ = '?';
+        } else {
+            at += *at == '\\' && at[1] ? 2 : utf8_length(at);
+        }
+    }
+    return at + (*at == '"');
+}
+
+/* Starts at a digit. No number that overflows is shorter than its stand-in. */
+static char *number_mend(char *at) {
+    static const char LARGEST[] = "1e308";
+    const size_t length = strspn(at, "0123456789+-.eE");
+    json_error_t failure;
+    json_t *number = json_loadb(at, length, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, &failure);
+    if (!number && json_error_code(&failure) == json_error_numeric_overflow) {
+        memcpy(memset(at, ' ', length), LARGEST, sizeof LARGEST - 1);
+    }
+    json_decref(number);
+    return at + length;
+}
+
+/* In place, so that errors keep their lines. */
+static void text_mend(char *at) {
+    char *too_deep = NULL;
+    for (long depth = 0; *at;) {
+        if (*at == '"' || isdigit((unsigned char)*at)) {
+            at = *at == '"' ? string_mend(at + 1) : number_mend(at);
+            continue;
+        }
+        if ((*at == '[' || *at == '{') && depth++ == DEEPEST_NESTING) {
+            too_deep = at;
+        } else if ((*at == ']' || *at == '}') && --depth == DEEPEST_NESTING && too_deep) {
+            memset(too_deep, ' ', (size_t)(at - too_deep));
+            *at = '0';
+        }
+        at++;
+    }
+}
+
+json_t *json_file_parse_foreign(const char *name, const char *text, size_t size, Error *error) {
+    json_t *root = text_parse(name, text, size, JSON_DECODE_INT_AS_REAL, error);
+    char *mended = root ? NULL : memory_zeroed(size + 1, 1, error);
+    if (mended) {
+        text_mend(memcpy(mended, text, size));
+        root = text_parse(name, mended, size, JSON_DECODE_INT_AS_REAL, error);
+    }
+    free(mended);
     return root;
 }
 

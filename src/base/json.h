@@ -10,6 +10,12 @@
 json_t *json_file_read(const char *path, Error *error);
 json_t *json_file_parse(const char *name, const char *text, size_t size, Error *error);
 
+/* For other programs' files, of which no valid one is refused. Of two equal keys the last counts,
+ * and every number is a real. What Jansson cannot hold gets a stand-in: U+FFFD for an escaped NUL
+ * or a lone surrogate, "?" for a byte that is not UTF-8, 1e308 for a larger number, and 0 for what
+ * is nested over a thousand deep. */
+json_t *json_file_parse_foreign(const char *name, const char *text, size_t size, Error *error);
+
 /* Writes `root` whole or not at all, and releases it. A NULL `root`, which is how Jansson's
  * constructors fail, is reported as a lack of memory. */
 bool json_file_write(const char *path, json_t *root, Error *error);

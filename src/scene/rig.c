@@ -80,12 +80,16 @@ void rig_free(Rig *rig) {
     free(rig);
 }
 
-static bool nodes_place(const RigPose *pose, Matrix *to_world, Error *error) {
+bool rig_pose_to_world(const RigPose *pose, const double origin[3], Matrix *to_world,
+                       Error *error) {
     for (size_t i = 0; i < pose->nodes.count; i++) {
         const RigNode *node = &pose->nodes.items[i];
         to_world[i] = rig_node_matrix(node);
         if (node->parent != NO_INDEX) {
             to_world[i] = matrix_multiply(to_world[node->parent], to_world[i]);
+        }
+        for (int axis = 0; node->parent == NO_INDEX && axis < 3; axis++) {
+            to_world[i].m[axis][3] -= origin[axis];
         }
         if (!model_transform_is_tame(&to_world[i])) {
             return error_set(error, STATUS_BAD_INPUT, "a node: " MODEL_BAD_TRANSFORM);
@@ -165,7 +169,7 @@ static void cameras_and_lights_place(const Rig *rig, const Matrix *to_world, Sce
 
 bool rig_place(const Rig *rig, const RigPose *pose, Scene *scene, Error *error) {
     Matrix *to_world = memory_zeroed(pose->nodes.count, sizeof *to_world, error);
-    const bool ok = to_world && nodes_place(pose, to_world, error) &&
+    const bool ok = to_world && rig_pose_to_world(pose, scene->origin, to_world, error) &&
                     meshes_deform(rig, pose, to_world, scene, error) &&
                     shapes_place(rig, to_world, scene, error) &&
                     instances_place(rig, to_world, scene, error);

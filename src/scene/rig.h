@@ -35,6 +35,9 @@ typedef struct RigPose {
 
 void rig_pose_free(RigPose *pose);
 
+/* Gives each node its map to a world whose zero is at `origin`. */
+bool rig_pose_to_world(const RigPose *pose, const double origin[3], Matrix *to_world, Error *error);
+
 typedef struct RigShape {
     Shape shape;
     uint32_t node;   /* NO_INDEX for a shape of an object, which keeps its own transform. */

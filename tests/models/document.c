@@ -59,6 +59,14 @@ size_t document_add_view(const void *bytes, size_t size) {
                                            "byteLength", (int)size));
 }
 
+void document_pack_view(size_t view, const char *fields) {
+    json_t *views = json_object_get(root, "bufferViews");
+    json_t *packing = parse(fields);
+    assert_int_equal(json_object_update(packing, json_array_get(views, view)), 0);
+    json_t *packed = json_pack("{s{so}}", "extensions", "EXT_meshopt_compression", packing);
+    assert_int_equal(json_array_set_new(views, view, packed), 0);
+}
+
 size_t document_add_accessor(const char *path, int component, const char *type, size_t count,
                              const void *bytes, size_t size) {
     const size_t index = append(

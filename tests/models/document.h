@@ -28,6 +28,9 @@ void document_set(const char *path, const char *json);
 /* Each returns the index of what it adds. */
 size_t document_add_view(const void *bytes, size_t size);
 
+/* Makes a view's bytes its EXT_meshopt_compression data, which `fields` describes. */
+void document_pack_view(size_t view, const char *fields);
+
 /* Also stores the index at `path`. */
 size_t document_add_accessor(const char *path, int component, const char *type, size_t count,
                              const void *bytes, size_t size);

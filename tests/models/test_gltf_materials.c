@@ -117,8 +117,35 @@ static void an_optional_unknown_extension_warns_by_name(void **state) {
     assert_warned("KHR_materials_iridescence");
 }
 
+static bool variant_try(const char *variant) {
+    stage_clear(NULL);
+    stage.scene = scene_empty();
+    const ImportOptions options = {.warnings = &stage.warnings, .variant = variant};
+    return import_scene(document_save(), options, &stage.scene, &stage.error);
+}
+
+static void a_variant_replaces_the_materials_that_it_maps(void **state) {
+    (void)state;
+    document_set("materials", "[{'name': 'plain'}, {'name': 'red'}]");
+    document_set("extensions/KHR_materials_variants/variants",
+                 "[{'name': 'Day'}, {'name': 'Dusk'}]");
+    document_set(PRIMITIVE "extensions/KHR_materials_variants/mappings",
+                 "[{'material': 1, 'variants': [1]}]");
+    static const char *const CHOICES[][2] = {
+        {NULL, "plain"}, {"Day", "plain"}, {"Dusk", "red"}, {"1", "red"}};
+    for (size_t i = 0; i < COUNT_OF(CHOICES); i++) {
+        assert_true(variant_try(CHOICES[i][0]));
+        assert_string_equal(stage.scene.material_names.items[shape_at(0)->material], CHOICES[i][1]);
+    }
+    assert_string_equal(stage.scene.variant_names.items[1], "Dusk");
+    assert_false(variant_try("Night"));
+    assert_string_equal(stage.error.field, "variant");
+    assert_contains(stage.error.message, "0 \"Day\", 1 \"Dusk\"");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        document_test(a_variant_replaces_the_materials_that_it_maps),
         document_test(no_material_is_rough_white_metal_seen_from_the_front),
         document_test(core_textures_read_their_channels_of_one_decoded_image),
         document_test(extension_textures_read_their_channels),

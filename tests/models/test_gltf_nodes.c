@@ -24,6 +24,22 @@ static void only_the_default_scene_is_shown(void **state) {
     assert_vec3(shape_at(0)->transform.origin, 7, 0, 0);
 }
 
+static void a_hidden_node_hides_its_children_and_lights_but_not_cameras(void **state) {
+    (void)state;
+    document_set("cameras/0", "{'type': 'perspective', 'perspective': {'yfov': 1}}");
+    document_set("extensions/KHR_lights_punctual/lights/0", "{'type': 'point'}");
+    document_set("nodes",
+                 "[{'children': [1]}, {'mesh': 0, 'camera': 0}, {'mesh': 0, 'name': 'a'}]");
+    document_set("nodes/0/extensions/KHR_node_visibility/visible", "false");
+    document_set("nodes/1/extensions", "{'KHR_node_visibility': {'visible': true},"
+                                       " 'KHR_lights_punctual': {'light': 0}}");
+    document_load();
+    assert_int_equal(stage.scene.shapes.count, 1);
+    assert_string_equal(stage.scene.label_names.items[shape_at(0)->label - 1], "a");
+    assert_int_equal(stage.scene.instances.count + stage.scene.sources.count, 0);
+    assert_int_equal(stage.scene.cameras.count, 1);
+}
+
 static void a_mesh_on_several_nodes_is_stored_once(void **state) {
     (void)state;
     document_set("nodes/1", "{'mesh': 0, 'translation': [0, 2, 0]}");
@@ -100,6 +116,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         document_test(a_child_is_scaled_turned_and_moved_before_its_parent),
         document_test(only_the_default_scene_is_shown),
+        document_test(a_hidden_node_hides_its_children_and_lights_but_not_cameras),
         document_test(a_mesh_on_several_nodes_is_stored_once),
         document_test(a_flattened_node_is_drawn_and_a_collapsed_one_is_not),
         document_test(gpu_instances_apply_within_their_node),

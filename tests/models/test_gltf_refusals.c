@@ -25,9 +25,8 @@ static void a_file_that_needs_more_than_is_supported_is_refused_by_name(void **s
         {"asset", "null", "is not glTF"},
         {"asset/version", "'1.0'", "is glTF 1.0"},
         {"asset/minVersion", "'2.1'", "is glTF 2.1"},
-        {"extensionsRequired", "['KHR_draco_mesh_compression']",
-         "requires KHR_draco_mesh_compression"},
-        {"extensionsRequired", "['KHR_draco_mesh_compression']", "gltf-transform/cli copy"},
+        {"extensionsRequired", "['KHR_texture_basisu']", "requires KHR_texture_basisu, and KTX2"},
+        {"extensionsRequired", "['KHR_texture_basisu']", "gltf-transform/cli ktxdecompress"},
         {"extensionsRequired", "['ACME_magic']", "requires ACME_magic"},
     };
     assert_each_refused(FAULTS, COUNT_OF(FAULTS));

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "import/gltf/data.h"
+#include "import/gltf/compression.h"
 
 enum {
     LARGEST_STRIDE = 252,
@@ -140,6 +140,27 @@ bool accessor_open(Item owner, const char *key, int least_width, int most_width,
            (!sparse.json || sparse_open(accessor, sparse));
 }
 
+bool accessor_open_draco(Item primitive, const char *name, int least_width, int most_width,
+                         Accessor *accessor) {
+    const DracoMesh *mesh = draco_get(primitive);
+    const uint64_t id = item_whole(item_child(draco_packing(primitive), "attributes"), name, 0);
+    DracoAttribute packed;
+    if (!draco_find_attribute(mesh, id, &packed)) {
+        return item_fail(primitive, "its Draco data has no %s", name);
+    }
+    const size_t size = component_size(packed.component_type) * (size_t)packed.width;
+    if (packed.width < least_width || packed.width > most_width || size != packed.stride) {
+        return item_fail(primitive, "the type of %s in its Draco data does not suit it", name);
+    }
+    const Item item = item_follow(item_child(primitive, "attributes"), name, "accessors");
+    *accessor = (Accessor){.item = item,
+                           .dense = {packed.data, draco_vertex_count(mesh), size,
+                                     (ComponentType)packed.component_type},
+                           .width = packed.width,
+                           .normalized = packed.normalized || item_flag(item, "normalized")};
+    return !primitive.reader->failed;
+}
+
 bool accessor_check_backed(const Accessor *accessor) {
     return accessor->dense.data || accessor->dense.count <= LARGEST_UNBACKED_COUNT ||
            item_fail(accessor->item,
@@ -156,9 +177,21 @@ static void element_read(const Accessor *accessor, const Elements *elements, siz
     }
 }
 
+static void dense_read(const Accessor *accessor, ElementRange range, int width, float *values) {
+    const Elements *dense = &accessor->dense;
+    if (dense->type == COMPONENT_FLOAT && accessor->width == width &&
+        dense->stride == width * sizeof *values) {
+        memcpy(values, dense->data + range.first * dense->stride, range.count * dense->stride);
+        return;
+    }
+    for (size_t i = 0; i < range.count; i++) {
+        element_read(accessor, dense, range.first + i, values + i * width);
+    }
+}
+
 void accessor_read(const Accessor *accessor, ElementRange range, int width, float *values) {
-    for (size_t i = 0; accessor->dense.data && i < range.count; i++) {
-        element_read(accessor, &accessor->dense, range.first + i, values + i * width);
+    if (accessor->dense.data) {
+        dense_read(accessor, range, width, values);
     }
     for (size_t i = 0; i < accessor->sparse_indices.count; i++) {
         const size_t index = elements_index(&accessor->sparse_indices, i);

@@ -34,6 +34,11 @@ typedef struct ElementRange {
 bool accessor_open(Item owner, const char *key, int least_width, int most_width,
                    Accessor *accessor);
 
+/* The same for an attribute in a primitive's Draco stream. Its count and type are the stream's,
+ * which exporters let differ from those of the file's accessor. */
+bool accessor_open_draco(Item primitive, const char *name, int least_width, int most_width,
+                         Accessor *accessor);
+
 /* Fails if its count is large and no data in the file vouches for it. */
 bool accessor_check_backed(const Accessor *accessor);
 

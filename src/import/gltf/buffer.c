@@ -44,7 +44,7 @@ static bool buffer_read(Item buffer, ByteSpan *bytes) {
     return true;
 }
 
-bool buffer_view_read(Item view, ByteSpan *bytes) {
+bool buffer_range_read(Item view, ByteSpan *bytes) {
     const uint64_t offset = item_whole(view, "byteOffset", 0);
     const uint64_t length = item_whole(view, "byteLength", 0);
     ByteSpan whole;

@@ -70,6 +70,7 @@ bool container_read(GltfReader *reader) {
     if (strncmp(reader->file.data, "glTF", 4) == 0 && !glb_split(reader, file, &text)) {
         return false;
     }
-    reader->root = json_file_parse(reader->path, (const char *)text.data, text.size, reader->error);
+    reader->root =
+        json_file_parse_foreign(reader->path, (const char *)text.data, text.size, reader->error);
     return reader_check(reader, reader->root != NULL) && version_check(reader);
 }

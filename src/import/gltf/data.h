@@ -1,4 +1,4 @@
-/* The bytes of a glTF file: its container, its URIs, its buffers and their views. */
+/* The bytes of a glTF file: its container, its URIs and its buffers. */
 #pragma once
 
 #include "import/gltf/item.h"
@@ -17,5 +17,5 @@ bool uri_decode_data(Item owner, const char *uri, Bytes *bytes);
 /* The file that a URI names, for the caller to free; NULL on failure. */
 char *uri_path(Item owner, const char *uri);
 
-/* Loads the view's buffer on first use. The bytes last as long as the reader. */
-bool buffer_view_read(Item view, ByteSpan *bytes);
+/* The run of a buffer that a view, or its packing, names. Loads the buffer on first use. */
+bool buffer_range_read(Item view, ByteSpan *bytes);

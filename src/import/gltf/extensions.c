@@ -3,6 +3,9 @@
 
 static const char *const KNOWN[] = {
     "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
+    "EXT_texture_webp",
+    "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
     "KHR_materials_clearcoat",
     "KHR_materials_emissive_strength",
@@ -21,16 +24,12 @@ static const char *const KNOWN[] = {
     "KHR_xmp_json_ld",
 };
 
-/* Commands of glTF Transform. */
+/* With commands of glTF Transform. */
 static const struct {
-    const char *extension, *command;
+    const char *extension, *content, *command;
 } CONVERSIONS[] = {
-    {"KHR_draco_mesh_compression", "copy"},
-    {"EXT_meshopt_compression", "copy"},
-    {"KHR_texture_basisu", "ktxdecompress"},
-    {"EXT_texture_webp", "png --formats '*'"},
-    {"EXT_texture_avif", "png --formats '*'"},
-    {"KHR_materials_pbrSpecularGlossiness", "metalrough"},
+    {"KHR_texture_basisu", "KTX2 textures", "ktxdecompress"},
+    {"EXT_texture_avif", "AVIF textures", "png --formats '*'"},
 };
 
 static bool extension_is_known(const char *name) {
@@ -46,9 +45,9 @@ static bool extension_refuse(Item root, const char *name) {
     for (size_t i = 0; i < COUNT_OF(CONVERSIONS); i++) {
         if (strcmp(name, CONVERSIONS[i].extension) == 0) {
             return item_fail(root,
-                             "requires %s, which is not supported; convert the file with "
+                             "requires %s, and %s are not supported; convert the file with "
                              "`npx @gltf-transform/cli %s IN OUT.glb`",
-                             name, CONVERSIONS[i].command);
+                             name, CONVERSIONS[i].content, CONVERSIONS[i].command);
         }
     }
     return item_fail(root, "requires %s, which is not supported; export the file again without it",

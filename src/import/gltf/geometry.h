@@ -32,6 +32,9 @@ typedef struct MeshMount {
     const GltfSkin *skin; /* Or NULL. */
 } MeshMount;
 
+/* Notes what must be decoded before it can be added. */
+bool primitive_enlist(Item primitive);
+
 /* Adds a mesh and a shape, unless it has no triangles. */
 bool primitive_add(Item primitive, const MeshMount *mount);
 

@@ -7,6 +7,7 @@
 static bool tables_allocate(GltfReader *reader) {
     const Item root = item_root(reader);
     reader->buffers = reader_allocate(reader, item_length(root, "buffers"), sizeof(Bytes));
+    reader->views = reader_allocate(reader, item_length(root, "bufferViews"), sizeof(UnpackedView));
     reader->nodes = reader_allocate(reader, item_length(root, "nodes"), sizeof(GltfNode));
     reader->surfaces =
         reader_allocate(reader, item_length(root, "materials") + 1, sizeof(GltfSurface));
@@ -28,6 +29,10 @@ static void reader_free(GltfReader *reader) {
     for (size_t i = 0; reader->buffers && i < item_length(item_root(reader), "buffers"); i++) {
         free(reader->buffers[i].data);
     }
+    for (size_t i = 0; reader->views && i < item_length(item_root(reader), "bufferViews"); i++) {
+        free(reader->views[i].meshopt.data);
+        draco_free(reader->views[i].draco);
+    }
     for (size_t i = 0; i < reader->images.count; i++) {
         free(reader->images.items[i].name);
         free(reader->images.items[i].memory);
@@ -37,6 +42,7 @@ static void reader_free(GltfReader *reader) {
     free(reader->surfaces);
     free(reader->skins);
     free(reader->nodes);
+    free(reader->views);
     free(reader->buffers);
     json_decref(reader->root);
     free(reader->file.data);

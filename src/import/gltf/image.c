@@ -1,5 +1,6 @@
 /* Images: found as materials ask for them, then decoded together, each once. */
 #include "base/parallel.h"
+#include "import/gltf/compression.h"
 #include "import/gltf/data.h"
 #include "import/gltf/surface.h"
 

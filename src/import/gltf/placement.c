@@ -1,5 +1,6 @@
 /* Puts meshes in the world. One that several nodes show unchanged is stored once, as an object,
  * and so is one that EXT_mesh_gpu_instancing repeats. */
+#include "import/gltf/compression.h"
 #include "import/gltf/geometry.h"
 #include "scene/scene_limits.h"
 
@@ -7,7 +8,7 @@
 
 typedef struct SharedMesh {
     size_t nodes; /* That could share it. */
-    bool has_object;
+    bool is_enlisted, has_object;
     uint32_t object;
 } SharedMesh;
 
@@ -143,24 +144,35 @@ static bool node_add(Item node, Item mesh, SharedMesh *shared) {
                         : instance_add(node, read->to_world, instance);
 }
 
+static bool meshes_survey(GltfReader *reader, SharedMesh *meshes) {
+    const Item root = item_root(reader);
+    for (size_t i = 0; i < item_length(root, "nodes") && !reader->failed; i++) {
+        const Item node = item_element(root, "nodes", i);
+        const Item mesh = node_mesh(node);
+        if (!mesh.json) {
+            continue;
+        }
+        SharedMesh *shared = &meshes[mesh.index];
+        for (size_t k = 0; !shared->is_enlisted && k < item_length(mesh, "primitives"); k++) {
+            primitive_enlist(item_element(mesh, "primitives", k));
+        }
+        shared->is_enlisted = true;
+        shared->nodes += node_can_share(node);
+    }
+    return !reader->failed;
+}
+
 bool meshes_place(GltfReader *reader) {
     const Item root = item_root(reader);
-    const size_t count = item_length(root, "nodes");
-    SharedMesh *uses = reader_allocate(reader, item_length(root, "meshes"), sizeof *uses);
-    for (size_t i = 0; uses && i < count; i++) {
+    SharedMesh *meshes = reader_allocate(reader, item_length(root, "meshes"), sizeof *meshes);
+    const bool is_ready = meshes && meshes_survey(reader, meshes) && draco_decode_enlisted(reader);
+    for (size_t i = 0; is_ready && i < item_length(root, "nodes") && !reader->failed; i++) {
         const Item node = item_element(root, "nodes", i);
         const Item mesh = node_mesh(node);
         if (mesh.json) {
-            uses[mesh.index].nodes += node_can_share(node);
+            node_add(node, mesh, &meshes[mesh.index]);
         }
     }
-    for (size_t i = 0; uses && i < count && !reader->failed; i++) {
-        const Item node = item_element(root, "nodes", i);
-        const Item mesh = node_mesh(node);
-        if (mesh.json) {
-            node_add(node, mesh, &uses[mesh.index]);
-        }
-    }
-    free(uses);
+    free(meshes);
     return !reader->failed;
 }

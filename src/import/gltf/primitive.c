@@ -1,4 +1,5 @@
 /* A primitive's triangles: lists, strips and fans, with or without indices. */
+#include "import/gltf/compression.h"
 #include "import/gltf/geometry.h"
 #include "import/gltf/surface.h"
 #include "scene/scene_limits.h"
@@ -70,10 +71,14 @@ static bool total_raise(Item item, uint64_t *total, size_t count, int limit, con
            item_fail(item, "there are more %s than the limit of %d", things, limit);
 }
 
-/* Leaves `mesh` empty if there are no triangles. */
-static bool topology_read(PrimitiveVertices *vertices, PrimitiveMode mode, Mesh *mesh) {
+static bool triangles_count(Item primitive, size_t count, Mesh *mesh) {
+    mesh->triangle_count = (uint32_t)count;
+    return total_raise(primitive, &primitive.reader->triangle_count, count, LIMIT_TRIANGLES,
+                       "triangles");
+}
+
+static bool plain_topology_read(PrimitiveVertices *vertices, PrimitiveMode mode, Mesh *mesh) {
     const Item primitive = vertices->primitive;
-    GltfReader *reader = primitive.reader;
     const bool indexed = item_has(primitive, "indices");
     Accessor positions;
     Accessor indices;
@@ -85,14 +90,35 @@ static bool topology_read(PrimitiveVertices *vertices, PrimitiveMode mode, Mesh 
     }
     vertices->total = positions.dense.count;
     const size_t count = triangles_in(mode, indexed ? indices.dense.count : vertices->total);
-    if (!total_raise(primitive, &reader->triangle_count, count, LIMIT_TRIANGLES, "triangles")) {
+    return triangles_count(primitive, count, mesh) &&
+           (count == 0 || triangles_read(primitive.reader, mode, indexed ? &indices : NULL, mesh));
+}
+
+/* A stream holds a list of triangles, whatever the primitive's mode. */
+static bool draco_topology_read(PrimitiveVertices *vertices, const DracoMesh *packed, Mesh *mesh) {
+    vertices->total = draco_vertex_count(packed);
+    if (triangles_count(vertices->primitive, draco_triangle_count(packed), mesh)) {
+        mesh->indices = reader_allocate(vertices->primitive.reader, mesh->triangle_count,
+                                        3 * sizeof *mesh->indices);
+    }
+    if (mesh->indices) {
+        draco_read_indices(packed, mesh->indices);
+    }
+    return mesh->indices != NULL;
+}
+
+/* Leaves `mesh` with no triangles if there are none. */
+static bool topology_read(PrimitiveVertices *vertices, PrimitiveMode mode, Mesh *mesh) {
+    const Item primitive = vertices->primitive;
+    const DracoMesh *packed = draco_get(primitive);
+    if (packed ? !draco_topology_read(vertices, packed, mesh)
+               : !plain_topology_read(vertices, mode, mesh)) {
         return false;
     }
-    mesh->triangle_count = (uint32_t)count;
-    return count == 0 || (triangles_read(reader, mode, indexed ? &indices : NULL, mesh) &&
-                          vertices_narrow(vertices, mesh) &&
-                          total_raise(primitive, &reader->vertex_count, vertices->range.count,
-                                      LIMIT_VERTICES, "vertices"));
+    return mesh->triangle_count == 0 ||
+           (vertices_narrow(vertices, mesh) &&
+            total_raise(primitive, &primitive.reader->vertex_count, vertices->range.count,
+                        LIMIT_VERTICES, "vertices"));
 }
 
 /* The scene takes over `mesh`, which is left empty. */
@@ -119,6 +145,11 @@ static bool shape_add(PrimitiveVertices *vertices, const MeshMount *mount, Mesh 
     *mesh = (Mesh){0};
     return deformation_read(vertices, mount, hung.shape.mesh) &&
            reader_push(reader, &reader->scene->rig->shapes, hung);
+}
+
+bool primitive_enlist(Item primitive) {
+    return item_whole(primitive, "mode", MODE_TRIANGLES) < MODE_TRIANGLES ||
+           draco_enlist(primitive);
 }
 
 bool primitive_add(Item primitive, const MeshMount *mount) {

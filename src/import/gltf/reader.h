@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "import/gltf/draco.h"
 #include "import/import.h"
 #include "import/model_common.h"
 #include "scene/rig.h"
@@ -55,6 +56,12 @@ typedef struct GltfSkin {
     size_t first_joint, joint_count;
 } GltfSkin;
 
+typedef struct UnpackedView {
+    Bytes meshopt;
+    ByteSpan draco_bytes; /* Empty unless a primitive that is shown has its stream here. */
+    DracoMesh *draco;
+} UnpackedView;
+
 /* Tables are indexed as the file's arrays are, and filled in on first use. */
 typedef struct GltfReader {
     const char *path;
@@ -68,6 +75,7 @@ typedef struct GltfReader {
     json_t *root;
     ByteSpan binary_chunk;
     Bytes *buffers;
+    UnpackedView *views;
     GltfNode *nodes;
     GltfSkin *skins;
     GltfSurface *surfaces;   /* The default material comes last. */

@@ -19,6 +19,7 @@ static bool base64_decode(const char *text, Bytes *bytes) {
     for (uint8_t i = 0; DIGITS[i]; i++) {
         successors[(uint8_t)DIGITS[i]] = i + 1;
     }
+    char *end = bytes->data;
     uint32_t bits = 0;
     int bit_count = 0;
     for (; successors[(uint8_t)*text]; text++) {
@@ -26,9 +27,10 @@ static bool base64_decode(const char *text, Bytes *bytes) {
         bit_count += 6;
         if (bit_count >= 8) {
             bit_count -= 8;
-            bytes->data[bytes->size++] = (char)(bits >> bit_count);
+            *end++ = (char)(bits >> bit_count);
         }
     }
+    bytes->size = (size_t)(end - bytes->data);
     return text[strspn(text, "=")] == '\0';
 }
 
@@ -39,8 +41,12 @@ bool uri_decode_data(Item owner, const char *uri, Bytes *bytes) {
     }
     const char *text = mark + strlen(BASE64_MARK);
     *bytes = (Bytes){reader_allocate(owner.reader, strlen(text) / 4 + 1, 3), 0};
-    return bytes->data &&
-           (base64_decode(text, bytes) || item_fail(owner, "its data URI is not valid base 64"));
+    if (bytes->data && !base64_decode(text, bytes)) {
+        free(bytes->data);
+        *bytes = (Bytes){0};
+        item_report(owner, "its data URI is not valid base 64");
+    }
+    return bytes->data != NULL;
 }
 
 /* A percent sign that starts no escape stands for itself, and a backslash for a slash. */

@@ -1,12 +1,22 @@
 /* Vertex attributes. Only those that the material reads are kept. */
 #include <inttypes.h>
 
+#include "import/gltf/compression.h"
 #include "import/gltf/geometry.h"
+
+static bool attribute_open(Item primitive, Item owner, const char *name, int least_width, int width,
+                           Accessor *accessor) {
+    const bool is_packed = owner.json == item_child(primitive, "attributes").json &&
+                           item_has(item_child(draco_packing(primitive), "attributes"), name);
+    return is_packed ? accessor_open_draco(primitive, name, least_width, width, accessor)
+                     : accessor_open(owner, name, least_width, width, accessor);
+}
 
 float *attribute_read(const PrimitiveVertices *vertices, Item owner, const char *name,
                       int least_width, int width, float fill) {
     Accessor accessor;
-    if (!item_has(owner, name) || !accessor_open(owner, name, least_width, width, &accessor)) {
+    if (!item_has(owner, name) ||
+        !attribute_open(vertices->primitive, owner, name, least_width, width, &accessor)) {
         return NULL;
     }
     if (accessor.dense.count != vertices->total) {

@@ -1,0 +1,161 @@
+/* Draco, meshopt, and JSON that is valid but unusual. */
+#include <meshoptimizer.h>
+
+#include "base/input_file.h"
+#include "models/document.h"
+
+#define DRACO PRIMITIVE "extensions/KHR_draco_mesh_compression"
+#define MESHOPT "extensions/EXT_meshopt_compression"
+
+/* From `draco_encoder -qp 16 -qt 16`: 3x3 vertices of z = x y over the unit square, with UVs equal
+ * to x and y. The primitive's accessors go on saying that there are three. */
+static void saddle_add(size_t dropped_bytes) {
+    Bytes stream;
+    Error error;
+    assert_succeeds(
+        input_file_read(TESSERA_SOURCE_DIR "/tests/models/fixtures/saddle.drc", &stream, &error),
+        &error);
+    document_add_texture();
+    document_set(PBR "baseColorTexture/index", "0");
+    assert_int_equal(document_add_view(stream.data, stream.size - dropped_bytes), 2);
+    free(stream.data);
+    document_set("extensionsRequired", "['KHR_draco_mesh_compression']");
+    document_set(DRACO, "{'bufferView': 2, 'attributes': {'POSITION': 0, 'TEXCOORD_0': 1}}");
+}
+
+static void a_draco_stream_gives_its_own_vertices_and_triangles(void **state) {
+    (void)state;
+    saddle_add(0);
+    document_load();
+    const Mesh *mesh = mesh_of(0);
+    assert_int_equal(mesh->vertex_count, 9);
+    assert_int_equal(mesh->triangle_count, 8);
+    float area = 0;
+    for (size_t i = 0; i < mesh->triangle_count; i++) {
+        const uint32_t *corners = &mesh->indices[3 * i];
+        const Vec3 a = mesh->positions[corners[0]];
+        area += 0.5f * vec3_cross(vec3_sub(mesh->positions[corners[1]], a),
+                                  vec3_sub(mesh->positions[corners[2]], a))
+                           .z;
+    }
+    assert_near(area, 1, 1e-4);
+    for (size_t i = 0; i < mesh->vertex_count; i++) {
+        const Vec3 position = mesh->positions[i];
+        assert_near(position.z, position.x * position.y, 1e-4);
+        assert_near(mesh->uvs[i].x, position.x, 1e-4);
+        assert_near(mesh->uvs[i].y, 1 - position.y, 1e-4);
+    }
+}
+
+static void a_draco_stream_that_does_not_fit_is_refused(void **state) {
+    (void)state;
+    saddle_add(0);
+    document_set(DRACO "/attributes/POSITION", "7");
+    assert_refused(document_save(), "its Draco data has no POSITION");
+    document_set(DRACO "/attributes/POSITION", "1");
+    assert_refused(document_save(), "does not suit");
+    document_set(DRACO "/attributes", "{'POSITION': 0}");
+    assert_refused(document_save(), "3 elements of TEXCOORD_0, for 9 vertices");
+    document_start(NULL);
+    saddle_add(100);
+    assert_refused(document_save(), "bufferViews[2]: its Draco data is damaged");
+}
+
+static void meshopt_square_add(void) {
+    static const float CORNERS[] = {0, 0, 0, 1.5f, 0, 0, 0, 3, 0, 1.5f, 3, 0};
+    static const unsigned INDICES[] = {0, 1, 2, 2, 1, 3};
+    uint32_t filtered[COUNT_OF(CORNERS)];
+    uint8_t bytes[512];
+    meshopt_encodeVertexVersion(0);
+    meshopt_encodeIndexVersion(1);
+    for (size_t i = 0; i < COUNT_OF(CORNERS); i++) { /* An exponent of -1, and a mantissa. */
+        filtered[i] = 0xff000000 | (uint32_t)(2 * CORNERS[i]);
+    }
+    document_add_accessor(ATTRIBUTE "POSITION", F32, "VEC3", 4, bytes,
+                          meshopt_encodeVertexBuffer(bytes, sizeof bytes, filtered, 4, 12));
+    document_pack_view(
+        1, "{'mode': 'ATTRIBUTES', 'filter': 'EXPONENTIAL', 'count': 4, 'byteStride': 12}");
+    document_add_accessor(PRIMITIVE "indices", U16, "SCALAR", 6, bytes,
+                          meshopt_encodeIndexBuffer(bytes, sizeof bytes, INDICES, 6));
+    document_pack_view(2, "{'mode': 'TRIANGLES', 'count': 6, 'byteStride': 2}");
+    document_set("extensionsRequired", "['EXT_meshopt_compression']");
+}
+
+static void meshopt_views_are_decoded_and_unfiltered(void **state) {
+    (void)state;
+    meshopt_square_add();
+    document_load();
+    assert_int_equal(mesh_of(0)->triangle_count, 2);
+    assert_vec3(mesh_of(0)->positions[3], 1.5, 3, 0);
+    assert_int_equal(mesh_of(0)->indices[3] + mesh_of(0)->indices[4] + mesh_of(0)->indices[5], 6);
+}
+
+static void meshopt_fields_are_checked_before_the_library_sees_them(void **state) {
+    (void)state;
+    static const char *const FAULTS[][3] = {
+        {"bufferViews/1/" MESHOPT "/byteStride", "0", "\"byteStride\""},
+        {"bufferViews/1/" MESHOPT "/byteStride", "6", "\"mode\""},
+        {"bufferViews/1/" MESHOPT "/filter", "'QUATERNION'", "\"filter\""},
+        {"bufferViews/1/" MESHOPT "/count", "1e12", "too short"},
+        {"bufferViews/1/" MESHOPT "/byteLength", "20", "damaged"},
+        {"bufferViews/2/" MESHOPT "/count", "7", "\"mode\""},
+        {"accessors/1/count", "5", "out of range"},
+    };
+    for (size_t i = 0; i < COUNT_OF(FAULTS); i++) {
+        document_start(NULL);
+        meshopt_square_add();
+        document_set(FAULTS[i][0], FAULTS[i][1]);
+        assert_refused(document_save(), FAULTS[i][2]);
+    }
+}
+
+/* The document, with `members` put before its closing brace. */
+static const char *saved_with(const char *members) {
+    Bytes text;
+    Error error;
+    assert_succeeds(input_file_read(document_save(), &text, &error), &error);
+    char *longer = string_format(&error, "%.*s, %s}", (int)text.size - 1, text.data, members);
+    assert_non_null(longer);
+    const char *path = scratch_write_text("model.gltf", longer);
+    free(longer);
+    free(text.data);
+    return path;
+}
+
+static void valid_json_is_never_refused(void **state) {
+    (void)state;
+    static const char *const MEMBERS[] = {
+        "\"extras\": [18446744073709551616, -1e999, 2E+400, 1e-999]",
+        "\"extras\": {\"a\\u0000b\": \"\\u0000\", \"\\\\u0000\": \"\\\"\\udc00\\ud800\"}",
+        "\"extras\": 1, \"extras\": 2",
+    };
+    for (size_t i = 0; i < COUNT_OF(MEMBERS); i++) {
+        stage_load(saved_with(MEMBERS[i]));
+        assert_int_equal(stage.scene.shapes.count, 1);
+    }
+    char deep[8000] = "\"extras\":";
+    char *brackets = deep + strlen(deep);
+    memset(brackets, '[', 3000);
+    memset(brackets + 3000, ']', 3000);
+    stage_load(saved_with(deep));
+    assert_refused(saved_with("\"extras\": [1e999,]"), "is not valid JSON");
+}
+
+static void the_last_of_two_keys_counts_and_names_are_mended(void **state) {
+    (void)state;
+    stage_load(
+        saved_with("\"nodes\": [{\"mesh\": 0, \"name\": \"\\ud83d\\ude00 \\ud83d caf\xe9\"}]"));
+    assert_string_equal(stage.scene.label_names.items[0], "\xf0\x9f\x98\x80 \xef\xbf\xbd caf?");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        document_test(a_draco_stream_gives_its_own_vertices_and_triangles),
+        document_test(a_draco_stream_that_does_not_fit_is_refused),
+        document_test(meshopt_views_are_decoded_and_unfiltered),
+        document_test(meshopt_fields_are_checked_before_the_library_sees_them),
+        document_test(valid_json_is_never_refused),
+        document_test(the_last_of_two_keys_counts_and_names_are_mended),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
