@@ -36,8 +36,8 @@ enum {
     SURFACE_EMITS = 1 << 3,
     SURFACE_SINGLE_SIDED = 1 << 4,
     SURFACE_VERTEX_ALPHA = 1 << 5,
-    SURFACE_SHADOW_FLOOR = 1 << 6,
     SURFACE_CUTOUT = 1 << 6, /* Its primitives have TAG_CUTOUT. */
+    SURFACE_SHADOW_FLOOR = 1 << 7,
 };
 
 /* What the primitives of one placed shape share. Offsets wrap round, so they may be "negative". */
