@@ -58,7 +58,8 @@ static bool cover_add_instances(Cover *cover, const BvhNode *node, int slot) {
 
 static void cover_add_children(Cover *cover, BoxContents parent) {
     const TreeInstance *instance = parent.instance;
-    const BvhNode *node = &cover->scene->nodes[parent.node];
+    const BvhNode *node =
+        &(instance ? cover->scene->object_nodes : cover->scene->nodes)[parent.node];
     uint32_t child = node->first_child;
     for (int slot = 0; slot < BVH_WIDTH; slot++) {
         const bool is_inner = node->occupied >> (BVH_INNER_SHIFT + slot) & 1;

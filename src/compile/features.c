@@ -1,46 +1,79 @@
 #include "compile/features.h"
 
-/* Vertex extras are loaded only with texture graphs, though not only materials' graphs use them. */
-static bool surface_reads_extras(const Surface *surface, const Material *material) {
-    const bool may_use_second_uv =
-        surface->flags & SURFACE_EMITS && surface->emission_texture != NO_INDEX;
-    const bool may_use_tangents = material->prepared.parts & (PART_ANISOTROPIC | PART_MIX);
-    return surface->flags & SURFACE_EXTRAS && (may_use_second_uv || may_use_tangents);
-}
+#include "kernel/material/material.h"
 
-static Features surface_features(const Surface *surface, const Material *material) {
-    return (surface->flags & SURFACE_CUTOUT ? FEATURE_CUTOUTS : 0) |
-           (surface_reads_extras(surface, material) ? FEATURE_IMAGES | FEATURE_TEXTURE_GRAPHS : 0);
-}
-
-static Features light_features(const Light *light) {
-    return (light->kind == LIGHT_SPOT ? FEATURE_SPOTS : 0) |
-           (light->flags & LIGHT_TEXTURED ? FEATURE_TEXTURED_LIGHTS : 0);
-}
-
-static Features medium_features(const Medium *medium) {
-    return FEATURE_ABSORPTION | (rgb_is_black(medium->sigma_s) ? 0 : FEATURE_SCATTERING);
-}
-
-Features world_features(const SceneArrays *arrays, Features materials) {
-    const SceneView *view = &arrays->view;
-    const SceneCounts *counts = &arrays->counts;
-    Features features = materials | (counts->quadrics > 0 ? FEATURE_QUADRICS : 0) |
-                        (counts->instances > 0 ? FEATURE_INSTANCES : 0);
-    for (size_t i = 0; i < counts->surfaces; i++) {
-        const Surface *surface = &view->surfaces[i];
-        features |= surface_features(surface, &view->shading.materials[surface->material]);
+Features material_features(const Material *material) {
+    const Parts parts = material->prepared.parts;
+    const CoatStrides strides = material->prepared.strides;
+    if (material->kind == MATERIAL_INTERFACE) {
+        return FEATURE_SCATTERING;
     }
-    for (size_t i = 0; i < counts->lights.near; i++) {
-        features |= light_features(&view->lights.near[i]);
-    }
-    for (size_t i = 0; i < counts->media; i++) {
-        features |= medium_features(&view->media[i]);
+    Features features = parts & PART_CONDUCTOR ? FEATURE_CONDUCTORS : 0;
+    features |= parts & (PART_DIELECTRIC | PART_MATTE_BEHIND) ? FEATURE_COMMON_MATERIALS : 0;
+    features |= parts & (PART_COLOUR_IMAGE | PART_BUMP_IMAGE) ? FEATURE_IMAGES : 0;
+    features |= parts & (PART_PRINCIPLED | PART_UNLIT) ? FEATURE_PRINCIPLED : 0;
+    features |= parts & PART_VARYING ? FEATURE_IMAGES | FEATURE_TEXTURE_SLOTS : 0;
+    features |= parts & PART_NODES ? FEATURE_TEXTURE_GRAPHS : 0;
+    const bool picks_table = strides.roughness || strides.thickness; /* By `u_mix`. */
+    if (picks_table || (parts & ~parts_within(features))) {
+        features |= FEATURE_RARE_MATERIALS | FEATURE_COMMON_MATERIALS;
     }
     return features;
 }
 
-Features placement_features(const SceneArrays *arrays) {
-    const LightView *lights = &arrays->view.lights;
-    return lights->far_count > 0 || !rgb_is_black(lights->sky) ? FEATURE_FAR_LIGHTS : 0;
+static Features texture_features(const ShadingView *shading, uint32_t texture) {
+    return texture == NO_INDEX || texture_is_slot(&shading->textures[texture])
+               ? 0
+               : FEATURE_TEXTURE_GRAPHS;
+}
+
+static Features surface_features(const ShadingView *shading, const Surface *surface) {
+    const Parts parts = shading->materials[surface->material].prepared.parts;
+    const bool may_read_tangents =
+        surface->flags & SURFACE_EXTRAS && parts & (PART_ANISOTROPIC | PART_MIX);
+    return (surface->flags & SURFACE_CUTOUT ? FEATURE_CUTOUTS : 0) |
+           (surface->flags & SURFACE_SHADOW_FLOOR ? FEATURE_MATTE : 0) |
+           (may_read_tangents ? FEATURE_IMAGES | FEATURE_TEXTURE_SLOTS : 0) |
+           texture_features(shading, surface->alpha.texture) |
+           (surface->flags & SURFACE_EMITS ? texture_features(shading, surface->emission_texture)
+                                           : 0);
+}
+
+static Features lights_features(const Light *lights, size_t count) {
+    Features features = 0;
+    for (const Light *light = lights; light < lights + count; light++) {
+        features |= (light->kind == LIGHT_SPOT ? FEATURE_SPOTS : 0) |
+                    (light->kind == LIGHT_INSTANCE ? FEATURE_INSTANCED_LIGHTS : 0) |
+                    (light->flags & LIGHT_TEXTURED ? FEATURE_TEXTURED_LIGHTS : 0);
+    }
+    return features;
+}
+
+static Features geometry_features(const SceneView *view, const SceneCounts *counts) {
+    Features features = (counts->quadrics > 0 ? FEATURE_QUADRICS : 0) |
+                        (counts->object_nodes > 0 ? FEATURE_INSTANCES : 0) |
+                        lights_features(view->lights.object_lights, counts->lights.object_lights);
+    for (size_t i = 0; i < counts->surfaces; i++) {
+        features |= surface_features(&view->shading, &view->surfaces[i]);
+    }
+    return features;
+}
+
+static Features media_features(const Medium *media, size_t count) {
+    Features features = 0;
+    for (size_t i = 0; i < count; i++) {
+        features |= FEATURE_ABSORPTION | (rgb_is_black(media[i].sigma_s) ? 0 : FEATURE_SCATTERING);
+    }
+    return features;
+}
+
+Features scene_features(const SceneArrays *arrays, unsigned groups) {
+    const SceneView *view = &arrays->view;
+    const SceneCounts *counts = &arrays->counts;
+    const bool has_far_lights = view->lights.far_count > 0 || !rgb_is_black(view->lights.sky);
+    return (groups & GROUP_SHADING ? media_features(view->media, counts->media) : 0) |
+           (groups & GROUP_GEOMETRY ? geometry_features(view, counts) : 0) |
+           (groups & GROUP_TOP_LIGHTS ? lights_features(view->lights.near, counts->lights.near)
+                                      : 0) |
+           (groups & GROUP_PLACEMENT && has_far_lights ? FEATURE_FAR_LIGHTS : 0);
 }

@@ -3,8 +3,8 @@
 
 #include "compile/scene_arrays.h"
 
-/* Of all that no view changes. `materials` is the union over those that shapes use. */
-Features world_features(const SceneArrays *arrays, Features materials);
+/* Of a prepared material. `materials_prepare` joins those of the materials that shapes use. */
+Features material_features(const Material *material);
 
-/* What a view adds. */
-Features placement_features(const SceneArrays *arrays);
+/* Of all else in the arrays of `groups`. */
+Features scene_features(const SceneArrays *arrays, unsigned groups);

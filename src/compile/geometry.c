@@ -1,4 +1,4 @@
-/* Writes out every placement's surface, vertices, triangles and primitives, on all cores. */
+/* Writes out every shape copy's surface, vertices, triangles and primitives, on all cores. */
 #include <sys/param.h>
 
 #include "base/parallel.h"
@@ -11,7 +11,7 @@ enum {
 
 typedef struct Geometry {
     const Scene *scene;
-    const Layout *layout;
+    const SceneLayout *layout;
     Primitive *primitives;
     Triangle *triangles;
     Vertex *vertices;
@@ -24,12 +24,12 @@ static bool within_reach(Vec3 p) {
     return fabsf(p.x) + fabsf(p.y) + fabsf(p.z) < 0x1p50f;
 }
 
-void placement_corners(const Placement *placement, uint32_t triangle, Vec3 corners[3]) {
-    const Mesh *mesh = placement->mesh;
+void shape_copy_corners(const ShapeCopy *copy, uint32_t triangle, Vec3 corners[3]) {
+    const Mesh *mesh = copy->mesh;
     bool reachable = true;
     for (size_t i = 0; i < 3; i++) {
         const Vec3 position = mesh->positions[mesh->indices[3 * (size_t)triangle + i]];
-        corners[i] = affine_point(&placement->transform, position);
+        corners[i] = affine_point(&copy->transform, position);
         reachable &= within_reach(corners[i]);
     }
     const Vec3 winding =
@@ -40,18 +40,18 @@ void placement_corners(const Placement *placement, uint32_t triangle, Vec3 corne
     }
 }
 
-static bool placement_mirrors(const Placement *placement) {
-    return affine_determinant(&placement->transform) < 0.0f;
+static bool copy_mirrors(const ShapeCopy *copy) {
+    return affine_determinant(&copy->transform) < 0.0f;
 }
 
 /* Maps normals, reversal included. Cofactors also serve a transform that flattens the mesh. */
-static Affine placement_normal_map(const Placement *placement) {
-    const Affine *m = &placement->transform;
+static Affine copy_normal_map(const ShapeCopy *copy) {
+    const Affine *m = &copy->transform;
     const float size = vec3_length(m->x) + vec3_length(m->y) + vec3_length(m->z);
     const Vec3 x = vec3_scale(m->x, 1.0f / size);
     const Vec3 y = vec3_scale(m->y, 1.0f / size);
     const Vec3 z = vec3_scale(m->z, 1.0f / size);
-    const float sign = placement_mirrors(placement) != placement->shape->reversed ? -1.0f : 1.0f;
+    const float sign = copy_mirrors(copy) != copy->shape->reversed ? -1.0f : 1.0f;
     return (Affine){.x = vec3_scale(vec3_cross(y, z), sign),
                     .y = vec3_scale(vec3_cross(z, x), sign),
                     .z = vec3_scale(vec3_cross(x, y), sign)};
@@ -68,8 +68,8 @@ static Vertex vertex_make(const Mesh *mesh, const Affine *normal_map, uint32_t i
     return vertex;
 }
 
-static VertexExtras extras_make(const Placement *placement, uint32_t index, Vec2 uv) {
-    const Mesh *mesh = placement->mesh;
+static VertexExtras extras_make(const ShapeCopy *copy, uint32_t index, Vec2 uv) {
+    const Mesh *mesh = copy->mesh;
     VertexExtras extras = {
         .colour = mesh->colours ? mesh->colours[index].colour : rgb_grey(1.0f),
         .alpha = mesh->colours ? mesh->colours[index].alpha : 1.0f,
@@ -77,121 +77,120 @@ static VertexExtras extras_make(const Placement *placement, uint32_t index, Vec2
     };
     if (mesh->tangents) {
         const Tangent tangent = mesh->tangents[index];
-        extras.tangent = vec3_unit_or_zero(affine_vector(&placement->transform, tangent.direction));
-        extras.tangent_sign = placement_mirrors(placement) ? -tangent.sign : tangent.sign;
+        extras.tangent = vec3_unit_or_zero(affine_vector(&copy->transform, tangent.direction));
+        extras.tangent_sign = copy_mirrors(copy) ? -tangent.sign : tangent.sign;
     }
     return extras;
 }
 
-static void write_vertices(const Placement *placement, const Geometry *geometry, uint32_t first,
+static void write_vertices(const ShapeCopy *copy, const Geometry *geometry, uint32_t first,
                            uint32_t end) {
-    const Affine normal_map = placement_normal_map(placement);
-    for (uint32_t i = first; i < end && i < placement->mesh->vertex_count; i++) {
-        const Vertex vertex = vertex_make(placement->mesh, &normal_map, i);
-        geometry->vertices[placement->first_vertex + i] = vertex;
-        if (placement->first_extras != NO_INDEX) {
-            geometry->extras[placement->first_extras + i] = extras_make(placement, i, vertex.uv);
+    const Affine normal_map = copy_normal_map(copy);
+    for (uint32_t i = first; i < end && i < copy->mesh->vertex_count; i++) {
+        const Vertex vertex = vertex_make(copy->mesh, &normal_map, i);
+        geometry->vertices[copy->first_vertex + i] = vertex;
+        if (copy->first_extras != NO_INDEX) {
+            geometry->extras[copy->first_extras + i] = extras_make(copy, i, vertex.uv);
         }
     }
 }
 
-static void write_triangles(const Placement *placement, const Geometry *geometry, uint32_t surface,
+static void write_triangles(const ShapeCopy *copy, const Geometry *geometry, uint32_t surface,
                             uint32_t tag, uint32_t first, uint32_t end) {
-    const uint32_t base = placement->first_vertex;
-    for (uint32_t i = first; i < end && i < placement->mesh->triangle_count; i++) {
-        const uint32_t *indices = &placement->mesh->indices[3 * (size_t)i];
-        geometry->triangles[placement->first_index + i] =
+    const uint32_t base = copy->first_vertex;
+    for (uint32_t i = first; i < end && i < copy->mesh->triangle_count; i++) {
+        const uint32_t *indices = &copy->mesh->indices[3 * (size_t)i];
+        geometry->triangles[copy->first_index + i] =
             (Triangle){{base + indices[0], base + indices[1], base + indices[2]}, surface};
-        if (placement->first_primitive != NO_INDEX) {
+        if (copy->first_primitive != NO_INDEX) {
             Vec3 corners[3];
-            placement_corners(placement, i, corners);
-            geometry->primitives[placement->first_primitive + i] =
+            shape_copy_corners(copy, i, corners);
+            geometry->primitives[copy->first_primitive + i] =
                 primitive_make(corners[0], corners[1], corners[2], tag + i);
         }
     }
 }
 
 typedef struct MeshWrite {
-    const Placement *placement;
+    const ShapeCopy *copy;
     const Geometry *geometry;
     uint32_t surface, tag;
 } MeshWrite;
 
 static void write_batch(void *context, size_t first, size_t end) {
     const MeshWrite *write = context;
-    write_vertices(write->placement, write->geometry, (uint32_t)first, (uint32_t)end);
-    write_triangles(write->placement, write->geometry, write->surface, write->tag, (uint32_t)first,
+    write_vertices(write->copy, write->geometry, (uint32_t)first, (uint32_t)end);
+    write_triangles(write->copy, write->geometry, write->surface, write->tag, (uint32_t)first,
                     (uint32_t)end);
 }
 
-static void write_mesh(const Placement *placement, const Geometry *geometry, uint32_t surface,
+static void write_mesh(const ShapeCopy *copy, const Geometry *geometry, uint32_t surface,
                        uint32_t tag) {
-    const Mesh *mesh = placement->mesh;
+    const Mesh *mesh = copy->mesh;
     parallel_ranges(MAX(mesh->vertex_count, mesh->triangle_count), BATCH, write_batch,
-                    &(MeshWrite){placement, geometry, surface, tag});
+                    &(MeshWrite){copy, geometry, surface, tag});
 }
 
-static void write_quadric(const Placement *placement, const Geometry *geometry, uint32_t surface,
+static void write_quadric(const ShapeCopy *copy, const Geometry *geometry, uint32_t surface,
                           uint32_t tag) {
-    const QuadricForm form = placement->shape->quadric;
+    const QuadricForm form = copy->shape->quadric;
     Matrix to_own = matrix_identity();
-    (void)matrix_invert(matrix_from_affine(&placement->transform), &to_own); /* Layout checked. */
-    geometry->quadrics[placement->first_index] =
-        (Quadric){matrix_to_affine(to_own), placement->transform, form, surface};
-    if (placement->first_primitive != NO_INDEX) {
-        geometry->primitives[placement->first_primitive] =
-            primitive_for_bounds(quadric_bounds(&form, &placement->transform), tag);
+    (void)matrix_invert(matrix_from_affine(&copy->transform), &to_own); /* SceneLayout checked. */
+    geometry->quadrics[copy->first_index] =
+        (Quadric){matrix_to_affine(to_own), copy->transform, form, surface};
+    if (copy->first_primitive != NO_INDEX) {
+        geometry->primitives[copy->first_primitive] =
+            primitive_for_bounds(quadric_bounds(&form, &copy->transform), tag);
     }
 }
 
-static Surface surface_make(const Placement *placement) {
-    const Shape *shape = placement->shape;
-    const Mesh *mesh = placement->mesh;
-    const bool flipped = shape->reversed != (mesh && placement_mirrors(placement));
+static Surface surface_make(const ShapeCopy *copy) {
+    const Shape *shape = copy->shape;
+    const Mesh *mesh = copy->mesh;
+    const bool flipped = shape->reversed != (mesh && copy_mirrors(copy));
     return (Surface){
         .material = shape->material,
         .flags = (mesh && mesh->uvs ? SURFACE_UVS : 0) |
-                 (placement->first_extras != NO_INDEX ? SURFACE_EXTRAS : 0) |
+                 (copy->first_extras != NO_INDEX ? SURFACE_EXTRAS : 0) |
                  (flipped ? SURFACE_FLIPPED : 0) | (shape_emits(shape) ? SURFACE_EMITS : 0) |
                  (shape->single_sided ? SURFACE_SINGLE_SIDED : 0) |
                  (shape->vertex_alpha ? SURFACE_VERTEX_ALPHA : 0) |
+                 (shape->shadow_floor ? SURFACE_SHADOW_FLOOR : 0) |
                  (shape_has_alpha(shape) || shape->single_sided ? SURFACE_CUTOUT : 0),
-        .light_offset = placement->first_light - placement->first_index,
         .inside = (uint16_t)shape->inside,
         .outside = (uint16_t)shape->outside,
         .alpha = shape->alpha,
         .alpha_cutoff = shape->alpha_cutoff,
         .emission_texture = shape->emission.radiance.texture,
-        .extras_offset = placement->first_extras - placement->first_vertex,
-        .label = placement->label,
+        .extras_offset = copy->first_extras - copy->first_vertex,
+        .label = copy->label,
     };
 }
 
 /* That of its first primitive. */
-static uint32_t placement_tag(const Scene *scene, const Placement *placement,
-                              const Surface *surface) {
+static uint32_t copy_tag(const Scene *scene, const ShapeCopy *copy, const Surface *surface) {
     const Material *material = &scene->materials.items[surface->material];
-    const uint32_t kind = placement->mesh ? PRIMITIVE_TRIANGLE : PRIMITIVE_QUADRIC;
+    const uint32_t kind = copy->mesh ? PRIMITIVE_TRIANGLE : PRIMITIVE_QUADRIC;
     const uint32_t group =
         material->kind == MATERIAL_INTERFACE ? CLASS_BOUNDARY : material_class(material);
     return kind << TAG_KIND_SHIFT | (surface->flags & SURFACE_CUTOUT ? TAG_CUTOUT : 0) |
-           group << TAG_CLASS_SHIFT | placement->first_index;
+           group << TAG_CLASS_SHIFT | copy->first_index;
 }
 
-static void write_placement(const Geometry *geometry, size_t index) {
-    const Placement *placement = &geometry->layout->placements.items[index];
-    const Surface surface = geometry->surfaces[index] = surface_make(placement);
-    const uint32_t tag = placement_tag(geometry->scene, placement, &surface);
-    (placement->mesh ? write_mesh : write_quadric)(placement, geometry, (uint32_t)index, tag);
+static void write_copy(const Geometry *geometry, size_t index) {
+    const ShapeCopy *copy = &geometry->layout->copies.items[index];
+    const Surface surface = geometry->surfaces[index] = surface_make(copy);
+    const uint32_t tag = copy_tag(geometry->scene, copy, &surface);
+    (copy->mesh ? write_mesh : write_quadric)(copy, geometry, (uint32_t)index, tag);
 }
 
-static void write_placements(void *geometry, size_t first, size_t end) {
+static void write_copies(void *geometry, size_t first, size_t end) {
     for (size_t i = first; i < end; i++) {
-        write_placement(geometry, i);
+        write_copy(geometry, i);
     }
 }
 
-bool geometry_compile(const Scene *scene, const Layout *layout, Primitive *primitives,
+bool geometry_compile(const Scene *scene, const SceneLayout *layout, Primitive *primitives,
                       SceneArrays *arrays, Error *error) {
     Geometry geometry = {
         .scene = scene,
@@ -213,8 +212,8 @@ bool geometry_compile(const Scene *scene, const Layout *layout, Primitive *primi
         !view->surfaces) {
         return false;
     }
-    const size_t count = layout->placements.count;
+    const size_t count = layout->copies.count;
     const size_t tasks = (arrays->counts.triangles + arrays->counts.quadrics) / (BATCH / 4) + 1;
-    parallel_ranges(count, count / tasks + 1, write_placements, &geometry);
+    parallel_ranges(count, count / tasks + 1, write_copies, &geometry);
     return true;
 }

@@ -8,18 +8,21 @@
 
 enum {
     FLATTENING_BUDGET = 2000000, /* Extra triangles: about 200 MB. */
-    PLACEMENT_COST = 4,          /* In triangles. */
+    LIGHT_BUDGET = 250000,       /* Extra lights: about 50 MB more. */
+    SHAPE_COST = 4,              /* In triangles. */
 };
 
 typedef struct ObjectTally {
     uint32_t first_shape; /* The head of its list in `Planner.next_shapes`. */
-    uint64_t instances, triangles, cost;
+    uint32_t tree;        /* NO_INDEX if all of it is flattened. */
+    uint64_t instances, triangles;
+    uint64_t cost, light_cost; /* Of a copy of all its shapes, and of those that emit. */
 } ObjectTally;
 
 typedef struct Planner {
     const Scene *scene;
-    Layout *layout;
-    SceneArrays *arrays;
+    SceneLayout *layout;
+    SceneCounts *counts;
     ObjectTally *objects;
     uint32_t *next_shapes;
     uint32_t last_label;
@@ -65,7 +68,7 @@ static uint32_t shape_label(const Planner *planner, const Shape *shape) {
 /* A `label` of 0 leaves it to the shape. */
 static bool place(Planner *planner, const Shape *shape, Affine transform, uint32_t label,
                   Error *error) {
-    SceneArrays *arrays = planner->arrays;
+    SceneCounts *counts = planner->counts;
     const Mesh *mesh = shape_mesh(planner->scene, shape);
     Matrix inverse;
     if (mesh ? mesh->triangle_count == 0
@@ -76,41 +79,39 @@ static bool place(Planner *planner, const Shape *shape, Affine transform, uint32
     const size_t vertices = mesh ? mesh->vertex_count : 0;
     const bool has_extras = mesh && (mesh->second_uvs || mesh->tangents || mesh->colours);
     const bool is_seen = shape->alpha.value.r > 0.0f;
-    const Placement placement = {
+    const ShapeCopy copy = {
         .transform = transform,
         .shape = shape,
         .mesh = mesh,
-        .first_index = take(mesh ? &arrays->counts.triangles : &arrays->counts.quadrics, count),
-        .first_vertex = take(&arrays->counts.vertices, vertices),
-        .first_extras = has_extras ? take(&arrays->counts.extras, vertices) : NO_INDEX,
-        .first_light = shape_emits(shape) ? take(&arrays->counts.lights.near, count) : NO_INDEX,
+        .first_index = take(mesh ? &counts->triangles : &counts->quadrics, count),
+        .first_vertex = take(&counts->vertices, vertices),
+        .first_extras = has_extras ? take(&counts->extras, vertices) : NO_INDEX,
         .first_primitive = is_seen ? take(&planner->layout->primitive_count, count) : NO_INDEX,
         .label = label ? label : shape_label(planner, shape),
     };
-    if (arrays->counts.triangles + arrays->counts.quadrics > LIMIT_TRIANGLES ||
-        arrays->counts.vertices > LIMIT_VERTICES) {
+    if (counts->triangles + counts->quadrics > LIMIT_TRIANGLES ||
+        counts->vertices > LIMIT_VERTICES) {
         return error_set(error, STATUS_BAD_INPUT,
-                         "the scene stores more than the limit of %d triangles or %d vertices; "
-                         "every instance of an emitting shape counts",
+                         "the scene stores more than the limit of %d triangles or %d vertices",
                          LIMIT_TRIANGLES, LIMIT_VERTICES);
     }
-    return array_push(&planner->layout->placements, placement, error);
+    return array_push(&planner->layout->copies, copy, error);
 }
 
 /* In triangles. A copy takes every vertex, and a mesh may hold many that it does not use. */
 static uint64_t shape_copy_cost(const Mesh *mesh) {
     if (!mesh) {
-        return PLACEMENT_COST;
+        return SHAPE_COST;
     }
     const uint64_t soup = mesh->vertex_count / 3;
-    return PLACEMENT_COST + (soup > mesh->triangle_count ? soup : mesh->triangle_count);
+    return SHAPE_COST + (soup > mesh->triangle_count ? soup : mesh->triangle_count);
 }
 
 static void tally_objects(Planner *planner) {
     const Scene *scene = planner->scene;
     uint64_t *world_triangles = &planner->layout->world_triangles;
     for (uint32_t i = 0; i < scene->object_count; i++) {
-        planner->objects[i].first_shape = NO_INDEX;
+        planner->objects[i].first_shape = planner->objects[i].tree = NO_INDEX;
     }
     for (size_t i = scene->shapes.count; i-- > 0;) {
         const Shape *shape = &scene->shapes.items[i];
@@ -125,6 +126,7 @@ static void tally_objects(Planner *planner) {
         object->first_shape = (uint32_t)i;
         object->triangles += triangles;
         object->cost += shape_copy_cost(mesh);
+        object->light_cost += shape_emits(shape) ? shape_copy_cost(mesh) : 0;
     }
     for (size_t i = 0; i < scene->instances.count; i++) {
         ObjectTally *object = &planner->objects[scene->instances.items[i].object];
@@ -133,20 +135,25 @@ static void tally_objects(Planner *planner) {
     }
 }
 
-static bool close_tree(Layout *layout, size_t first_primitive, Error *error) {
-    const TreePlan tree = {(uint32_t)first_primitive,
-                           (uint32_t)(layout->primitive_count - first_primitive)};
+static TreePlan tree_open(const SceneLayout *layout) {
+    return (TreePlan){.first_copy = (uint32_t)layout->copies.count,
+                      .first_primitive = (uint32_t)layout->primitive_count};
+}
+
+static bool tree_close(SceneLayout *layout, TreePlan tree, Error *error) {
+    tree.copy_count = (uint32_t)layout->copies.count - tree.first_copy;
+    tree.primitive_count = (uint32_t)layout->primitive_count - tree.first_primitive;
     return array_push(&layout->trees, tree, error);
 }
 
-/* Takes shapes off the object's list and into a tree. Lights are sampled in the world, so emitting
- * shapes stay on the list, to be flattened. */
-static bool plan_object_tree(Planner *planner, uint32_t object, Error *error) {
-    Layout *layout = planner->layout;
-    const size_t first_primitive = layout->primitive_count;
-    for (uint32_t *link = &planner->objects[object].first_shape; *link != NO_INDEX;) {
+/* Takes shapes off the object's list and into a tree. Those that stay on it get flattened. */
+static bool plan_object_tree(Planner *planner, ObjectTally *object, bool leaves_lights,
+                             Error *error) {
+    SceneLayout *layout = planner->layout;
+    const TreePlan tree = tree_open(layout);
+    for (uint32_t *link = &object->first_shape; *link != NO_INDEX;) {
         const Shape *shape = &planner->scene->shapes.items[*link];
-        if (shape_emits(shape)) {
+        if (leaves_lights && shape_emits(shape)) {
             link = &planner->next_shapes[*link];
         } else if (place(planner, shape, shape->transform, 0, error)) {
             *link = planner->next_shapes[*link];
@@ -154,23 +161,33 @@ static bool plan_object_tree(Planner *planner, uint32_t object, Error *error) {
             return false;
         }
     }
-    if (layout->primitive_count == first_primitive) {
+    if (layout->copies.count == tree.first_copy) {
         return true;
     }
-    layout->object_trees[object] = (uint32_t)layout->trees.count;
-    planner->arrays->counts.instances += planner->objects[object].instances;
-    return close_tree(layout, first_primitive, error);
+    object->tree = (uint32_t)layout->trees.count;
+    return tree_close(layout, tree, error);
 }
 
+static bool spend(uint64_t *budget, uint64_t amount) {
+    const bool fits = amount <= *budget;
+    *budget -= fits ? amount : 0;
+    return fits;
+}
+
+/* Lights too are faster to sample in one tree, so they may be flattened where the rest is not. */
 static bool plan_objects(Planner *planner, Error *error) {
     uint64_t budget = FLATTENING_BUDGET;
+    uint64_t light_budget = LIGHT_BUDGET;
     for (uint32_t i = 0; i < planner->scene->object_count; i++) {
-        const ObjectTally *object = &planner->objects[i];
-        const uint64_t extra = object->instances > 1 ? (object->instances - 1) * object->cost : 0;
-        planner->layout->object_trees[i] = NO_INDEX;
-        if (extra <= budget) {
-            budget -= extra;
-        } else if (!plan_object_tree(planner, i, error)) {
+        ObjectTally *object = &planner->objects[i];
+        if (object->instances == 0) {
+            continue;
+        }
+        const uint64_t extra = object->instances - 1;
+        const bool flattens_lights =
+            !planner->layout->is_movable && spend(&light_budget, extra * object->light_cost);
+        const bool flattens_all = flattens_lights && spend(&budget, extra * object->cost);
+        if (!flattens_all && !plan_object_tree(planner, object, flattens_lights, error)) {
             return false;
         }
     }
@@ -192,45 +209,52 @@ static bool flatten_instance(Planner *planner, const Instance *instance, Error *
 
 static bool plan_world(Planner *planner, Error *error) {
     const Scene *scene = planner->scene;
-    const size_t first_primitive = planner->layout->primitive_count;
+    SceneLayout *layout = planner->layout;
+    const TreePlan tree = tree_open(layout);
     for (size_t i = 0; i < scene->shapes.count; i++) {
         const Shape *shape = &scene->shapes.items[i];
         if (shape->object == NO_INDEX && !place(planner, shape, shape->transform, 0, error)) {
             return false;
         }
     }
-    for (size_t i = 0; i < scene->instances.count; i++) {
-        if (!flatten_instance(planner, &scene->instances.items[i], error)) {
+    for (uint32_t i = 0; i < scene->instances.count; i++) {
+        const Instance *instance = &scene->instances.items[i];
+        const KeptInstance kept = {instance->to_world, planner->objects[instance->object].tree,
+                                   instance->label, i};
+        if (!flatten_instance(planner, instance, error) ||
+            (kept.tree != NO_INDEX && !array_push(&layout->instances, kept, error))) {
             return false;
         }
     }
-    planner->layout->primitive_count += planner->arrays->counts.instances;
-    return close_tree(planner->layout, first_primitive, error);
+    const KeptInstance still = {affine_identity(), (uint32_t)layout->trees.count, 0, NO_INDEX};
+    return (!layout->is_movable || array_push(&layout->instances, still, error)) &&
+           tree_close(layout, tree, error);
 }
 
-bool layout_plan(const Scene *scene, Layout *layout, SceneArrays *arrays, Error *error) {
-    layout->object_trees = memory_zeroed(scene->object_count, sizeof(uint32_t), error);
+bool layout_plan(const Scene *scene, bool movable, SceneLayout *layout, SceneCounts *counts,
+                 Error *error) {
+    layout->is_movable = movable && scene->instances.count > 0;
     Planner planner = {
         .scene = scene,
         .layout = layout,
-        .arrays = arrays,
+        .counts = counts,
         .objects = memory_zeroed(scene->object_count, sizeof(ObjectTally), error),
         .next_shapes = memory_zeroed(scene->shapes.count, sizeof(uint32_t), error),
         .last_label = scene_last_label(scene),
     };
-    bool ok = layout->object_trees && planner.objects && planner.next_shapes;
+    bool ok = planner.objects && planner.next_shapes;
     if (ok) {
         tally_objects(&planner);
         ok = plan_objects(&planner, error) && plan_world(&planner, error);
     }
-    arrays->counts.surfaces = layout->placements.count;
+    counts->surfaces = layout->copies.count;
     free(planner.objects);
     free(planner.next_shapes);
     return ok;
 }
 
-void layout_free(Layout *layout) {
-    array_free(&layout->placements);
+void layout_free(SceneLayout *layout) {
+    array_free(&layout->copies);
     array_free(&layout->trees);
-    free(layout->object_trees);
+    array_free(&layout->instances);
 }

@@ -1,8 +1,9 @@
-/* Top down, over binned centres. A split is scored by each side's intensity and size, and by how
+/* Builds the tree that kernel/light/light_tree.h walks.
+ *
+ * Top down, over binned centres. A split is scored by each side's intensity and size, and by how
  * far its lights disagree in direction, for which the length of their summed axes stands in. */
-#include "compile/light_tree.h"
-
 #include "base/parallel.h"
+#include "compile/compile.h"
 
 enum {
     BINS = 12,
@@ -194,6 +195,43 @@ static uint32_t subtree_build(LightSubtree tree, LightNode *nodes, Light *lights
     return tree.count == 2 && are_twins(fork.node->sides) ? LIGHT_TWINS | tree.node : tree.node;
 }
 
-uint32_t light_tree_build(LightExtent *extents, uint32_t count, LightNode *nodes, Light *lights) {
-    return subtree_build((LightSubtree){.extents = extents, .count = count}, nodes, lights);
+/* Drops the extents of lights that give nothing, and scales the rest so that no sum overflows. */
+static uint32_t extents_keep_lit(LightExtent *extents, size_t count, size_t first_light,
+                                 float *brightest) {
+    uint32_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (extents[i].intensity > 0.0f) {
+            extents[kept] = extents[i];
+            extents[kept].light = (uint32_t)(first_light + i);
+            *brightest = max_float(extents[kept++].intensity, *brightest);
+        }
+    }
+    for (uint32_t i = 0; i < kept; i++) {
+        extents[i].intensity = clamp_float(extents[i].intensity / *brightest, 1e-12f, 1.0f);
+    }
+    return kept;
+}
+
+LightTree light_tree_build(const LightList *list, size_t first, size_t count, LightNode *nodes) {
+    LightExtent *extents = &list->extents[first];
+    float unit = 0.0f;
+    /* A ray can hit a light that is too faint to be in any tree, so an empty one has a root too. */
+    LightTree tree = {.root = LIGHT_LEAF,
+                      .lit_count = extents_keep_lit(extents, count, first, &unit)};
+    if (tree.lit_count == 0) {
+        return tree;
+    }
+    const LightCluster cluster = cluster_of(extents, tree.lit_count);
+    tree.whole = (LightExtent){.bounds = bounds_empty(),
+                               .axis = cluster.axis,
+                               .cos_spread = cluster.cos_spread,
+                               .cos_emission = cluster.cos_emission,
+                               .intensity = min_float(cluster.intensity * unit, FLT_MAX),
+                               .light = extents->light};
+    for (uint32_t i = 0; i < tree.lit_count; i++) {
+        tree.whole.bounds = bounds_union(tree.whole.bounds, extents[i].bounds);
+    }
+    const LightSubtree all = {.extents = extents, .count = tree.lit_count, .node = (uint32_t)first};
+    tree.root = subtree_build(all, nodes, list->lights);
+    return tree;
 }

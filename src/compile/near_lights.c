@@ -1,7 +1,7 @@
-/* Makes a light of every emitting triangle and quadric, and of every point and spot. */
+/* Makes a light of every emitting triangle and quadric, and of every point and spot. The lights
+ * of an instanced object are made once, in its own space, and each instance is one light more. */
 #include "base/parallel.h"
 #include "compile/compile.h"
-#include "compile/light_tree.h"
 #include "kernel/light/light_near.h"
 #include "math/matrix.h"
 
@@ -29,33 +29,33 @@ static float light_mean_tint(const SceneView *view, const Light *light) {
             const Quadric *quadric = &view->quadrics[light->index];
             position = affine_point(&quadric->to_parent, quadric_sample(&quadric->form, u));
         }
-        sum += rgb_mean(light_tint_at(view, light, position));
+        sum += rgb_mean(light_tint_at(view, light, NULL, position));
     }
     return max_float(sum / (PROBE_SIDE * PROBE_SIDE), 0.002f);
 }
 
-static Light light_for_placement(const SceneView *view, const Placement *placement,
-                                 uint32_t index) {
-    const Shape *shape = placement->shape;
-    const bool is_seen = placement->first_primitive != NO_INDEX;
+static Light light_for_copy(const SceneView *view, const ShapeCopy *copy, uint32_t index) {
+    const Shape *shape = copy->shape;
+    const bool is_seen = copy->first_primitive != NO_INDEX;
     const bool textured =
         shape->emission.radiance.texture != NO_INDEX || (is_seen && shape_has_alpha(shape));
     const uint32_t surface =
-        placement->mesh ? view->triangles[index].surface : view->quadrics[index].surface;
+        copy->mesh ? view->triangles[index].surface : view->quadrics[index].surface;
     return (Light){
         .strength = shape->emission.radiance.value,
         .flags = (shape->emission.two_sided ? LIGHT_TWO_SIDED : 0) |
                  (view->surfaces[surface].flags & SURFACE_FLIPPED ? LIGHT_FLIPPED : 0) |
-                 (textured ? LIGHT_TEXTURED : 0) | (is_seen ? 0 : LIGHT_UNSEEN),
-        .kind = placement->mesh ? LIGHT_TRIANGLE : LIGHT_QUADRIC,
+                 (textured ? LIGHT_TEXTURED : 0) | (is_seen ? 0 : LIGHT_UNSEEN) |
+                 (shape->emission.power > 0.0f ? LIGHT_FIXED_POWER : 0),
+        .kind = copy->mesh ? LIGHT_TRIANGLE : LIGHT_QUADRIC,
         .index = index,
     };
 }
 
 /* Returns its area. */
-static float triangle_light_shape(const SceneView *view, const Placement *placement, Light *light,
+static float triangle_light_shape(const SceneView *view, const ShapeCopy *copy, Light *light,
                                   LightExtent *extent) {
-    placement_corners(placement, light->index - placement->first_index, light->corners);
+    shape_copy_corners(copy, light->index - copy->first_index, light->corners);
     const Vec3 winding = vec3_cross(vec3_sub(light->corners[1], light->corners[0]),
                                     vec3_sub(light->corners[2], light->corners[0]));
     float agreement = 0.0f;
@@ -72,15 +72,19 @@ static float triangle_light_shape(const SceneView *view, const Placement *placem
     return extent->intensity;
 }
 
-static bool quadric_is_round_sphere(const Quadric *quadric) {
-    const QuadricForm *form = &quadric->form;
-    const Affine *m = &quadric->to_parent;
+static bool affine_keeps_angles(const Affine *m) {
     const float size = vec3_dot(m->x, m->x);
     const float skew = fabsf(vec3_dot(m->x, m->y)) + fabsf(vec3_dot(m->y, m->z)) +
                        fabsf(vec3_dot(m->z, m->x)) + fabsf(vec3_dot(m->y, m->y) - size) +
                        fabsf(vec3_dot(m->z, m->z) - size);
+    return skew <= 2e-6f * size;
+}
+
+static bool quadric_is_round_sphere(const Quadric *quadric) {
+    const QuadricForm *form = &quadric->form;
     return form->kind == QUADRIC_SPHERE && form->phi_max >= 2.0f * PI &&
-           form->z_min <= -form->radius && form->z_max >= form->radius && skew <= 2e-6f * size;
+           form->z_min <= -form->radius && form->z_max >= form->radius &&
+           affine_keeps_angles(&quadric->to_parent);
 }
 
 /* A cone reaches only a sphere's near wall, so it will not do where rays see the far one too. */
@@ -115,17 +119,16 @@ static float quadric_light_shape(const SceneView *view, const Shape *shape, Ligh
     return area;
 }
 
-static LightExtent shape_light_make(const SceneView *view, const Placement *placement,
-                                    uint32_t offset, Light *light) {
-    *light = light_for_placement(view, placement, placement->first_index + offset);
+static LightExtent shape_light_make(const SceneView *view, const ShapeCopy *copy, uint32_t offset,
+                                    Light *light) {
+    *light = light_for_copy(view, copy, copy->first_index + offset);
     LightExtent extent = {.bounds = bounds_empty(), .cos_spread = 1.0f};
-    const float area = placement->mesh
-                           ? triangle_light_shape(view, placement, light, &extent)
-                           : quadric_light_shape(view, placement->shape, light, &extent);
+    const float area = copy->mesh ? triangle_light_shape(view, copy, light, &extent)
+                                  : quadric_light_shape(view, copy->shape, light, &extent);
     if (!(area > 0.0f)) {
         return (LightExtent){0};
     }
-    const Emission *emission = &placement->shape->emission;
+    const Emission *emission = &copy->shape->emission;
     if (emission->power > 0.0f) {
         const float sides = emission->two_sided ? 2.0f : 1.0f;
         light->strength = rgb_scale(light->strength, emission->power / (PI * area * sides));
@@ -163,7 +166,7 @@ static LightExtent source_light_make(const LightSource *source, Light *light) {
 
 typedef struct ShapeLights {
     const SceneView *view;
-    const Placement *placement;
+    const ShapeCopy *copy;
     Light *lights;
     LightExtent *extents;
 } ShapeLights;
@@ -172,73 +175,134 @@ static void shape_lights_make(void *context, size_t first, size_t end) {
     const ShapeLights *shape = context;
     for (size_t i = first; i < end; i++) {
         shape->extents[i] =
-            shape_light_make(shape->view, shape->placement, (uint32_t)i, &shape->lights[i]);
+            shape_light_make(shape->view, shape->copy, (uint32_t)i, &shape->lights[i]);
     }
 }
 
-static void lights_make(const Scene *scene, const Layout *layout, const SceneView *view,
-                        size_t shape_light_count, Light *lights, LightExtent *extents) {
-    for (size_t i = 0; i < layout->placements.count; i++) {
-        const Placement *placement = &layout->placements.items[i];
-        if (placement->first_light == NO_INDEX) {
-            continue;
-        }
-        const uint32_t count = placement->mesh ? placement->mesh->triangle_count : 1;
-        const uint32_t first = placement->first_light;
-        parallel_ranges(count, LIGHTS_PER_TASK, shape_lights_make,
-                        &(ShapeLights){view, placement, &lights[first], &extents[first]});
+static uint32_t copy_light_count(const ShapeCopy *copy) {
+    return !shape_emits(copy->shape) ? 0 : copy->mesh ? copy->mesh->triangle_count : 1;
+}
+
+static size_t tree_light_count(const SceneLayout *layout, const TreePlan *tree) {
+    size_t count = 0;
+    for (uint32_t i = 0; i < tree->copy_count; i++) {
+        count += copy_light_count(&layout->copies.items[tree->first_copy + i]);
     }
-    for (size_t i = 0, index = shape_light_count; i < scene->sources.count; i++) {
-        if (source_is_near(&scene->sources.items[i])) {
-            extents[index] = source_light_make(&scene->sources.items[i], &lights[index]);
-            index++;
-        }
+    return count;
+}
+
+static void list_add_shapes(LightList *list, const SceneLayout *layout, const TreePlan *tree,
+                            const SceneView *view) {
+    Surface *surfaces = (Surface *)view->surfaces;
+    for (uint32_t i = tree->first_copy; i < tree->first_copy + tree->copy_count; i++) {
+        const ShapeCopy *copy = &layout->copies.items[i];
+        const uint32_t count = copy_light_count(copy);
+        surfaces[i].light_offset = (uint32_t)list->count - copy->first_index;
+        parallel_ranges(
+            count, LIGHTS_PER_TASK, shape_lights_make,
+            &(ShapeLights){view, copy, &list->lights[list->count], &list->extents[list->count]});
+        list->count += count;
     }
 }
 
-/* Drops the extents of lights that give nothing, and scales the rest so that no sum overflows. */
-static uint32_t extents_keep_lit(LightExtent *extents, size_t count) {
-    uint32_t kept = 0;
-    float brightest = 0.0f;
-    for (uint32_t i = 0; i < count; i++) {
-        if (extents[i].intensity > 0.0f) {
-            extents[kept] = extents[i];
-            extents[kept].light = i;
-            brightest = max_float(extents[kept++].intensity, brightest);
-        }
-    }
-    for (uint32_t i = 0; i < kept; i++) {
-        extents[i].intensity = clamp_float(extents[i].intensity / brightest, 1e-12f, 1.0f);
-    }
-    return kept;
+bool light_list_reserve(LightList *list, size_t room, Error *error) {
+    *list = (LightList){.lights = memory_aligned(room, sizeof(Light), error),
+                        .extents = memory_aligned(room, sizeof(LightExtent), error)};
+    return list->lights && list->extents;
 }
 
-bool near_lights_compile(const Scene *scene, const Layout *layout, SceneArrays *arrays,
-                         Error *error) {
-    const size_t shape_light_count = arrays->counts.lights.near;
-    size_t count = shape_light_count;
-    for (size_t i = 0; i < scene->sources.count; i++) {
-        count += source_is_near(&scene->sources.items[i]);
+static bool object_lights_compile(const SceneLayout *layout, TopLevel *top, SceneArrays *arrays,
+                                  Error *error) {
+    const size_t object_count = layout->trees.count - 1;
+    size_t count = 0;
+    for (size_t i = 0; i < object_count; i++) {
+        top->trees[i].light_count = (uint32_t)tree_light_count(layout, &layout->trees.items[i]);
+        count += top->trees[i].light_count;
     }
-    LightView *view = &arrays->view.lights;
-    Light *lights = memory_aligned(count, sizeof *lights, error);
+    LightList list;
     LightNode *nodes = memory_aligned(count, sizeof *nodes, error);
-    LightExtent *extents = memory_zeroed(count, sizeof *extents, error);
-    view->near = lights;
-    view->nodes = nodes;
-    view->root = LIGHT_LEAF; /* A ray can hit a light that is too faint to be in any tree. */
-    if (!lights || !nodes || !extents) {
-        free(extents);
+    const bool ok = light_list_reserve(&list, count, error) && nodes;
+    arrays->view.lights.object_lights = list.lights;
+    arrays->view.lights.object_nodes = nodes;
+    arrays->counts.lights.object_lights = arrays->counts.lights.object_nodes = count;
+    for (size_t i = 0; ok && i < object_count; i++) {
+        const size_t first = list.count;
+        list_add_shapes(&list, layout, &layout->trees.items[i], &arrays->view);
+        top->trees[i].lights = light_tree_build(&list, first, list.count - first, nodes);
+    }
+    free(list.extents);
+    return ok;
+}
+
+bool near_lights_compile(const Scene *scene, const SceneLayout *layout, TopLevel *top,
+                         SceneArrays *arrays, Error *error) {
+    if (!object_lights_compile(layout, top, arrays, error)) {
         return false;
     }
-    lights_make(scene, layout, &arrays->view, shape_light_count, lights, extents);
-    const uint32_t lit_count = extents_keep_lit(extents, count);
-    if (lit_count > 0) {
-        view->root = light_tree_build(extents, lit_count, nodes, lights);
-        view->near_probability = 1.0f;
-        arrays->counts.lights.nodes = lit_count - 1;
+    for (size_t i = 0; i < top->instance_count; i++) {
+        top->emitting_count += top->trees[top->instances[i].tree].light_count > 0;
     }
-    arrays->counts.lights.near = count;
-    free(extents);
+    const TreePlan *world = &layout->trees.items[layout->trees.count - 1];
+    size_t room = tree_light_count(layout, world) + top->emitting_count;
+    for (size_t i = 0; i < scene->sources.count; i++) {
+        room += source_is_near(&scene->sources.items[i]);
+    }
+    LightList *list = &top->lights;
+    if (!light_list_reserve(list, room, error)) {
+        return false;
+    }
+    list_add_shapes(list, layout, world, &arrays->view);
+    for (size_t i = 0; i < scene->sources.count; i++) {
+        if (source_is_near(&scene->sources.items[i])) {
+            list->extents[list->count] =
+                source_light_make(&scene->sources.items[i], &list->lights[list->count]);
+            list->count++;
+        }
+    }
     return true;
+}
+
+/* A stretch may bend normals out of their cone, unless they are all one. */
+static LightExtent instance_extent(const TreeInstance *instance, const LightView *view,
+                                   const ObjectTree *tree) {
+    LightExtent extent = tree->lights.whole;
+    const float volume = fabsf(affine_determinant(&instance->to_world));
+    if (tree->lights.lit_count == 0 || !isnormal(volume)) {
+        return (LightExtent){0};
+    }
+    extent.bounds = affine_bounds(&instance->to_world, extent.bounds);
+    extent.axis = vec3_normalize(affine_normal(&instance->to_object, extent.axis));
+    if (extent.cos_spread < 1.0f - 1e-6f && !affine_keeps_angles(&instance->to_world)) {
+        extent.cos_spread = -1.0f;
+    }
+    if (!(view->object_lights[extent.light].flags & LIGHT_FIXED_POWER)) {
+        extent.intensity = min_float(extent.intensity * square(cbrtf(volume)), FLT_MAX);
+    }
+    return extent;
+}
+
+bool top_lights_compile(const TopLevel *top, LightList *list, SceneArrays *arrays, Error *error) {
+    LightView *view = &arrays->view.lights;
+    const size_t count = list->count + top->emitting_count;
+    for (uint32_t i = 0; top->emitting_count > 0 && i < top->instance_count; i++) {
+        const TreeInstance *instance = &arrays->view.instances[i];
+        const ObjectTree *tree = &top->trees[top->instances[i].tree];
+        if (instance->light != NO_INDEX) {
+            list->lights[instance->light] =
+                (Light){.kind = LIGHT_INSTANCE, .index = i, .root = tree->lights.root};
+            list->extents[instance->light] = instance_extent(instance, view, tree);
+        }
+    }
+    LightNode *nodes = memory_aligned(count, sizeof *nodes, error);
+    if (nodes) {
+        const LightTree tree = light_tree_build(list, 0, count, nodes);
+        view->root = tree.root;
+        view->near_probability = tree.lit_count > 0 ? 1.0f : 0.0f;
+        arrays->counts.lights.nodes = tree.lit_count - (tree.lit_count > 0);
+    }
+    view->nodes = nodes;
+    view->near = list->lights;
+    arrays->counts.lights.near = count;
+    list->lights = NULL;
+    return nodes != NULL;
 }

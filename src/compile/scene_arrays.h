@@ -24,10 +24,12 @@ typedef struct SceneArrays {
 typedef enum ArrayGroup {
     GROUP_SHADING = 1 << 0,
     GROUP_GEOMETRY = 1 << 1,
-    /* What moving an instance changes. It goes with the geometry unless the world is movable. */
-    GROUP_TOP = 1 << 2,
-    GROUP_ENVIRONMENT = 1 << 3,
-    GROUP_PLACEMENT = 1 << 4,
+    GROUP_ENVIRONMENT = 1 << 2,
+    GROUP_PLACEMENT = 1 << 3,
+    /* These go with the placement if moving an instance changes them, and else with the geometry.
+     */
+    GROUP_TOP_TREE = 1 << 4,
+    GROUP_TOP_LIGHTS = 1 << 5,
 } ArrayGroup;
 
 void scene_arrays_free(const SceneArrays *arrays, unsigned groups);

@@ -1,21 +1,26 @@
-/* Builds a BVH for each instanced object and one for the world, and joins them in one array. */
+/* Builds the BVHs: one for each object that is instanced, and the top tree over the world. */
 #include "accel/bvh.h"
 #include "base/parallel.h"
 #include "compile/compile.h"
 #include "math/matrix.h"
 
+static Vec3 bounds_reach(Bounds bounds) {
+    return vec3_max(vec3_abs(bounds.low), vec3_abs(bounds.high));
+}
+
+static bool bounds_are_traceable(Bounds bounds) {
+    const Vec3 reach = bounds_reach(bounds);
+    return !bounds_is_empty(bounds) && reach.x + reach.y + reach.z < 0x1p50f;
+}
+
 Primitive primitive_for_bounds(Bounds bounds, uint32_t tag) {
-    const Vec3 reach = vec3_max(vec3_abs(bounds.low), vec3_abs(bounds.high));
-    if (bounds_is_empty(bounds) || !(reach.x + reach.y + reach.z < 0x1p50f)) {
+    const Vec3 reach = bounds_reach(bounds);
+    if (!bounds_are_traceable(bounds)) {
         const Vec3 point = vec3(0.0f, 0.0f, 0.0f);
         return primitive_make(point, point, point, (uint32_t)PRIMITIVE_TRIANGLE << TAG_KIND_SHIFT);
     }
     const Vec3 high = vec3_madd(reach, 0x1p-20f, bounds.high);
     return primitive_make(vec3_madd(reach, -0x1p-20f, bounds.low), high, high, tag);
-}
-
-static bool tree_build(TreePlan plan, const Primitive *primitives, Bvh *tree, Error *error) {
-    return bvh_build(primitives + plan.first_primitive, plan.primitive_count, tree, error);
 }
 
 typedef struct ForestBuild {
@@ -26,29 +31,9 @@ typedef struct ForestBuild {
 
 static bool build_object_tree(void *context, size_t index, Error *error) {
     const ForestBuild *build = context;
-    return tree_build(build->plans[index], build->primitives, &build->trees[index], error);
-}
-
-/* Until the trees are joined, an instance's root is the index of its tree. */
-static void write_instances(const Scene *scene, const Layout *layout, const Bvh *trees,
-                            TreeInstance *instances, Primitive *primitives) {
-    uint32_t count = 0;
-    for (size_t i = 0; i < scene->instances.count; i++) {
-        const Instance *instance = &scene->instances.items[i];
-        const uint32_t tree = layout->object_trees[instance->object];
-        if (tree == NO_INDEX) {
-            continue;
-        }
-        Matrix to_object = matrix_identity();
-        const bool has_volume = matrix_invert(matrix_from_affine(&instance->to_world), &to_object);
-        const Bounds bounds =
-            has_volume ? affine_bounds(&instance->to_world, trees[tree].bounds) : bounds_empty();
-        instances[count] =
-            (TreeInstance){matrix_to_affine(to_object), instance->to_world, tree, instance->label};
-        primitives[count] =
-            primitive_for_bounds(bounds, (uint32_t)PRIMITIVE_INSTANCE << TAG_KIND_SHIFT | count);
-        count++;
-    }
+    const TreePlan *plan = &build->plans[index];
+    return bvh_build(build->primitives + plan->first_primitive, plan->primitive_count,
+                     &build->trees[index], error);
 }
 
 static void tree_append(const Bvh *tree, Bvh *forest) {
@@ -64,60 +49,89 @@ static void tree_append(const Bvh *tree, Bvh *forest) {
     forest->primitive_count += tree->primitive_count;
 }
 
-/* Puts the last tree, the world's, first, and gives the instances their roots. */
-static bool trees_join(const Bvh *trees, size_t count, TreeInstance *instances,
-                       size_t instance_count, Bvh *forest, Error *error) {
-    size_t node_count = 0;
-    size_t primitive_count = 0;
+static bool trees_join(const Bvh *trees, size_t count, ObjectTree *objects, SceneArrays *arrays,
+                       Error *error) {
     for (size_t i = 0; i < count; i++) {
-        node_count += trees[i].node_count;
-        primitive_count += trees[i].primitive_count;
+        arrays->counts.object_nodes += trees[i].node_count;
+        arrays->counts.object_primitives += trees[i].primitive_count;
     }
-    forest->nodes = memory_aligned(node_count, sizeof(BvhNode), error);
-    forest->primitives = memory_aligned(primitive_count, sizeof(Primitive), error);
-    uint32_t *roots = memory_zeroed(count, sizeof *roots, error);
-    const bool ok = forest->nodes && forest->primitives && roots;
-    for (size_t i = count; ok && i-- > 0;) {
-        roots[i] = (uint32_t)forest->node_count;
-        tree_append(&trees[i], forest);
+    Bvh forest = {
+        .nodes = memory_aligned(arrays->counts.object_nodes, sizeof(BvhNode), error),
+        .primitives = memory_aligned(arrays->counts.object_primitives, sizeof(Primitive), error),
+    };
+    arrays->view.object_nodes = forest.nodes;
+    arrays->view.object_primitives = forest.primitives;
+    if (!forest.nodes || !forest.primitives) {
+        return false;
     }
-    for (size_t i = 0; ok && i < instance_count; i++) {
-        instances[i].root = roots[instances[i].root];
+    for (size_t i = 0; i < count; i++) {
+        objects[i].root = (uint32_t)forest.node_count;
+        objects[i].bounds = trees[i].bounds;
+        tree_append(&trees[i], &forest);
     }
-    free(roots);
-    return ok;
+    return true;
 }
 
-bool trees_compile(const Scene *scene, const Layout *layout, Primitive *primitives,
-                   SceneArrays *arrays, Bounds *bounds, Error *error) {
-    const size_t count = layout->trees.count;
-    const size_t instance_count = arrays->counts.instances;
+bool object_trees_compile(const SceneLayout *layout, const Primitive *primitives, TopLevel *top,
+                          SceneArrays *arrays, Error *error) {
+    const size_t count = layout->trees.count - !layout->is_movable;
     Bvh *trees = memory_zeroed(count, sizeof *trees, error);
-    TreeInstance *instances = memory_aligned(instance_count, sizeof *instances, error);
-    arrays->view.instances = instances;
-    bool ok = trees && instances &&
-              parallel_try(count - 1, build_object_tree,
-                           &(ForestBuild){layout->trees.items, primitives, trees}, error);
-    if (ok) {
-        write_instances(scene, layout, trees, instances,
-                        primitives + layout->primitive_count - instance_count);
-        ok = tree_build(layout->trees.items[count - 1], primitives, &trees[count - 1], error);
-        *bounds = trees[count - 1].bounds;
-    }
-    Bvh forest = {0};
-    if (ok && count == 1) {
-        forest = trees[0];
-        trees[0] = (Bvh){0};
-    } else if (ok) {
-        ok = trees_join(trees, count, instances, instance_count, &forest, error);
-    }
-    arrays->view.nodes = forest.nodes;
-    arrays->counts.nodes = forest.node_count;
-    arrays->view.primitives = forest.primitives;
-    arrays->counts.primitives = forest.primitive_count;
+    top->trees = memory_zeroed(count, sizeof *top->trees, error);
+    ForestBuild build = {layout->trees.items, primitives, trees};
+    const bool ok = trees && top->trees && parallel_try(count, build_object_tree, &build, error) &&
+                    trees_join(trees, count, top->trees, arrays, error);
     for (size_t i = 0; trees && i < count; i++) {
         bvh_free(&trees[i]);
     }
     free(trees);
     return ok;
+}
+
+/* An instance with no volume, or out of reach, is left with a `to_world` of zeros. */
+static TreeInstance instance_make(const KeptInstance *kept, const ObjectTree *tree,
+                                  const Affine *to_world) {
+    TreeInstance instance = {.root = tree->root, .label = kept->label, .light = NO_INDEX};
+    Matrix to_object;
+    if (matrix_invert(matrix_from_affine(to_world), &to_object) &&
+        (bounds_is_empty(tree->bounds) ||
+         bounds_are_traceable(affine_bounds(to_world, tree->bounds)))) {
+        instance.to_object = matrix_to_affine(to_object);
+        instance.to_world = *to_world;
+    }
+    return instance;
+}
+
+bool top_tree_compile(const TopLevel *top, const Affine *transforms, Primitive *primitives,
+                      size_t count, SceneArrays *arrays, Bounds *bounds, Error *error) {
+    TreeInstance *instances = memory_aligned(top->instance_count, sizeof *instances, error);
+    arrays->view.instances = instances;
+    arrays->counts.instances = top->instance_count;
+    if (!instances) {
+        return false;
+    }
+    uint32_t next_light = (uint32_t)top->lights.count;
+    for (uint32_t i = 0; i < top->instance_count; i++) {
+        const KeptInstance *kept = &top->instances[i];
+        const ObjectTree *tree = &top->trees[kept->tree];
+        const bool moves = transforms && kept->scene_index != NO_INDEX;
+        const Affine *to_world = moves ? &transforms[kept->scene_index] : &kept->to_world;
+        instances[i] = instance_make(kept, tree, to_world);
+        instances[i].light = tree->light_count > 0 ? next_light++ : NO_INDEX;
+        if (!bounds_is_empty(tree->bounds) &&
+            vec3_largest(vec3_abs(instances[i].to_world.x)) > 0.0f) {
+            primitives[count++] =
+                primitive_for_bounds(affine_bounds(to_world, tree->bounds),
+                                     (uint32_t)PRIMITIVE_INSTANCE << TAG_KIND_SHIFT | i);
+        }
+    }
+    Bvh tree;
+    if (!bvh_build(primitives, count, &tree, error)) {
+        return false;
+    }
+    arrays->view.nodes = tree.nodes;
+    arrays->view.primitives = tree.primitives;
+    arrays->counts.nodes = tree.node_count;
+    arrays->counts.primitives = tree.primitive_count;
+    *bounds = tree.bounds;
+    return true;
 }

@@ -7,6 +7,9 @@ struct World {
     SceneArrays arrays; /* Lent by the parts. */
     Features material_features;
     SceneSummary summary;
+    bool is_movable;
+    unsigned moving_groups; /* Those that each view builds, from `top`. */
+    TopLevel top;
 };
 
 static void *items_copy(const void *items, size_t count, size_t size, Error *error) {
@@ -71,26 +74,73 @@ static bool appearance_compile(const Scene *scene, const World *sibling, World *
     return world->environment != NULL;
 }
 
-static bool shapes_compile(const Scene *scene, const Layout *layout, World *world, Error *error) {
+static void top_level_free(TopLevel *top) {
+    free(top->instances);
+    free(top->trees);
+    free(top->lights.lights);
+    free(top->lights.extents);
+    *top = (TopLevel){0};
+}
+
+static uint64_t top_level_light_count(const TopLevel *top) {
+    uint64_t count = top->lights.count;
+    for (size_t i = 0; i < top->instance_count; i++) {
+        count += top->trees[top->instances[i].tree].light_count;
+    }
+    return count;
+}
+
+/* `primitives` ends with those of the world's own shapes, and room for the instances. */
+static bool fixed_top_compile(const SceneLayout *layout, Primitive *primitives, World *world,
+                              Error *error) {
+    TopLevel *top = &world->top;
+    if (layout->is_movable) {
+        world->moving_groups = GROUP_TOP_TREE | (top->emitting_count > 0 ? GROUP_TOP_LIGHTS : 0);
+    } else {
+        const TreePlan *own = &layout->trees.items[layout->trees.count - 1];
+        const double start = clock_seconds();
+        if (!top_tree_compile(top, NULL, primitives + own->first_primitive, own->primitive_count,
+                              &world->arrays, &world->summary.bounds, error)) {
+            return false;
+        }
+        world->summary.bvh_seconds += clock_seconds() - start;
+    }
+    return world->moving_groups & GROUP_TOP_LIGHTS ||
+           top_lights_compile(top, &top->lights, &world->arrays, error);
+}
+
+static bool shapes_compile(const Scene *scene, SceneLayout *layout, World *world, Error *error) {
     SceneArrays *arrays = &world->arrays;
-    Primitive *primitives = memory_aligned(layout->primitive_count, sizeof *primitives, error);
+    TopLevel *top = &world->top;
+    top->instances = layout->instances.items;
+    top->instance_count = layout->instances.count;
+    layout->instances.items = NULL;
+    Primitive *primitives =
+        memory_aligned(layout->primitive_count + top->instance_count, sizeof *primitives, error);
     bool ok = primitives && geometry_compile(scene, layout, primitives, arrays, error);
     const double start = clock_seconds();
-    ok = ok && trees_compile(scene, layout, primitives, arrays, &world->summary.bounds, error);
+    ok = ok && object_trees_compile(layout, primitives, top, arrays, error);
     world->summary.bvh_seconds = clock_seconds() - start;
+    ok = ok && near_lights_compile(scene, layout, top, arrays, error) &&
+         fixed_top_compile(layout, primitives, world, error);
     free(primitives);
-    if (!ok || !near_lights_compile(scene, layout, arrays, error)) {
-        scene_arrays_free(arrays, GROUP_GEOMETRY | GROUP_TOP);
+    const unsigned groups =
+        (GROUP_GEOMETRY | GROUP_TOP_TREE | GROUP_TOP_LIGHTS) & ~world->moving_groups;
+    if (!ok) {
+        scene_arrays_free(arrays, groups);
         return false;
     }
-    world->geometry = scene_part_create(arrays, GROUP_GEOMETRY | GROUP_TOP, error);
+    arrays->view.features =
+        world->material_features | scene_features(arrays, groups | GROUP_SHADING);
+    world->geometry = scene_part_create(arrays, groups, error);
     return world->geometry != NULL;
 }
 
 World *world_compile(const Scene *scene, const WorldOptions *options, Error *error) {
     World *world = memory_zeroed(1, sizeof *world, error);
-    Layout layout = {0};
-    const bool ok = world && layout_plan(scene, &layout, &world->arrays, error) &&
+    SceneLayout layout = {0};
+    const bool ok = world &&
+                    layout_plan(scene, options->movable, &layout, &world->arrays.counts, error) &&
                     appearance_compile(scene, options->sibling, world, error) &&
                     shapes_compile(scene, &layout, world, error);
     layout_free(&layout);
@@ -98,9 +148,13 @@ World *world_compile(const Scene *scene, const WorldOptions *options, Error *err
         world_free(world);
         return NULL;
     }
-    world->arrays.view.features = world_features(&world->arrays, world->material_features);
+    world->is_movable = options->movable;
     world->summary.triangles = layout.world_triangles;
     world->summary.instances = scene->instances.count;
+    world->summary.lights = top_level_light_count(&world->top);
+    if (!world->moving_groups) {
+        top_level_free(&world->top);
+    }
     return world;
 }
 
@@ -109,8 +163,43 @@ void world_free(World *world) {
         scene_part_release(world->shading);
         scene_part_release(world->geometry);
         scene_part_release(world->environment);
+        top_level_free(&world->top);
         free(world);
     }
+}
+
+static bool moved_lights_compile(const TopLevel *top, SceneArrays *arrays, Error *error) {
+    const LightList *still = &top->lights;
+    LightList list;
+    bool ok = light_list_reserve(&list, still->count + top->emitting_count, error);
+    if (ok) {
+        memcpy(list.lights, still->lights, still->count * sizeof *list.lights);
+        memcpy(list.extents, still->extents, still->count * sizeof *list.extents);
+        list.count = still->count;
+        ok = top_lights_compile(top, &list, arrays, error);
+    }
+    free(list.lights);
+    free(list.extents);
+    return ok;
+}
+
+static bool moved_top_compile(const World *world, const Affine *transforms, SceneArrays *arrays,
+                              SceneSummary *summary, Error *error) {
+    if (transforms && !world->is_movable) {
+        return error_set(error, STATUS_BAD_INPUT, "only the instances of a movable world can move");
+    }
+    if (!world->moving_groups) {
+        return true;
+    }
+    const TopLevel *top = &world->top;
+    const double start = clock_seconds();
+    Primitive *primitives = memory_aligned(top->instance_count, sizeof *primitives, error);
+    const bool ok = primitives && top_tree_compile(top, transforms, primitives, 0, arrays,
+                                                   &summary->bounds, error);
+    free(primitives);
+    summary->bvh_seconds += clock_seconds() - start;
+    return ok &&
+           (!(world->moving_groups & GROUP_TOP_LIGHTS) || moved_lights_compile(top, arrays, error));
 }
 
 /* NULL if the view shows no map, so that none is copied to a device. */
@@ -128,9 +217,8 @@ static void summarize(const SceneArrays *arrays, PlacedWorld *placed) {
     SceneSummary *summary = &placed->summary;
     summary->stored_triangles = counts->triangles;
     summary->quadrics = counts->quadrics;
-    summary->lights =
-        counts->lights.near + counts->lights.far + !rgb_is_black(arrays->view.lights.sky);
-    summary->bvh_nodes = counts->nodes;
+    summary->lights += counts->lights.far + !rgb_is_black(arrays->view.lights.sky);
+    summary->bvh_nodes = counts->nodes + counts->object_nodes;
     for (int i = 0; i < SCENE_PART_COUNT; i++) {
         summary->bytes += scene_part_bytes(placed->parts[i]);
     }
@@ -140,24 +228,27 @@ bool world_place(const World *world, const PlacementOptions *options, PlacedWorl
                  Error *error) {
     *placed = (PlacedWorld){0};
     SceneArrays arrays = world->arrays;
-    if (!far_lights_compile(options, world->environment, &arrays, error)) {
-        scene_arrays_free(&arrays, GROUP_PLACEMENT);
+    SceneSummary summary = world->summary;
+    const unsigned groups = GROUP_PLACEMENT | world->moving_groups;
+    if (!moved_top_compile(world, options->transforms, &arrays, &summary, error) ||
+        !far_lights_compile(options, world->environment, &arrays, error)) {
+        scene_arrays_free(&arrays, groups);
         return false;
     }
-    ScenePart *placement = scene_part_create(&arrays, GROUP_PLACEMENT, error);
+    ScenePart *placement = scene_part_create(&arrays, groups, error);
     if (!placement) {
         return false;
     }
     ScenePart *environment = environment_shown(world, options);
     scene_part_lend(environment, &arrays);
-    arrays.view.features |= placement_features(&arrays);
+    arrays.view.features |= scene_features(&arrays, groups);
     *placed = (PlacedWorld){
         .parts = {[SCENE_PART_SHADING] = scene_part_retain(world->shading),
                   [SCENE_PART_GEOMETRY] = scene_part_retain(world->geometry),
                   [SCENE_PART_ENVIRONMENT] = scene_part_retain(environment),
                   [SCENE_PART_PLACEMENT] = placement},
         .host = arrays.view,
-        .summary = world->summary,
+        .summary = summary,
     };
     summarize(&arrays, placed);
     return true;

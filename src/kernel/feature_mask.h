@@ -21,18 +21,19 @@ enum {
     FEATURE_FAR_LIGHTS = 1 << 6, /* Distant lights, skies and environment maps. */
     FEATURE_SPOTS = 1 << 7,      /* Point lights too. */
     FEATURE_TEXTURED_LIGHTS = 1 << 8,
+    FEATURE_INSTANCED_LIGHTS = 1 << 9, /* Shapes that emit within instances. */
 
     /* Materials. */
-    FEATURE_CONDUCTORS = 1 << 9,
-    FEATURE_COMMON_MATERIALS = 1 << 10, /* Dielectrics, coated diffuse, diffuse transmission. */
-    FEATURE_PRINCIPLED = 1 << 11,       /* glTF's material with glass, clearcoat, sheen or unlit. */
-    FEATURE_RARE_LOBES = 1 << 12,       /* The lobes of glTF's material that few models have. */
-    FEATURE_RARE_MATERIALS = 1 << 13,   /* Every other material. */
+    FEATURE_CONDUCTORS = 1 << 10,
+    FEATURE_COMMON_MATERIALS = 1 << 11, /* Dielectrics, coated diffuse, diffuse transmission. */
+    FEATURE_PRINCIPLED = 1 << 12,       /* glTF's material with glass, clearcoat, sheen or unlit. */
+    FEATURE_RARE_LOBES = 1 << 13,       /* The lobes of glTF's material that few models have. */
+    FEATURE_RARE_MATERIALS = 1 << 14,   /* Every other material. */
 
     /* Textures. A shape's alpha and emission may be slots without that feature. */
-    FEATURE_IMAGES = 1 << 14,         /* Colours and bumps read straight from an image by uv. */
-    FEATURE_TEXTURE_SLOTS = 1 << 15,  /* Any other input that is one image; vertex attributes. */
-    FEATURE_TEXTURE_GRAPHS = 1 << 16, /* Every other use of textures. */
+    FEATURE_IMAGES = 1 << 15,         /* Colours and bumps read straight from an image by uv. */
+    FEATURE_TEXTURE_SLOTS = 1 << 16,  /* Any other input that is one image; vertex attributes. */
+    FEATURE_TEXTURE_GRAPHS = 1 << 17, /* Every other use of textures. */
 
-    FEATURES_ALL = (1 << 17) - 1,
+    FEATURES_ALL = (1 << 18) - 1,
 };

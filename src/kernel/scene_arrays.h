@@ -5,9 +5,11 @@
 #pragma once
 
 #define GEOMETRY_ARRAYS(X, path)                                                                   \
-    X(path, BvhNode, nodes, TOP)                                                                   \
-    X(path, Primitive, primitives, TOP)                                                            \
-    X(path, TreeInstance, instances, TOP)                                                          \
+    X(path, BvhNode, nodes, TOP_TREE)                                                              \
+    X(path, Primitive, primitives, TOP_TREE)                                                       \
+    X(path, TreeInstance, instances, TOP_TREE)                                                     \
+    X(path, BvhNode, object_nodes, GEOMETRY) /* The trees that instances enter. */                 \
+    X(path, Primitive, object_primitives, GEOMETRY)                                                \
     X(path, Triangle, triangles, GEOMETRY)                                                         \
     X(path, Vertex, vertices, GEOMETRY)                                                            \
     X(path, VertexExtras, extras, GEOMETRY)                                                        \
@@ -16,8 +18,10 @@
     X(path, Medium, media, SHADING)
 
 #define LIGHT_ARRAYS(X, path)                                                                      \
-    X(path, Light, near, TOP)                                                                      \
-    X(path, LightNode, nodes, TOP)                                                                 \
+    X(path, Light, near, TOP_LIGHTS)                                                               \
+    X(path, LightNode, nodes, TOP_LIGHTS)                                                          \
+    X(path, Light, object_lights, GEOMETRY) /* In the space of their objects. */                   \
+    X(path, LightNode, object_nodes, GEOMETRY)                                                     \
     X(path, FarLight, far, PLACEMENT)                                                              \
     X(path, TextureImage, maps, ENVIRONMENT)                                                       \
     X(path, float, cdfs, ENVIRONMENT)

@@ -20,8 +20,7 @@ static Rgb rgb_at(Fixture *fixture, Texture texture, float u, float v) {
     const Input input = input_texture(fixture_add_texture(fixture, texture));
     fixture_prepare(fixture);
     fixture->point.uv = vec2(u, v);
-    return input_rgb_at(input_features(&fixture->scene, input), &fixture->view, input,
-                        &fixture->point);
+    return input_rgb_at(FEATURES_ALL, &fixture->view, input, &fixture->point);
 }
 
 static float float_at(Fixture *fixture, Texture texture, float u, float v) {

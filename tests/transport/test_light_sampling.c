@@ -53,8 +53,8 @@ static LightSample sample_by_ray(const SceneView *view, Vec3 direction) {
     LightSample found = light_sample_none();
     if (hit.primitive != NO_INDEX) {
         const SurfaceHit at = surface_at(view->features, view, &ray, hit);
-        const Light *light = view->lights.near;
-        found.weight = near_light_radiance(view->features, view, light, &at, direction);
+        const LightHit light = {view->lights.near, NULL};
+        found.weight = light_radiance(view->features, view, light, &at, direction);
         found.pdf = light_pdf(view->features, view, origin, light, at.point.position);
     }
     return found;

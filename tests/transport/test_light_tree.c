@@ -56,12 +56,12 @@ static Specimen world_of_many_lights(void) {
 }
 
 static uint32_t light_count(const Specimen *world) {
-    return (uint32_t)compiled_scene_summary(world->compiled).lights;
+    return (uint32_t)world->placed->summary.lights;
 }
 
 static float chance_of(const Specimen *world, Receiver receiver, uint32_t light) {
     const LightView *lights = &world->view->lights;
-    return light_tree_probability(lights, receiver, lights->near[light].trail);
+    return light_tree_probability(lights->nodes, lights->root, receiver, lights->near[light].trail);
 }
 
 /* The tree gets the normal as a path stores it. */
@@ -92,14 +92,15 @@ static void check_choices(const Specimen *world, Receiver receiver, uint64_t *se
     int counts[MOST_LIGHTS] = {0};
     int dead_ends = 0;
     for (int i = 0; i < POINTS; i++) {
-        float u = lattice_point(i, POINTS).x;
-        float chance = 1.0f;
-        const uint32_t light =
-            light_tree_sample(&world->view->lights, receiver, &u, random_pair(seed), &chance);
+        const LightView *lights = &world->view->lights;
+        LightChoice choice =
+            light_choice_begin(lattice_point(i, POINTS).x, random_pair(seed), 1.0f);
+        const uint32_t light = light_tree_sample(lights->nodes, lights->root, receiver, &choice);
         if (light == NO_INDEX) {
             dead_ends++;
         } else if (counts[light]++ == 0) {
-            assert_near(chance, chance_of(world, receiver, light), 1e-5 * chance);
+            assert_near(choice.probability, chance_of(world, receiver, light),
+                        1e-5 * choice.probability);
         }
     }
     double total = (double)dead_ends / POINTS;

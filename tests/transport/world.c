@@ -8,9 +8,9 @@
 
 Specimen specimen_compile(Scene scene) {
     Error error;
-    CompiledScene *compiled = scene_compile(&scene, &error);
-    assert_succeeds(compiled != NULL, &error);
-    return (Specimen){scene, compiled, compiled_scene_view(compiled)};
+    PlacedWorld *placed = memory_zeroed(1, sizeof *placed, &error);
+    assert_succeeds(placed && scene_place(&scene, placed, &error), &error);
+    return (Specimen){scene, placed, &placed->host};
 }
 
 Scene scene_printed(const char *format, ...) {
@@ -26,7 +26,8 @@ Scene scene_printed(const char *format, ...) {
 }
 
 void specimen_free(Specimen *world) {
-    compiled_scene_free(world->compiled);
+    placed_world_release(world->placed);
+    free(world->placed);
     scene_free(&world->scene);
 }
 

@@ -3,12 +3,12 @@
 
 #include "draws.h"
 
-#include "compile/compiled_scene.h"
+#include "compile/world.h"
 #include "kernel/ray.h"
 
 typedef struct Specimen {
     Scene scene;
-    CompiledScene *compiled;
+    PlacedWorld *placed;
     const SceneView *view;
 } Specimen;
 

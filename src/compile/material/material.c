@@ -1,6 +1,7 @@
 /* Breaks each material into the parts that transport knows, and finds what the scene uses. */
 #include "compile/material/material.h"
 
+#include "compile/features.h"
 #include "compile/material/inputs.h"
 #include "compile/material/tables.h"
 #include "kernel/material/material.h"
@@ -116,25 +117,6 @@ static Material material_prepare(const Scene *scene, Material material) {
     return material;
 }
 
-static Features material_features(const Material *material) {
-    const Parts parts = material->prepared.parts;
-    const CoatStrides strides = material->prepared.strides;
-    if (material->kind == MATERIAL_INTERFACE) {
-        return FEATURE_SCATTERING;
-    }
-    Features features = parts & PART_CONDUCTOR ? FEATURE_CONDUCTORS : 0;
-    features |= parts & (PART_DIELECTRIC | PART_MATTE_BEHIND) ? FEATURE_COMMON_MATERIALS : 0;
-    features |= parts & (PART_COLOUR_IMAGE | PART_BUMP_IMAGE) ? FEATURE_IMAGES : 0;
-    features |= parts & (PART_PRINCIPLED | PART_UNLIT) ? FEATURE_PRINCIPLED : 0;
-    features |= parts & PART_VARYING ? FEATURE_IMAGES | FEATURE_TEXTURE_SLOTS : 0;
-    features |= parts & PART_NODES ? FEATURE_TEXTURE_GRAPHS : 0;
-    const bool picks_table = strides.roughness || strides.thickness; /* By `u_mix`. */
-    if (picks_table || (parts & ~parts_within(features))) {
-        features |= FEATURE_RARE_MATERIALS | FEATURE_COMMON_MATERIALS;
-    }
-    return features;
-}
-
 /* Marks the materials of shapes, and all that their mixes lead to. */
 static bool *materials_used(const Scene *scene, Error *error) {
     bool *used = memory_zeroed(scene->materials.count, sizeof *used, error);
@@ -202,11 +184,4 @@ uint32_t material_class(const Material *material) {
     default:
         return MATERIAL_CLASS_OTHER;
     }
-}
-
-Features input_features(const Scene *scene, Input input) {
-    if (texture_needs_graph(scene, input.texture)) {
-        return FEATURE_TEXTURE_GRAPHS;
-    }
-    return input.texture == NO_INDEX ? 0 : FEATURE_TEXTURE_SLOTS;
 }

@@ -23,6 +23,3 @@ enum {
 
 /* Materials of one class run much the same code, so paths are sorted by it. */
 uint32_t material_class(const Material *material);
-
-/* What `input_rgb_at` needs for an input that belongs to no material, such as alpha or emission. */
-Features input_features(const Scene *scene, Input input);

@@ -64,4 +64,6 @@ typedef struct TreeInstance {
     Affine to_object, to_world;
     uint32_t root;
     uint32_t label; /* In the object layer, or 0 to leave that to its surfaces. */
+    /* The light that stands for its object's lights; NO_INDEX if they are the world's own. */
+    uint32_t light;
 } TreeInstance;

@@ -106,15 +106,19 @@ INLINE SurfaceHit surface_on_triangle(Features features, const SceneView *scene,
     return hit;
 }
 
+/* How far off `affine_point` may put a point. */
+INLINE float transform_rounding(const Affine *m, Vec3 point) {
+    const Vec3 terms =
+        vec3_combine(vec3_abs(m->x), vec3_abs(m->y), vec3_abs(m->z), vec3_abs(point));
+    return ROUNDING_MARGIN * vec3_largest(vec3_add(terms, vec3_abs(m->origin)));
+}
+
 /* Carries a hit from an inner space to the one round it. */
 INLINE void surface_transform(const Affine *outwards, const Affine *inwards, SurfaceHit *hit) {
     SurfacePoint *point = &hit->point;
     const Vec3 normal = affine_normal(inwards, point->geometric_normal);
     const float stretch = inverse_sqrt(vec3_dot(normal, normal));
-    const Vec3 terms = vec3_combine(vec3_abs(outwards->x), vec3_abs(outwards->y),
-                                    vec3_abs(outwards->z), vec3_abs(point->position));
-    const float rounded = vec3_largest(vec3_add(terms, vec3_abs(outwards->origin)));
-    hit->margin = fmaf(hit->margin, stretch, ROUNDING_MARGIN * rounded);
+    hit->margin = fmaf(hit->margin, stretch, transform_rounding(outwards, point->position));
     point->position = affine_point(outwards, point->position);
     point->geometric_normal = vec3_scale(normal, stretch);
     point->shading_normal = vec3_normalize(affine_normal(inwards, point->shading_normal));
@@ -140,9 +144,25 @@ INLINE SurfaceHit surface_on_quadric(const SceneView *scene, uint32_t index, Vec
     return hit;
 }
 
+/* Objects' trees lie apart from the top tree, which a view may replace. */
+INLINE const BvhNode *tree_nodes(Features features, const SceneView *scene, uint32_t instance) {
+    return features & FEATURE_INSTANCES && instance != NO_INDEX ? scene->object_nodes
+                                                                : scene->nodes;
+}
+
+INLINE const Primitive *tree_primitives(Features features, const SceneView *scene,
+                                        uint32_t instance) {
+    return features & FEATURE_INSTANCES && instance != NO_INDEX ? scene->object_primitives
+                                                                : scene->primitives;
+}
+
+INLINE const Primitive *scene_primitive(Features features, const SceneView *scene, Hit hit) {
+    return &tree_primitives(features, scene, hit.instance)[hit.primitive];
+}
+
 /* In the world. `ray` is the one that made `hit`, which must be no miss. */
 INLINE SurfaceHit surface_at(Features features, const SceneView *scene, const Ray *ray, Hit hit) {
-    const Primitive primitive = LOAD(scene->primitives[hit.primitive]);
+    const Primitive primitive = LOAD(*scene_primitive(features, scene, hit));
     const uint32_t tag = primitive.rows[0].tag;
     const bool instanced = features & FEATURE_INSTANCES && hit.instance != NO_INDEX;
     SurfaceHit surface;

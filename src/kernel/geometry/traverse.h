@@ -186,11 +186,12 @@ INLINE void traversal_visit_node(Features features, const SceneView *scene, Trav
     if (traversal_has_node(walk)) {
         stack[walk->stack_size++] = walk->nodes;
     }
+    const BvhNode *nodes = tree_nodes(features, scene, walk->instance);
 #ifndef __CUDACC__
-    bvh_node_prefetch(&scene->nodes[index], scene->nodes, scene->primitives);
+    bvh_node_prefetch(&nodes[index], nodes, tree_primitives(features, scene, walk->instance));
 #endif
-    const NodeHits hits = bvh_node_intersect(&scene->nodes[index], walk->origin,
-                                             walk->inverse_direction, walk->hit.t);
+    const NodeHits hits =
+        bvh_node_intersect(&nodes[index], walk->origin, walk->inverse_direction, walk->hit.t);
     walk->nodes.first_child = hits.first_child;
     walk->nodes.bits =
         slots_in_visiting_order(hits.met, walk->forward_axes) | hits.occupied >> BVH_INNER_SHIFT;
@@ -228,7 +229,7 @@ INLINE void traversal_visit_primitive(Features features, const SceneView *scene,
     walk->primitives.pending = pending & (pending - 1);
 
     Hit hit = {0.0f, {0.0f, 0.0f}, walk->primitives.first + bits_count(earlier), walk->instance};
-    const PrimitiveRow *rows = scene->primitives[hit.primitive].rows;
+    const PrimitiveRow *rows = scene_primitive(features, scene, hit)->rows;
     const PrimitiveRow x = LOAD(rows[walk->shear.axis_x]);
     const PrimitiveRow y = LOAD(rows[walk->shear.axis_y]);
     const PrimitiveRow z = LOAD(rows[walk->shear.axis_z]);

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "kernel/light/light_far.h"
-#include "kernel/light/light_near.h"
-#include "kernel/light/light_tree.h"
+#include "kernel/light/light_instanced.h"
 
 INLINE const FarLight *far_light_choose(const LightView *lights, float *u) {
     float left = 1.0f - lights->near_probability;
@@ -24,11 +23,16 @@ INLINE LightSample light_sample(Features features, const SceneView *scene, Recei
     LightSample sample = light_sample_none();
     float probability = lights->near_probability;
     if (features & FEATURE_FAR_LIGHTS ? sample_choose(&u.x, probability) : probability > 0.0f) {
-        const uint32_t index = light_tree_sample(lights, receiver, &u.x, spare, &probability);
+        LightChoice choice = light_choice_begin(u.x, spare, probability);
+        const uint32_t index = light_tree_sample(lights->nodes, lights->root, receiver, &choice);
         if (index == NO_INDEX) {
             return sample;
         }
-        sample = near_light_sample(features, scene, index, receiver.position, u);
+        if (features & FEATURE_INSTANCED_LIGHTS && lights->near[index].kind == LIGHT_INSTANCE) {
+            return instanced_light_sample(scene, &lights->near[index], receiver, choice, u.y);
+        }
+        probability = choice.probability;
+        sample = near_light_sample(features, scene, index, receiver.position, vec2(choice.u, u.y));
     } else {
         const FarLight *light =
             features & FEATURE_FAR_LIGHTS ? far_light_choose(lights, &u.x) : NULL;
@@ -38,17 +42,48 @@ INLINE LightSample light_sample(Features features, const SceneView *scene, Recei
         probability = light->probability;
         sample = far_light_sample(scene, light, u);
     }
-    sample.weight = rgb_scale(sample.weight, 1.0f / probability);
-    sample.pdf *= probability;
-    return sample;
+    return light_sample_chosen(sample, probability);
 }
 
-/* The density with which `light_sample` gives a point of an emitting shape. */
-INLINE float light_pdf(Features features, const SceneView *scene, Receiver receiver,
-                       const Light *light, Vec3 position) {
+/* The light of a primitive that a ray has hit. */
+typedef struct LightHit {
+    const Light *light;
+    const TreeInstance *instance; /* NULL if the light is in the world's own space. */
+} LightHit;
+
+/* `index` is that of a triangle or quadric of `surface`, which emits. */
+INLINE LightHit light_hit_find(Features features, const SceneView *scene, const Surface *surface,
+                               uint32_t instance, uint32_t index) {
+    const bool is_instanced = features & FEATURE_INSTANCED_LIGHTS && instance != NO_INDEX &&
+                              scene->instances[instance].light != NO_INDEX;
+    const Light *lights = is_instanced ? scene->lights.object_lights : scene->lights.near;
+    const LightHit hit = {&lights[surface->light_offset + index],
+                          is_instanced ? &scene->instances[instance] : NULL};
+    return hit;
+}
+
+/* What a ray along `direction` sees of it. */
+INLINE Rgb light_radiance(Features features, const SceneView *scene, LightHit hit,
+                          const SurfaceHit *at, Vec3 direction) {
+    /* A triangle's side is told by its corners, which are in its own space. */
+    if (hit.instance && hit.light->kind == LIGHT_TRIANGLE) {
+        direction = affine_vector(&hit.instance->to_object, direction);
+    }
+    const Rgb radiance = near_light_radiance(features, scene, hit.light, at, direction);
+    return hit.instance ? rgb_scale(radiance, instance_dimming(hit.instance, hit.light,
+                                                               at->point.geometric_normal))
+                        : radiance;
+}
+
+/* The density with which `light_sample` gives a point of it. */
+INLINE float light_pdf(Features features, const SceneView *scene, Receiver receiver, LightHit hit,
+                       Vec3 position) {
     const LightView *lights = &scene->lights;
-    const float pdf = lights->near_probability *
-                      light_tree_probability(lights, receiver, light->trail) *
-                      near_light_pdf(features, scene, light, receiver.position, position);
-    return max_float(pdf, 0.0f);
+    const uint32_t trail = (hit.instance ? &lights->near[hit.instance->light] : hit.light)->trail;
+    const float chance = lights->near_probability *
+                         light_tree_probability(lights->nodes, lights->root, receiver, trail);
+    const float pdf = hit.instance
+                          ? instanced_light_pdf(scene, hit.instance, hit.light, receiver, position)
+                          : near_light_pdf(features, scene, hit.light, receiver.position, position);
+    return max_float(chance * pdf, 0.0f);
 }

@@ -16,8 +16,10 @@ OUTLINE Rgb surface_emission_tint(const SceneView *scene, SurfaceHit hit) {
     return input_rgb_at(FEATURES_ALL, &scene->shading, tint, &hit.point);
 }
 
-/* The factor on a textured light's radiance, times the chance that a ray would stop there. */
-OUTLINE Rgb light_tint_at(const SceneView *scene, const Light *light, Vec3 position) {
+/* The factor on a textured light's radiance, times the chance that a ray would stop there.
+ * `position` is in the light's own space, and `instance` is NULL if that is the world. */
+OUTLINE Rgb light_tint_at(const SceneView *scene, const Light *light, const TreeInstance *instance,
+                          Vec3 position) {
     SurfaceHit hit;
     if (light->kind == LIGHT_TRIANGLE) {
         hit = surface_on_triangle(FEATURES_ALL, scene, light->index, light->corners,
@@ -25,6 +27,9 @@ OUTLINE Rgb light_tint_at(const SceneView *scene, const Light *light, Vec3 posit
     } else {
         const Affine *to_own = &scene->quadrics[light->index].to_own;
         hit = surface_on_quadric(scene, light->index, affine_point(to_own, position));
+    }
+    if (instance) {
+        surface_transform(&instance->to_world, &instance->to_object, &hit);
     }
     const float opacity = light->flags & LIGHT_UNSEEN ? 1.0f : surface_opacity(scene, &hit);
     return rgb_scale(surface_emission_tint(scene, hit), opacity);
@@ -69,6 +74,25 @@ INLINE ShapeSample light_shape_sample(Features features, const SceneView *scene,
     return quadric_light_at(quadric, from, quadric_sample(&quadric->form, u));
 }
 
+INLINE bool light_shines_from(const Light *light, const ShapeSample *shape, Vec3 from) {
+    return light_faces(light->flags, shape->normal, vec3_sub(shape->position, from)) &&
+           shape->pdf > 0.0f && shape->pdf < INFINITY;
+}
+
+/* Before any tint. */
+INLINE LightSample light_sample_on_shape(const Light *light, const ShapeSample *shape, Vec3 from) {
+    const Vec3 offset = vec3_sub(shape->position, from);
+    /* The shadow ray's own rounding grows with its length. */
+    const float margin = fmaf(vec3_length(offset), 4.0f * ROUNDING_MARGIN, shape->margin);
+    LightSample sample;
+    sample.direction = vec3_normalize(offset);
+    sample.is_far = false;
+    sample.end = position_lift(shape->position, shape->normal, margin, vec3_negate(offset));
+    sample.weight = rgb_scale(light->strength, 1.0f / shape->pdf);
+    sample.pdf = light->flags & LIGHT_UNSEEN ? 0.0f : shape->pdf;
+    return sample;
+}
+
 INLINE LightSample near_light_sample(Features features, const SceneView *scene, uint32_t index,
                                      Vec3 from, Vec2 u) {
     const Light light = LOAD(scene->lights.near[index]);
@@ -76,21 +100,12 @@ INLINE LightSample near_light_sample(Features features, const SceneView *scene, 
         return spot_light_sample(&light, from);
     }
     const ShapeSample shape = light_shape_sample(features, scene, &light, from, u);
-    const Vec3 offset = vec3_sub(shape.position, from);
-    LightSample sample = light_sample_none();
-    if (!light_faces(light.flags, shape.normal, offset) ||
-        !(shape.pdf > 0.0f && shape.pdf < INFINITY)) {
-        return sample;
+    if (!light_shines_from(&light, &shape, from)) {
+        return light_sample_none();
     }
-    /* The shadow ray's own rounding grows with its length. */
-    const float margin = fmaf(vec3_length(offset), 4.0f * ROUNDING_MARGIN, shape.margin);
-    sample.direction = vec3_normalize(offset);
-    sample.is_far = false;
-    sample.end = position_lift(shape.position, shape.normal, margin, vec3_negate(offset));
-    sample.weight = rgb_scale(light.strength, 1.0f / shape.pdf);
-    sample.pdf = light.flags & LIGHT_UNSEEN ? 0.0f : shape.pdf;
+    LightSample sample = light_sample_on_shape(&light, &shape, from);
     if (features & FEATURE_TEXTURED_LIGHTS && light.flags & LIGHT_TEXTURED) {
-        const Rgb tint = light_tint_at(scene, &scene->lights.near[index], shape.position);
+        const Rgb tint = light_tint_at(scene, &scene->lights.near[index], NULL, shape.position);
         sample.weight = rgb_mul(sample.weight, tint);
     }
     return sample;

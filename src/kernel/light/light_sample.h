@@ -18,6 +18,13 @@ INLINE LightSample light_sample_none(void) {
     return none;
 }
 
+/* Allows for the chance with which its light was chosen. */
+INLINE LightSample light_sample_chosen(LightSample sample, float probability) {
+    sample.weight = rgb_scale(sample.weight, 1.0f / probability);
+    sample.pdf *= probability;
+    return sample;
+}
+
 /* Veach's power heuristic for the strategy that was used. A density of 0 for it is a delta. */
 INLINE float mis_weight(float used_pdf, float other_pdf) {
     return used_pdf > 0.0f ? 1.0f / (1.0f + square(other_pdf / used_pdf)) : 1.0f;

@@ -48,40 +48,53 @@ INLINE float light_node_split(const LightNode *node, Receiver receiver) {
     return second > 0.0f ? first / (first + second) : first > 0.0f ? 1.0f : NAN;
 }
 
-/* Returns a light, or NO_INDEX, and scales `probability` by the chance of it. `u` is left fit for
- * reuse; once choices have worn out its digits, it is replaced by `spare`. */
-INLINE uint32_t light_tree_sample(const LightView *lights, Receiver receiver, float *u, Vec2 spare,
-                                  float *probability) {
-    uint32_t child = lights->root;
-    float worn_out = 0x1p-10f;
+/* A run of random choices. `u` is left fit for reuse; once choices have worn out its digits, it is
+ * replaced by one of `spare`. */
+typedef struct LightChoice {
+    float u;
+    Vec2 spare;
+    float probability; /* Of the choices so far. */
+    float worn_out;    /* The probability at which that happens next. */
+} LightChoice;
+
+INLINE LightChoice light_choice_begin(float u, Vec2 spare, float probability) {
+    const LightChoice choice = {u, spare, probability, 0x1p-10f};
+    return choice;
+}
+
+/* Returns a light, or NO_INDEX. */
+INLINE uint32_t light_tree_sample(const LightNode *nodes, uint32_t root, Receiver receiver,
+                                  LightChoice *choice) {
+    uint32_t child = root;
     while (child < LIGHT_TWINS) {
-        const LightNode node = LOAD(lights->nodes[child]);
+        const LightNode node = LOAD(nodes[child]);
         const float split = light_node_split(&node, receiver);
         if (!(split >= 0.0f)) {
             return NO_INDEX;
         }
-        const bool first = sample_choose(u, split);
-        *probability *= first ? split : 1.0f - split;
+        const bool first = sample_choose(&choice->u, split);
+        choice->probability *= first ? split : 1.0f - split;
         child = first ? node.sides[0].child : node.sides[1].child;
-        if (*probability < worn_out) {
-            *u = spare.x;
-            spare.x = spare.y;
-            worn_out = worn_out < 0x1p-10f ? 0.0f : 0x1p-22f;
+        if (choice->probability < choice->worn_out) {
+            choice->u = choice->spare.x;
+            choice->spare.x = choice->spare.y;
+            choice->worn_out = choice->worn_out < 0x1p-10f ? 0.0f : 0x1p-22f;
         }
     }
     if (child & LIGHT_TWINS) {
-        const LightCluster *twins = lights->nodes[child & ~LIGHT_TWINS].sides;
-        *probability *= 0.5f;
-        child = twins[sample_choose(u, 0.5f) ? 0 : 1].child;
+        const LightCluster *twins = nodes[child & ~LIGHT_TWINS].sides;
+        choice->probability *= 0.5f;
+        child = twins[sample_choose(&choice->u, 0.5f) ? 0 : 1].child;
     }
     return child & ~LIGHT_LEAF;
 }
 
-INLINE float light_tree_probability(const LightView *lights, Receiver receiver, uint32_t trail) {
+INLINE float light_tree_probability(const LightNode *nodes, uint32_t root, Receiver receiver,
+                                    uint32_t trail) {
     float probability = 1.0f;
-    uint32_t child = lights->root;
+    uint32_t child = root;
     for (; child < LIGHT_TWINS; trail >>= 1) {
-        const LightNode node = LOAD(lights->nodes[child]);
+        const LightNode node = LOAD(nodes[child]);
         const float split = light_node_split(&node, receiver);
         probability *= trail & 1 ? 1.0f - split : split;
         child = trail & 1 ? node.sides[1].child : node.sides[0].child;

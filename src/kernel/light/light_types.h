@@ -7,8 +7,9 @@
 typedef enum LightKind {
     LIGHT_TRIANGLE,
     LIGHT_QUADRIC,
-    LIGHT_SPHERE, /* A whole, round quadric that emits outwards: sampled by the cone it fills. */
-    LIGHT_SPOT,   /* A point light is a spot whose cone is the whole sphere. */
+    LIGHT_SPHERE,   /* A whole, round quadric that emits outwards: sampled by the cone it fills. */
+    LIGHT_SPOT,     /* A point light is a spot whose cone is the whole sphere. */
+    LIGHT_INSTANCE, /* All the lights of an instance's object, which have a tree of their own. */
 } LightKind;
 
 enum {
@@ -17,6 +18,7 @@ enum {
     LIGHT_TEXTURED = 1 << 2, /* Its surface has an emission texture or alpha. */
     LIGHT_UNSEEN = 1 << 3,   /* No ray can hit it. */
     LIGHT_SQUARED_FALLOFF = 1 << 4,
+    LIGHT_FIXED_POWER = 1 << 5, /* An instance that enlarges it makes it dimmer. */
 };
 
 typedef struct SphereLight {
@@ -33,12 +35,13 @@ typedef struct Light {
     alignas(16) Rgb strength; /* Radiance, or a spot's intensity. */
     uint32_t flags;
     LightKind kind;
-    uint32_t index; /* Of its triangle or quadric. */
+    uint32_t index; /* Of its triangle, quadric or instance. */
     uint32_t trail; /* The turns from the tree's root to it, first in the lowest bit. */
     union {
         Vec3 corners[3];
         SphereLight sphere;
         SpotLight spot;
+        uint32_t root; /* Of an instance's tree, in `object_nodes`. */
     };
 } Light;
 

@@ -30,9 +30,9 @@ INLINE void path_add_light(const PathContext *context, Path *path, Rgb radiance)
 }
 
 INLINE void path_hit_light(Features features, const PathContext *context, Path *path,
-                           const Light *light, const SurfaceHit *hit) {
+                           LightHit light, const SurfaceHit *hit) {
     const SceneView *scene = context->scene;
-    Rgb radiance = near_light_radiance(features, scene, light, hit, path->ray.direction);
+    Rgb radiance = light_radiance(features, scene, light, hit, path->ray.direction);
     if (rgb_is_black(radiance)) {
         return;
     }

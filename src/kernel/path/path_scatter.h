@@ -184,7 +184,7 @@ INLINE bool path_fly(Features features, const PathContext *context, Path *path, 
 INLINE bool path_land(Features features, const PathContext *context, Path *path,
                       const Sampler *sampler, Hit hit, Scatterer *at) {
     const SceneView *scene = context->scene;
-    const uint32_t tag = scene->primitives[hit.primitive].rows[0].tag;
+    const uint32_t tag = scene_primitive(features, scene, hit)->rows[0].tag;
     const SurfaceHit landing = surface_at(features, scene, &path->ray, hit);
     at->surface = &scene->surfaces[landing.surface];
     at->position = landing.point.position;
@@ -192,7 +192,8 @@ INLINE bool path_land(Features features, const PathContext *context, Path *path,
     at->margin = landing.margin;
     at->g = 0.0f;
     if (at->surface->flags & SURFACE_EMITS) {
-        const Light *light = &scene->lights.near[at->surface->light_offset + tag_index(tag)];
+        const LightHit light =
+            light_hit_find(features, scene, at->surface, hit.instance, tag_index(tag));
         path_hit_light(features, context, path, light, &landing);
     }
     if (tag_is_boundary(features, tag)) {

@@ -12,7 +12,7 @@ INLINE void path_trace_shadow(Features features, const SceneView *scene, Path *p
             path_add_shadow(features, scene, path, shadow.light, ray_length(shadow.ray));
             return;
         }
-        if (!tag_is_boundary(features, scene->primitives[hit.primitive].rows[0].tag)) {
+        if (!tag_is_boundary(features, scene_primitive(features, scene, hit)->rows[0].tag)) {
             return;
         }
         shadow = shadow_cross(scene, shadow, hit);

@@ -1,0 +1,4 @@
+foreach(name scene_parts movable_world)
+  tessera_test(${name})
+  target_link_libraries(test_${name} PRIVATE transport_world)
+endforeach()
