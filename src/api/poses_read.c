@@ -2,6 +2,7 @@
 #include <strings.h>
 
 #include "api/poses.h"
+#include "base/input_file.h"
 #include "base/json.h"
 #include "scene/scene_limits.h"
 
@@ -223,7 +224,12 @@ static bool frames_read(const json_t *file, Place place, const TesseraViewDesc *
 bool poses_read(const TesseraSequenceDesc *sequence, const TesseraViewDesc *view, GivenPoses *poses,
                 Error *error) {
     const Place place = {sequence->poses_path, 0};
-    json_t *file = json_file_read(place.file, error);
+    Bytes bytes;
+    if (!input_file_read(place.file, &bytes, error)) {
+        return false;
+    }
+    json_t *file = json_file_parse_foreign(place.file, bytes.data, bytes.size, error);
+    free(bytes.data);
     if (!file) {
         return false;
     }

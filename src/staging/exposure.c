@@ -12,23 +12,29 @@
 #define DIMMEST_GLOW 0.1f         /* From here to 1, such surfaces are shown as they are. */
 #define BRIGHTEST_BACKGROUND 0.9f /* For its median. */
 #define STUDIO_MOST_GAIN 1.25f    /* Dark metal reads as poor light, and the studio's is known. */
+#define MOST_OVER_CARD 2.5f /* Surfaces that ask for more gain than this reflect the light away.   \
+                             */
 #define MOST_STOPS 40.0f
 
-/* What a sample reads on one meter, or 0 if that meter ignores it. */
-typedef float (*Meter)(const ExposureSample *sample);
+/* What a sample reads on one sensor, or 0 if that sensor ignores it. */
+typedef float (*Sensor)(const ExposureSample *sample);
 
-static float meter_incident(const ExposureSample *sample) {
+static float sense_incident(const ExposureSample *sample) {
     const float scattered = rgb_luminance(sample->scattered);
     const bool is_lit = sample->hit && scattered > rgb_luminance(sample->direct);
     return is_lit ? scattered / min_float(rgb_luminance(sample->albedo) + GLOSS_ALBEDO, 1.0f)
                   : 0.0f;
 }
 
-static float meter_surface(const ExposureSample *sample) {
+static float sense_card(const ExposureSample *sample) {
+    return rgb_luminance(sample->direct) <= rgb_luminance(sample->scattered) ? sample->card : 0.0f;
+}
+
+static float sense_surface(const ExposureSample *sample) {
     return sample->hit ? rgb_largest(rgb_add(sample->direct, sample->scattered)) : 0.0f;
 }
 
-static float meter_background(const ExposureSample *sample) {
+static float sense_background(const ExposureSample *sample) {
     return sample->hit ? 0.0f : rgb_luminance(sample->direct);
 }
 
@@ -43,24 +49,36 @@ static int compare_floats(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
-static Reading meter_read(Meter meter, float quantile, const ExposureSample *samples, size_t count,
-                          float *levels) {
+static Reading sensor_read(Sensor sensor, float quantile, const ExposureSample *samples,
+                           size_t count, float *levels) {
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        levels[kept] = meter(&samples[i]);
+        levels[kept] = sensor(&samples[i]);
         kept += isnormal(levels[kept]) && levels[kept] > 0.0f;
     }
     qsort(levels, kept, sizeof *levels, compare_floats);
     return (Reading){kept ? levels[(size_t)(quantile * (float)(kept - 1))] : 0.0f, kept};
 }
 
-static float gain_choose(Reading incident, Reading surface, Reading background,
+static Reading light_read(Sensor sensor, const ExposureSample *samples, size_t count,
+                          float *levels) {
+    const Reading bright = sensor_read(sensor, LIT_QUANTILE, samples, count, levels);
+    const Reading typical = sensor_read(sensor, 0.5f, samples, count, levels);
+    return (Reading){min_float(bright.level, LIT_MOST_CONTRAST * typical.level), bright.count};
+}
+
+static float gain_choose(Reading incident, Reading card, Reading surface, Reading background,
                          bool is_studio_lit) {
     float gain = 1.0f;
     if ((float)incident.count > LEAST_LIT_SHARE * (float)surface.count) {
         gain = LIT_WHITE / incident.level;
     } else if (surface.count > 0) {
         gain = clamp_float(surface.level, DIMMEST_GLOW, 1.0f) / surface.level;
+    }
+    /* Metal and glass show a lamp only in a highlight, and so read as darkness. */
+    if ((float)card.count > LEAST_LIT_SHARE * (float)surface.count &&
+        gain * card.level > MOST_OVER_CARD * LIT_WHITE) {
+        gain = LIT_WHITE / card.level;
     }
     /* A backdrop must not burn out, but the view through a window may. */
     if (4 * background.count <= surface.count) {
@@ -76,13 +94,12 @@ bool exposure_choose(const ExposureSample *samples, size_t count, bool is_studio
     if (!levels) {
         return false;
     }
-    Reading incident = meter_read(meter_incident, LIT_QUANTILE, samples, count, levels);
-    const Reading typical = meter_read(meter_incident, 0.5f, samples, count, levels);
-    incident.level = min_float(incident.level, LIT_MOST_CONTRAST * typical.level);
-    const Reading surface = meter_read(meter_surface, GLOW_QUANTILE, samples, count, levels);
-    const Reading background = meter_read(meter_background, 0.5f, samples, count, levels);
+    const Reading incident = light_read(sense_incident, samples, count, levels);
+    const Reading card = light_read(sense_card, samples, count, levels);
+    const Reading surface = sensor_read(sense_surface, GLOW_QUANTILE, samples, count, levels);
+    const Reading background = sensor_read(sense_background, 0.5f, samples, count, levels);
     free(levels);
-    const float exact = log2f(gain_choose(incident, surface, background, is_studio_lit));
+    const float exact = log2f(gain_choose(incident, card, surface, background, is_studio_lit));
     *stops = roundf(10.0f * clamp_float(exact, -MOST_STOPS, MOST_STOPS)) / 10.0f + 0.0f;
     return true;
 }

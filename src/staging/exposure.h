@@ -9,7 +9,9 @@ typedef struct ExposureSample {
     Rgb scattered; /* Light that left a surface or medium. */
     Rgb direct;    /* Emitters and background that the camera sees itself. */
     Rgb albedo;    /* The guide. */
-    bool hit;      /* Some ray met a surface. */
+    /* Under the file's own lights: the radiance of a white card laid on the surface. Else 0. */
+    float card;
+    bool hit; /* Some ray met a surface. */
 } ExposureSample;
 
 /* In stops, rounded to a tenth so that the printed value repeats the image. */

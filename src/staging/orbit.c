@@ -1,5 +1,6 @@
 #include "staging/orbit.h"
 
+#include "staging/lighting.h"
 #include "staging/shot.h"
 
 #define DEFAULT_ELEVATION (20 * M_PI / 180)
@@ -19,6 +20,10 @@ static double front_azimuth(const Subject *subject, const Coordinates *coordinat
     return atan2(turned.m[1][0], turned.m[0][0]);
 }
 
+static double orbit_fov(const TesseraViewDesc *view) {
+    return view->fov > 0.0f ? view->fov : DEFAULT_FOV;
+}
+
 /* The look-at's eye is the first camera of an orbit round its target. */
 static bool orbit_start_at(const Coordinates *coordinates, const double look_at[9], Orbit *orbit,
                            Error *error) {
@@ -35,8 +40,9 @@ static bool orbit_start_at(const Coordinates *coordinates, const double look_at[
 }
 
 /* From the distance at which the least ball about the centre just fits, every side fits. */
-static bool orbit_fit(const Subject *subject, const Coordinates *coordinates, double fov,
-                      bool needs_distance, Orbit *orbit, Error *error) {
+static bool orbit_fit(const Subject *subject, const Coordinates *coordinates,
+                      const TesseraViewDesc *view, bool needs_distance, Orbit *orbit,
+                      Error *error) {
     Bounds bounds;
     if (!subject_bounds(subject, &bounds, error)) {
         return false;
@@ -49,11 +55,13 @@ static bool orbit_fit(const Subject *subject, const Coordinates *coordinates, do
     }
     user_point_to_pose(coordinates, centre, orbit->centre);
     Ball ball = {.centre = bounds_centre(bounds)};
-    if (needs_distance && !subject_measure(subject, gauge_ball(&ball), error)) {
+    const Affine front = orbit_front(subject, coordinates);
+    if (needs_distance && !lighting_measure(subject, view, &front, gauge_ball(&ball), error)) {
         return false;
     }
     const double radius = ball.radius_squared > 0 ? sqrt(ball.radius_squared) : 1;
-    orbit->distance = radius * coordinates->scale / sin(atan(ORBIT_FILL * tan(fov * M_PI / 360)));
+    const double slope = ORBIT_FILL * tan(orbit_fov(view) * M_PI / 360);
+    orbit->distance = radius * coordinates->scale / sin(atan(slope));
     return true;
 }
 
@@ -61,7 +69,7 @@ bool orbit_choose(const Subject *subject, const Coordinates *coordinates,
                   const TesseraSequenceDesc *sequence, const TesseraViewDesc *view, Orbit *orbit,
                   Error *error) {
     const SceneSettings *settings = &subject->scene->settings;
-    const double fov = view->fov > 0.0f ? view->fov : DEFAULT_FOV;
+    const double fov = orbit_fov(view);
     *orbit = (Orbit){
         .kind = sequence->views,
         .count = sequence->view_count,
@@ -72,7 +80,7 @@ bool orbit_choose(const Subject *subject, const Coordinates *coordinates,
     };
     if (view->look_at
             ? !orbit_start_at(coordinates, view->look_at, orbit, error)
-            : !orbit_fit(subject, coordinates, fov, sequence->distance <= 0, orbit, error)) {
+            : !orbit_fit(subject, coordinates, view, sequence->distance <= 0, orbit, error)) {
         return false;
     }
     if (sequence->distance > 0) {

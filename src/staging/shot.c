@@ -27,6 +27,21 @@ static int frame_side(float share) {
     return (int)clamp_float(roundf(share * MODEL_LONGER_SIDE), 1.0f, MODEL_LONGER_SIDE);
 }
 
+/* A frame of another shape than `aspect` shows more, and never stretches or crops. */
+static void window_fit(float aspect, const SceneSettings *settings, SceneCamera *camera) {
+    const float width = (float)settings->width, height = (float)settings->height;
+    /* Half a pixel is only the rounding of a size or an aspect. */
+    const bool is_narrower = aspect * height > width + 0.5f;
+    if (!camera->has_window && !(camera->vertical_fov && is_narrower)) {
+        return;
+    }
+    const float half_height = camera->has_window ? camera->window[3] : 1.0f;
+    const float right = is_narrower ? half_height * aspect : half_height * width / height;
+    const float top = is_narrower ? right * height / width : half_height;
+    memcpy(camera->window, (float[]){-right, right, -top, top}, sizeof camera->window);
+    camera->has_window = true;
+}
+
 static void frame_choose(const Scene *scene, const TesseraViewDesc *view, Shot *shot) {
     SceneSettings *settings = &shot->settings;
     SceneCamera *camera = &shot->camera;
@@ -37,10 +52,8 @@ static void frame_choose(const Scene *scene, const TesseraViewDesc *view, Shot *
         settings->width = frame_side(camera->aspect);
         settings->height = frame_side(1.0f / camera->aspect);
     }
-    if (scene->is_model && camera->has_window) {
-        /* A frame of another shape shows more or less at the sides, and never stretches. */
-        camera->window[1] = camera->window[3] * (float)settings->width / (float)settings->height;
-        camera->window[0] = -camera->window[1];
+    if (scene->is_model) {
+        window_fit(view->width > 0 ? camera->aspect : 0.0f, settings, camera);
     }
 }
 
@@ -109,7 +122,7 @@ bool shot_choose(const Subject *subject, const Coordinates *coordinates,
     shot->chose_fov = lacks_camera && view->fov <= 0.0f;
     shot->chose_look_at = lacks_camera && !view->look_at;
     if (shot->chose_look_at) {
-        return shot_frame(subject, coordinates, distance, shot, error) &&
+        return shot_frame(subject, coordinates, view, distance, shot, error) &&
                shot_aim(scene, coordinates, shot->look_at, distance, shot, error);
     }
     return !view->look_at || shot_aim(scene, coordinates, view->look_at, distance, shot, error);

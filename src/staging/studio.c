@@ -43,6 +43,10 @@ static Frame panel_frame(const Panel *panel) {
     return (Frame){across, vec3_cross(towards, across), towards};
 }
 
+Vec3 studio_key(void) {
+    return panel_frame(&PANELS[0]).z;
+}
+
 static float panel_coverage(const Panel *panel, Vec3 local) {
     const Vec2 edge = vec2(panel->half_size.x * local.z, panel->half_size.y * local.z);
     if (fabsf(local.x) >= edge.x || fabsf(local.y) >= edge.y) {

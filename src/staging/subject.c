@@ -60,7 +60,9 @@ static bool times_choose(Subject *subject, const TesseraWorldDesc *world,
 
 static bool subject_survey(Subject *subject, Error *error) {
     Bounds bounds = bounds_empty();
-    return subject_measure(subject, gauge_loose_bounds(&bounds), error) &&
+    const bool must_touch = subject->floor == TESSERA_FLOOR_SHADOW;
+    const Gauge gauge = must_touch ? gauge_tight_bounds(&bounds) : gauge_loose_bounds(&bounds);
+    return subject_measure(subject, gauge, error) &&
            survey_make(subject_scene(subject), bounds, &subject->survey, error);
 }
 
@@ -159,32 +161,41 @@ static void *items_copy(const void *items, size_t count, size_t size, Error *err
     return copy && count > 0 ? memcpy(copy, items, count * size) : copy;
 }
 
-static bool floor_mesh(Mesh *mesh, Error *error) {
+static bool floor_mesh(bool has_uvs, Mesh *mesh, Error *error) {
     static const Vec3 CORNERS[] = {{-1, 0, -1}, {-1, 0, 1}, {1, 0, 1}, {1, 0, -1}};
     static const uint32_t INDICES[] = {0, 1, 2, 0, 2, 3};
     *mesh = (Mesh){.triangle_count = COUNT_OF(INDICES) / 3,
                    .vertex_count = COUNT_OF(CORNERS),
                    .indices = items_copy(INDICES, 1, sizeof INDICES, error),
                    .positions = items_copy(CORNERS, 1, sizeof CORNERS, error)};
-    return mesh->positions && mesh->indices;
+    mesh->uvs = has_uvs ? memory_zeroed(COUNT_OF(CORNERS), sizeof *mesh->uvs, error) : NULL;
+    for (size_t i = 0; mesh->uvs && i < COUNT_OF(CORNERS); i++) {
+        mesh->uvs[i] = vec2(FLOOR_HALF_SIDE * CORNERS[i].x, FLOOR_HALF_SIDE * CORNERS[i].z);
+    }
+    return mesh->positions && mesh->indices && (mesh->uvs || !has_uvs);
+}
+
+Vec3 subject_floor_centre(const Subject *subject, Vec3 up) {
+    const Survey *survey = &subject->survey;
+    const float drop =
+        0.5f * fabsf(vec3_dot(bounds_size(survey->bounds), up)) + FLOOR_GAP * survey->radius;
+    return vec3_madd(up, -drop, bounds_centre(survey->bounds));
 }
 
 bool subject_add_floor(const Subject *subject, const Affine *upright, Scene *scene, Error *error) {
-    const Survey *survey = &subject->survey;
-    const float drop = 0.5f * fabsf(vec3_dot(bounds_size(survey->bounds), upright->y)) +
-                       FLOOR_GAP * survey->radius;
-    const double half_side = FLOOR_HALF_SIDE * survey->radius;
+    const double half_side = FLOOR_HALF_SIDE * subject->survey.radius;
     Material material = material_default(MATERIAL_DIFFUSE);
     material.colour = input_float(FLOOR_REFLECTANCE);
     Shape shape = shape_default();
     shape.transform = matrix_to_affine(matrix_multiply(
         matrix_from_affine(upright), matrix_scaling(half_side, half_side, half_side)));
-    shape.transform.origin = vec3_madd(upright->y, -drop, bounds_centre(survey->bounds));
+    shape.transform.origin = subject_floor_centre(subject, upright->y);
+    shape.shadow_floor = subject->floor == TESSERA_FLOOR_SHADOW;
     shape.mesh = (uint32_t)scene->meshes.count;
     shape.material = (uint32_t)scene->materials.count;
     shape.label = (uint32_t)scene->label_names.count + 1;
     return array_push(&scene->meshes, (Mesh){0}, error) &&
-           floor_mesh(&scene->meshes.items[shape.mesh], error) &&
+           floor_mesh(shape.shadow_floor, &scene->meshes.items[shape.mesh], error) &&
            array_push(&scene->materials, material, error) &&
            array_push(&scene->shapes, shape, error);
 }

@@ -51,5 +51,8 @@ bool subject_keeps(const Subject *subject, const LightSource *source);
 World *subject_compile(const Subject *subject, const Scene *posed, const Affine *upright,
                        const World *sibling, Error *error);
 
+/* The point of the floor under the centre of the bounds. */
+Vec3 subject_floor_centre(const Subject *subject, Vec3 up);
+
 /* Appends the floor's mesh, material and shape. */
 bool subject_add_floor(const Subject *subject, const Affine *upright, Scene *scene, Error *error);

@@ -13,6 +13,66 @@ enum {
     BOX_CORNERS = 8,
 };
 
+static bool image_is_clear(const TextureImage *image) {
+    if (image->format != TEXEL_RGBA8 && image->format != TEXEL_RGBA_FLOAT) {
+        return false;
+    }
+    const uint8_t *bytes = image->texels;
+    const float *floats = image->texels;
+    for (size_t i = 3; i < 4 * (size_t)image->width * image->height; i += 4) {
+        if (image->format == TEXEL_RGBA8 ? bytes[i] > 0 : floats[i] > 0.0f) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Finds the shapes that no ray can hit. It looks through each image at most once. */
+typedef struct Sieve {
+    const Scene *scene;
+    enum {
+        IMAGE_UNSEEN,
+        IMAGE_CLEAR,
+        IMAGE_SHOWS
+    } * images;
+} Sieve;
+
+static bool sieve_open(const Scene *scene, Sieve *sieve, Error *error) {
+    *sieve = (Sieve){scene, memory_zeroed(scene->images.count, sizeof *sieve->images, error)};
+    return sieve->images != NULL;
+}
+
+static bool texture_is_clear(Sieve *sieve, const Texture *texture) {
+    const ImageLookup *lookup = &texture->lookup;
+    if (texture->kind != TEXTURE_IMAGE || lookup->channel != CHANNEL_ALPHA || lookup->invert) {
+        return false;
+    }
+    if (sieve->images[lookup->image] == IMAGE_UNSEEN) {
+        const bool is_clear = image_is_clear(&sieve->scene->images.items[lookup->image]);
+        sieve->images[lookup->image] = is_clear ? IMAGE_CLEAR : IMAGE_SHOWS;
+    }
+    return sieve->images[lookup->image] == IMAGE_CLEAR;
+}
+
+static bool vertices_are_clear(const Mesh *mesh) {
+    for (size_t i = 0; mesh->colours && i < mesh->vertex_count; i++) {
+        if (mesh->colours[i].alpha > 0.0f) {
+            return false;
+        }
+    }
+    return mesh->colours != NULL;
+}
+
+static bool shape_is_clear(Sieve *sieve, const Shape *shape) {
+    const Scene *scene = sieve->scene;
+    const Input *alpha = &shape->alpha;
+    return alpha->value.r <= 0.0f || alpha->value.r < shape->alpha_cutoff ||
+           (alpha->texture != NO_INDEX &&
+            texture_is_clear(sieve, &scene->textures.items[alpha->texture])) ||
+           (shape->vertex_alpha && shape->mesh != NO_INDEX &&
+            vertices_are_clear(&scene->meshes.items[shape->mesh]));
+}
+
 typedef struct Sums {
     double area, volume, lamp_power;
     double facing[3];
@@ -44,11 +104,12 @@ static void sums_add_shape(Sums *sums, const Mesh *mesh, const Shape *shape, Vec
 }
 
 /* In units of the radius. Instances are left out: they are furniture, not walls. */
-static Sums sums_of_scene(const Scene *scene, Vec3 centre, float radius) {
+static Sums sums_of_scene(Sieve *sieve, Vec3 centre, float radius) {
+    const Scene *scene = sieve->scene;
     Sums sums = {0};
     for (size_t i = 0; i < scene->shapes.count; i++) {
         const Shape *shape = &scene->shapes.items[i];
-        if (shape->object == NO_INDEX && shape->mesh != NO_INDEX) {
+        if (shape->object == NO_INDEX && shape->mesh != NO_INDEX && !shape_is_clear(sieve, shape)) {
             sums_add_shape(&sums, &scene->meshes.items[shape->mesh], shape, centre, radius);
         }
     }
@@ -67,7 +128,12 @@ bool survey_make(const Scene *scene, Bounds bounds, Survey *survey, Error *error
     }
     survey->radius = isnormal(radius) ? radius : 1.0f;
 
-    const Sums sums = sums_of_scene(scene, bounds_centre(survey->bounds), survey->radius);
+    Sieve sieve;
+    if (!sieve_open(scene, &sieve, error)) {
+        return false;
+    }
+    const Sums sums = sums_of_scene(&sieve, bounds_centre(survey->bounds), survey->radius);
+    free(sieve.images);
     const Bounds box = {.high = vec3_scale(size, 1.0f / survey->radius)};
     if (sums.area > 0) {
         survey->facing =
@@ -138,7 +204,8 @@ static void gauge_instance(const Gauge *gauge, const Scene *scene, const Instanc
 bool gauge_run(const Gauge *gauge, const Scene *scene, Error *error) {
     ObjectOutline *objects = memory_zeroed(scene->object_count, sizeof *objects, error);
     uint32_t *next_shapes = memory_zeroed(scene->shapes.count, sizeof *next_shapes, error);
-    if (!objects || !next_shapes) {
+    Sieve sieve;
+    if (!objects || !next_shapes || !sieve_open(scene, &sieve, error)) {
         free(objects);
         free(next_shapes);
         return false;
@@ -148,6 +215,9 @@ bool gauge_run(const Gauge *gauge, const Scene *scene, Error *error) {
     }
     for (uint32_t i = 0; i < scene->shapes.count; i++) {
         const Shape *shape = &scene->shapes.items[i];
+        if (shape_is_clear(&sieve, shape)) {
+            continue;
+        }
         if (shape->object == NO_INDEX) {
             gauge_shape(gauge, scene, shape, &shape->transform);
         } else {
@@ -162,6 +232,7 @@ bool gauge_run(const Gauge *gauge, const Scene *scene, Error *error) {
     }
     free(objects);
     free(next_shapes);
+    free(sieve.images);
     return true;
 }
 
@@ -208,4 +279,23 @@ static bool ball_could_change(const void *state, const Vec3 corners[BOX_CORNERS]
 
 Gauge gauge_ball(Ball *ball) {
     return (Gauge){ball_take, ball_could_change, ball};
+}
+
+static Vec3 shadow_of(const ShadowCast *cast, Vec3 point) {
+    const float height = vec3_dot(vec3_sub(point, cast->floor), cast->up);
+    return vec3_madd(cast->fall, height, point);
+}
+
+static void shadow_take(void *state, const Vec3 *points, size_t count) {
+    const ShadowCast *cast = state;
+    Vec3 shadows[RUN_POINTS];
+    for (size_t i = 0; i < count; i++) {
+        shadows[i] = shadow_of(cast, points[i]);
+    }
+    cast->gauge.take(cast->gauge.state, points, count);
+    cast->gauge.take(cast->gauge.state, shadows, count);
+}
+
+Gauge gauge_with_shadow(ShadowCast *cast) {
+    return (Gauge){.take = shadow_take, .state = cast};
 }

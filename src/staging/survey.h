@@ -24,7 +24,7 @@ typedef struct Gauge {
     void *state;
 } Gauge;
 
-/* A quadric counts as the box round it. */
+/* A wholly transparent shape does not count. A quadric counts as the box round it. */
 bool gauge_run(const Gauge *gauge, const Scene *scene, Error *error);
 
 /* These grow `bounds`: by the boxes round instances, or by their very vertices. */
@@ -38,3 +38,13 @@ typedef struct Ball {
 
 /* Grows the radius. */
 Gauge gauge_ball(Ball *ball);
+
+/* Where a light throws points on the floor. */
+typedef struct ShadowCast {
+    Gauge gauge;
+    Vec3 floor, up; /* A point of the floor, and its normal. */
+    Vec3 fall;      /* From a point at a height of 1 to its shadow. */
+} ShadowCast;
+
+/* Gives `cast->gauge` each point and its shadow. */
+Gauge gauge_with_shadow(ShadowCast *cast);

@@ -51,6 +51,20 @@ static void a_hot_spot_does_not_black_out_the_rest(void **state) {
     assert_near(stops_for(lit(0.5f, 1000), 30, lit(0.5f, 0.85f), false), -3, 1e-6);
 }
 
+static ExposureSample under_card(ExposureSample sample, float card) {
+    sample.card = card;
+    return sample;
+}
+
+static void metal_under_a_lamp_does_not_burn_out_the_rest(void **state) {
+    (void)state;
+    const ExposureSample grey = under_card(lit(0.4f, 0.85f / 2), 0.85f / 2);
+    assert_near(stops_for(under_card(lit(1, 1e-4f), 0.85f / 2), 70, grey, false), 1, 1e-6);
+    /* The card changes nothing where it roughly agrees, or where a surface shows its own light. */
+    assert_near(stops_for(under_card(lit(1, 0.85f / 4), 0.85f / 2), 100, grey, false), 2, 1e-6);
+    assert_near(stops_for(under_card(glowing(0.4f), 100), 50, sky(0), false), 0, 0);
+}
+
 static void a_backdrop_does_not_burn_out(void **state) {
     (void)state;
     assert_near(stops_for(lit(0.5f, 0.01f), 30, sky(1.8f), false), -1, 1e-6);
@@ -73,6 +87,7 @@ int main(void) {
         cmocka_unit_test(dark_and_white_models_get_the_same_exposure),
         cmocka_unit_test(a_lamp_or_window_in_view_does_not_darken_a_room),
         cmocka_unit_test(a_hot_spot_does_not_black_out_the_rest),
+        cmocka_unit_test(metal_under_a_lamp_does_not_burn_out_the_rest),
         cmocka_unit_test(a_backdrop_does_not_burn_out),
         cmocka_unit_test(unlit_colours_are_shown_as_they_are),
         cmocka_unit_test(a_black_frame_is_left_alone),

@@ -1,4 +1,5 @@
 /* Default cameras and lights, and the overrides, on glTF and pbrt scenes. */
+#include "compile/world.h"
 #include "models/document.h"
 
 #define PBRT_LOOKING(look_at)                                                                      \
@@ -58,6 +59,65 @@ static void a_model_fills_the_frame_at_any_size_and_place(void **state) {
         stage_apply((StagingOptions){.width = FRAMES[i % 2][0], .height = FRAMES[i % 2][1]});
         assert_near(frame_reach(), 0.86, 0.01);
         assert_true(stage.staging.camera.to_world.z.y < 0.0f);
+    }
+}
+
+static void a_wholly_transparent_mesh_is_not_framed(void **state) {
+    (void)state;
+    static const struct {
+        const char *material;
+        bool has_clear_vertices, is_framed;
+    } CASES[] = {
+        {"{'alphaMode': 'BLEND', 'pbrMetallicRoughness': {'baseColorFactor': [1, 1, 1, 0]}}", false,
+         false},
+        {"{'alphaMode': 'MASK', 'pbrMetallicRoughness': {'baseColorFactor': [1, 1, 1, 0.4]}}",
+         false, false},
+        {"{'alphaMode': 'BLEND', 'pbrMetallicRoughness': {'baseColorTexture': {'index': 1}}}",
+         false, false},
+        {"{'alphaMode': 'BLEND', 'pbrMetallicRoughness': {'baseColorTexture': {'index': 0}}}",
+         false, true},
+        {"{'alphaMode': 'BLEND', 'pbrMetallicRoughness': {'baseColorFactor': [1, 1, 1, 0.01]}}",
+         false, true},
+        {"{'pbrMetallicRoughness': {'baseColorFactor': [1, 1, 1, 0]}}", false, true},
+        {"{'alphaMode': 'BLEND'}", true, false},
+    };
+    document_add_texture();
+    picture_write("clear.tga", 1, 1, (const uint8_t[][4]){{9, 9, 9, 0}});
+    document_set("images/1/uri", "'clear.tga'");
+    document_set("textures/1/source", "1");
+    document_set("meshes/1/primitives/0",
+                 "{'attributes': {'POSITION': 0, 'TEXCOORD_0': 1}, 'material': 1}");
+    document_set("nodes/1", "{'mesh': 1, 'scale': [50, 50, 50]}");
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        document_set("materials/1", CASES[i].material);
+        if (CASES[i].has_clear_vertices) {
+            document_add("meshes/1/primitives/0/attributes/COLOR_0", F32, "VEC4", 3,
+                         (float[12]){0});
+        }
+        document_load();
+        stage_apply((StagingOptions){0});
+        assert_int_equal(stage.staging.camera.to_world.origin.z > 50, CASES[i].is_framed);
+    }
+}
+
+static void a_narrow_frame_holds_all_that_the_camera_sees(void **state) {
+    (void)state;
+    document_set("cameras",
+                 "[{'type': 'perspective', 'perspective': {'yfov': 1.5707963, 'aspectRatio': 2}},"
+                 " {'type': 'orthographic', 'orthographic': {'xmag': 2, 'ymag': 1}}]");
+    document_set("nodes", "[{'camera': 0}, {'camera': 1}]");
+    static const struct {
+        int width;
+        float right, top;
+    } FRAMES[] = {{50, 2, 4}, {200, 2, 1}, {300, 3, 1}};
+    for (size_t i = 0; i < 2 * COUNT_OF(FRAMES); i++) {
+        document_load();
+        stage_apply((StagingOptions){
+            .camera = i % 2 ? "1" : "0", .width = FRAMES[i / 2].width, .height = 100});
+        const Camera camera =
+            trace_settings_make(&stage.scene.settings, &stage.staging.camera).camera;
+        assert_near(camera.screen_corner.x, -FRAMES[i / 2].right, 1e-5);
+        assert_near(camera.screen_corner.y, FRAMES[i / 2].top, 1e-5);
     }
 }
 
@@ -265,6 +325,8 @@ static void options_that_cannot_be_met_are_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         document_test(a_model_fills_the_frame_at_any_size_and_place),
+        document_test(a_wholly_transparent_mesh_is_not_framed),
+        document_test(a_narrow_frame_holds_all_that_the_camera_sees),
         document_test(a_sheet_is_seen_from_its_front),
         document_test(a_room_is_seen_through_its_open_side_by_its_own_lamp),
         document_test(the_printed_flags_repeat_the_defaults),
