@@ -14,6 +14,9 @@ endmacro()
 need_library(STB stb libstb-dev)
 need_library(DEFLATE libdeflate libdeflate-dev)
 need_library(DRACO draco libdraco-dev)
+need_library(JPEG libjpeg libjpeg-dev)
+need_library(TIFF libtiff-4>=4.5 libtiff-dev)
+need_library(WEBP libwebp libwebp-dev)
 need_library(JANSSON jansson libjansson-dev)
 need_library(KISSFFT kissfft-float libkissfft-dev)
 find_library(MESHOPTIMIZER_LIBRARY meshoptimizer)
@@ -28,7 +31,7 @@ endif()
 
 execute_process(COMMAND ${PKG_CONFIG_EXECUTABLE} --modversion OpenEXR
                 OUTPUT_VARIABLE openexr_version OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-pkg_check_modules(OPENEXR QUIET OpenEXR>=3.1)
+pkg_check_modules(OPENEXR QUIET IMPORTED_TARGET GLOBAL OpenEXR>=3.1)
 if(NOT OPENEXR_FOUND AND openexr_version)
   message(FATAL_ERROR
     "tessera needs OpenEXR 3.1 or later, and this system has ${openexr_version}, as Ubuntu 22.04 "

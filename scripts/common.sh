@@ -48,8 +48,9 @@ require_openexr() {
 install_build_packages() {
     require_openexr
     install_packages build-essential cmake file git groff-base ninja-build pkg-config python3 \
-        libassimp-dev libcmocka-dev libdeflate-dev libdraco-dev libjansson-dev libkissfft-dev \
-        libmeshoptimizer-dev libopenexr-dev libopenmpi-dev libstb-dev openmpi-bin zlib1g-dev
+        libassimp-dev libcmocka-dev libdeflate-dev libdraco-dev libjansson-dev libjpeg-dev \
+        libkissfft-dev libmeshoptimizer-dev libopenexr-dev libopenmpi-dev libstb-dev libtiff-dev \
+        libwebp-dev openmpi-bin zlib1g-dev
 }
 
 # configure FOLDER [CMAKE_OPTION...]. A folder that exists keeps its generator.

@@ -1,237 +1,268 @@
-/* Reads scanline and tiled EXR files from memory. */
-#include <openexr.h>
+/* Reads scanline and tiled EXR files from memory, in parallel bands of rows. */
 #include <string.h>
 
 #include "base/memory.h"
-#include "image/exr.h"
+#include "base/parallel.h"
+#include "image/exr_layers.h"
+#include "image/exr_rows.h"
+#include "image/primaries.h"
 
 enum {
-    ABSENT = -1,
-    NAME_SIZE = 256,
+    BAND_ROWS = 256 /* A multiple of the rows that any method compresses together. */
 };
-
-typedef struct ExrReader {
-    const char *bytes;
-    size_t size;
-    Error *error;
-    exr_context_t context;
-    exr_attr_box2i_t window;
-    int sources[4]; /* The file's channel for each of the image's. */
-    exr_decode_pipeline_t decoder;
-    ARRAY(float) planes; /* One chunk, a channel after another. */
-} ExrReader;
 
 bool exr_has_signature(const void *bytes, size_t size) {
     static const unsigned char signature[] = {0x76, 0x2f, 0x31, 0x01};
     return size >= sizeof signature && memcmp(bytes, signature, sizeof signature) == 0;
 }
 
-static int64_t read_bytes(exr_const_context_t context, void *user, void *buffer, uint64_t size,
-                          uint64_t offset, exr_stream_error_func_ptr_t report) {
-    (void)context, (void)report;
-    const ExrReader *reader = user;
-    if (offset >= reader->size) {
-        return 0;
-    }
-    const uint64_t count = size < reader->size - offset ? size : reader->size - offset;
-    memcpy(buffer, reader->bytes + offset, count);
-    return (int64_t)count;
+static Rect rect_of(exr_attr_box2i_t box) {
+    return (Rect){box.min.x, box.min.y, (int)(1LL + box.max.x - box.min.x),
+                  (int)(1LL + box.max.y - box.min.y)};
 }
 
-static int64_t query_size(exr_const_context_t context, void *user) {
-    (void)context;
-    return (int64_t)((const ExrReader *)user)->size;
+typedef struct ExrBands {
+    ExrTarget target;
+    int rows;
+} ExrBands;
+
+static bool read_band(void *context, size_t index, Error *error) {
+    const ExrBands *bands = context;
+    const int top = (int)index * bands->rows;
+    return exr_read_rows(&bands->target, top, MIN(bands->rows, bands->target.window.height - top),
+                         error);
 }
 
-/* The library would print it. Its result code becomes our error instead. */
-static void ignore_message(exr_const_context_t context, exr_result_t code, const char *message) {
-    (void)context, (void)code, (void)message;
-}
-
-static bool check(ExrReader *reader, exr_result_t result) {
-    return result == EXR_ERR_SUCCESS ||
-           error_set(
-               reader->error, result == EXR_ERR_OUT_OF_MEMORY ? STATUS_SYSTEM : STATUS_BAD_INPUT,
-               "the EXR data is damaged or cut short (%s)", exr_get_default_error_message(result));
-}
-
-static bool reader_open(ExrReader *reader) {
-    exr_context_initializer_t setup = EXR_DEFAULT_CONTEXT_INITIALIZER;
-    setup.error_handler_fn = ignore_message;
-    setup.user_data = reader;
-    setup.read_fn = read_bytes;
-    setup.size_fn = query_size;
-    setup.max_tile_width = setup.max_tile_height = IMAGE_MAX_SIDE;
-    return check(reader, exr_start_read(&reader->context, "memory", &setup));
-}
-
-/* Releasing what was only read cannot lose anything, so the results are not checked. */
-static void reader_close(ExrReader *reader) {
-    if (reader->decoder.context) {
-        (void)exr_decoding_destroy(reader->context, &reader->decoder);
-    }
-    (void)exr_finish(&reader->context);
-    array_free(&reader->planes);
-}
-
-static int find_channel(const exr_attr_chlist_t *list, const char *layer, char letter) {
-    char name[NAME_SIZE];
-    (void)snprintf(name, sizeof name, "%s%s%c", layer ? layer : "", layer ? "." : "", letter);
-    for (int i = 0; i < list->num_channels; ++i) {
-        if (strcmp(list->entries[i].name.str, name) == 0) {
-            return i;
-        }
-    }
-    return ABSENT;
-}
-
-/* Returns the number of channels that the image gets, or 0 if the file has no such layer. */
-static int choose_channels(const exr_attr_chlist_t *list, const char *layer, int sources[4]) {
-    for (int i = 0; i < 4; ++i) {
-        sources[i] = find_channel(list, layer, "RGBA"[i]);
-    }
-    if (sources[0] != ABSENT && sources[1] != ABSENT && sources[2] != ABSENT) {
-        return sources[3] == ABSENT ? 3 : 4;
-    }
-    if (list->num_channels == 1 && !layer) {
-        sources[0] = 0;
-        return 1;
-    }
-    sources[0] = sources[1] = sources[2] = find_channel(list, layer, 'Y');
-    return sources[0] == ABSENT ? 0 : sources[3] == ABSENT ? 1 : 4;
-}
-
-static bool check_supported(ExrReader *reader, const exr_attr_chlist_t *list,
-                            exr_storage_t storage) {
-    exr_compression_t compression = EXR_COMPRESSION_NONE;
-    if (!check(reader, exr_get_compression(reader->context, 0, &compression))) {
+static bool plan_bands(const ExrFile *file, int part, ExrBands *bands, Error *error) {
+    exr_storage_t storage = EXR_STORAGE_SCANLINE;
+    exr_attr_box2i_t window;
+    uint32_t tile_rows = 1;
+    if (!exr_check(exr_get_storage(file->context, part, &storage), error) ||
+        !exr_check(exr_get_data_window(file->context, part, &window), error) ||
+        (storage == EXR_STORAGE_TILED &&
+         !exr_check(exr_get_tile_descriptor(file->context, part, NULL, &tile_rows, NULL, NULL),
+                    error))) {
         return false;
     }
-    const char *feature = NULL;
-    if (compression == EXR_COMPRESSION_DWAA || compression == EXR_COMPRESSION_DWAB) {
-        feature = "DWA compression";
-    } else if (storage != EXR_STORAGE_SCANLINE && storage != EXR_STORAGE_TILED) {
-        feature = "deep pixels";
+    if (storage != EXR_STORAGE_SCANLINE && storage != EXR_STORAGE_TILED) {
+        return error_set(error, STATUS_BAD_INPUT,
+                         "deep EXR pixels cannot be read; flatten the image");
     }
-    for (int i = 0; i < list->num_channels; ++i) {
-        if (list->entries[i].x_sampling != 1 || list->entries[i].y_sampling != 1) {
-            feature = "subsampled channels";
-        }
-    }
-    return !feature ||
-           error_set(reader->error, STATUS_BAD_INPUT,
-                     "EXR files with %s cannot be read; save it as RGB with ZIP or PIZ", feature);
+    *bands = (ExrBands){{file->bytes, file->size, part, .window = rect_of(window)},
+                        (int)roundup(BAND_ROWS, MAX(tile_rows, 1))};
+    return image_check_size(1LL + window.max.x - window.min.x, 1LL + window.max.y - window.min.y,
+                            error);
 }
 
-/* Every channel is decoded, as the library's fast paths expect none to be left out. */
-static bool decode_chunk(ExrReader *reader, const exr_chunk_info_t *chunk) {
-    exr_decode_pipeline_t *decoder = &reader->decoder;
-    const size_t area = (size_t)chunk->width * (size_t)chunk->height;
-    if (!check(reader, decoder->context
-                           ? exr_decoding_update(reader->context, 0, chunk, decoder)
-                           : exr_decoding_initialize(reader->context, 0, chunk, decoder)) ||
-        !array_reserve(&reader->planes, area * (size_t)decoder->channel_count, reader->error)) {
+/* Each of `sources` that is not NULL fills one channel of a new image. */
+static bool read_channels(const ExrFile *file, int part, const ExrSource *sources, int count,
+                          ExrPicture *picture, Error *error) {
+    ExrBands bands;
+    if (!plan_bands(file, part, &bands, error)) {
         return false;
     }
-    for (int i = 0; i < decoder->channel_count; ++i) {
-        exr_coding_channel_info_t *channel = &decoder->channels[i];
-        channel->decode_to_ptr = (uint8_t *)(reader->planes.items + area * (size_t)i);
-        channel->user_data_type = EXR_PIXEL_FLOAT;
-        channel->user_bytes_per_element = sizeof(float);
-        channel->user_pixel_stride = sizeof(float);
-        channel->user_line_stride = chunk->width * (int)sizeof(float);
+    const Rect window = picture->window = bands.target.window;
+    if (!image_create(window.width, window.height, count, &picture->image, error)) {
+        return false;
     }
-    return check(reader, exr_decoding_choose_default_routines(reader->context, 0, decoder)) &&
-           check(reader, exr_decoding_run(reader->context, 0, decoder));
+    bands.target.values = picture->image.values;
+    bands.target.channel_count = count;
+    for (int i = 0; i < count; ++i) {
+        bands.target.names[i] = sources[i] ? sources[i]->name.str : NULL;
+    }
+    return parallel_try((size_t)howmany(window.height, bands.rows), read_band, &bands, error);
 }
 
-static bool read_chunk(ExrReader *reader, const exr_chunk_info_t *chunk, int left, int top,
-                       Image *image) {
-    if (chunk->width < 1 || chunk->width > image->width - left || chunk->height < 1 ||
-        chunk->height > image->height - top) {
-        return check(reader, EXR_ERR_BAD_CHUNK_LEADER);
+/* Fills the gaps between the samples that a line of `count` values has at every `step`. */
+static void interpolate(float *line, int count, int step, size_t stride) {
+    for (int i = 0; step > 1 && i < count; ++i) {
+        const int before = i - i % step;
+        const int after = step < count - before ? before + step : before;
+        line[i * stride] = lerp_float(line[before * stride], line[after * stride],
+                                      (float)(i - before) / (float)step);
     }
-    if (!decode_chunk(reader, chunk)) {
+}
+
+static void fill_subsampled(Image *image, int channel, ExrSource source) {
+    const size_t stride = (size_t)image->channels;
+    for (int y = 0; y < image->height; ++y) {
+        interpolate(image_pixel(image, 0, y) + channel, image->width, source->x_sampling, stride);
+    }
+    for (int x = 0; x < image->width; ++x) {
+        interpolate(image_pixel(image, x, 0) + channel, image->height, source->y_sampling,
+                    stride * image->width);
+    }
+}
+
+/* The file holds (R - Y) / Y, Y and (B - Y) / Y. */
+static bool chroma_to_rgb(const Primaries *primaries, Image *image, Error *error) {
+    float weights[3];
+    if (!primaries_luminances(primaries, weights, error)) {
         return false;
     }
-    const size_t area = (size_t)chunk->width * (size_t)chunk->height;
-    for (int channel = 0; channel < image->channels; ++channel) {
-        const float *value = reader->planes.items + area * (size_t)reader->sources[channel];
-        for (int y = top; y < top + chunk->height; ++y) {
-            for (int x = left; x < left + chunk->width; ++x) {
-                image_pixel(image, x, y)[channel] = *value++;
-            }
-        }
+    for (size_t pixel = 0; pixel < image_pixel_count(image); ++pixel) {
+        float *colour = image->values + pixel * (size_t)image->channels;
+        colour[0] = (colour[0] + 1.0f) * colour[1];
+        colour[2] = (colour[2] + 1.0f) * colour[1];
+        colour[1] = (colour[1] - weights[0] * colour[0] - weights[2] * colour[2]) / weights[1];
     }
     return true;
 }
 
-static bool read_scanlines(ExrReader *reader, Image *image) {
-    exr_chunk_info_t chunk = {0};
-    bool ok = true;
-    for (int y = 0; ok && y < image->height; y += chunk.height) {
-        ok = check(reader, exr_read_scanline_chunk_info(reader->context, 0,
-                                                        reader->window.min.y + y, &chunk)) &&
-             read_chunk(reader, &chunk, 0, y, image);
-    }
-    return ok;
-}
-
-static bool read_tiles(ExrReader *reader, Image *image) {
-    exr_chunk_info_t chunk = {0};
-    bool ok = true;
-    for (int y = 0, row = 0; ok && y < image->height; y += chunk.height, ++row) {
-        for (int x = 0, column = 0; ok && x < image->width; x += chunk.width, ++column) {
-            ok = check(reader,
-                       exr_read_tile_chunk_info(reader->context, 0, column, row, 0, 0, &chunk)) &&
-                 read_chunk(reader, &chunk, x, y, image);
+static bool settle_colour(const ExrFile *file, const ExrLayer *layer, ExrPicture *picture,
+                          Error *error) {
+    Image *image = &picture->image;
+    if (!layer->sources[1]) {
+        for (size_t i = 0; image->channels == 4 && i < image_value_count(image); i += 4) {
+            image->values[i + 1] = image->values[i + 2] = image->values[i];
         }
+        return true;
     }
-    return ok;
+    /* The first part's holds for those that give none. */
+    exr_attr_chromaticities_t given;
+    const bool is_given =
+        !exr_attr_get_chromaticities(file->context, layer->part, "chromaticities", &given) ||
+        !exr_attr_get_chromaticities(file->context, 0, "chromaticities", &given);
+    const Primaries primaries = is_given ? (Primaries){{given.red_x, given.red_y},
+                                                       {given.green_x, given.green_y},
+                                                       {given.blue_x, given.blue_y},
+                                                       {given.white_x, given.white_y}}
+                                         : srgb_primaries;
+    if (layer->model == EXR_MODEL_XYZ) {
+        picture->is_vector = layer->has_prefix || primaries.red[0] != cie_xyz_primaries.red[0];
+        return picture->is_vector || primaries_convert(&cie_xyz_primaries, image, error);
+    }
+    return (layer->model != EXR_MODEL_CHROMA || chroma_to_rgb(&primaries, image, error)) &&
+           primaries_convert(&primaries, image, error);
 }
 
-static bool read_image(ExrReader *reader, const char *layer, Image *image) {
-    const exr_attr_chlist_t *list = NULL;
-    exr_storage_t storage = EXR_STORAGE_SCANLINE;
-    if (!check(reader, exr_get_channels(reader->context, 0, &list)) ||
-        !check(reader, exr_get_storage(reader->context, 0, &storage)) ||
-        !check(reader, exr_get_data_window(reader->context, 0, &reader->window)) ||
-        !check_supported(reader, list, storage)) {
+static bool read_layer(const ExrFile *file, const ExrLayer *layer, ExrPicture *picture,
+                       Error *error) {
+    const int count = layer->sources[3] ? 4 : layer->sources[1] ? 3 : 1;
+    exr_attr_box2i_t frame;
+    if (!exr_check(exr_get_display_window(file->context, layer->part, &frame), error) ||
+        !read_channels(file, layer->part, layer->sources, count, picture, error)) {
         return false;
     }
-    const int channels = choose_channels(list, layer, reader->sources);
-    if (channels == 0) {
-        return error_set(reader->error, STATUS_BAD_INPUT, "has no R, G and B or Y channels%s%s",
-                         layer ? " in a layer named " : "", layer ? layer : "");
+    picture->frame = rect_of(frame);
+    memcpy(picture->layer, layer->name, sizeof picture->layer);
+    for (int i = 0; i < count; ++i) {
+        if (layer->sources[i]) {
+            fill_subsampled(&picture->image, i, layer->sources[i]);
+        }
     }
-    const long long width = 1LL + reader->window.max.x - reader->window.min.x;
-    const long long height = 1LL + reader->window.max.y - reader->window.min.y;
-    return image_check_size(width, height, reader->error) &&
-           image_create((int)width, (int)height, channels, image, reader->error) &&
-           (storage == EXR_STORAGE_TILED ? read_tiles : read_scanlines)(reader, image);
+    return settle_colour(file, layer, picture, error);
 }
 
-bool exr_decode(const void *bytes, size_t size, const char *layer, Image *image, Error *error) {
-    ExrReader reader = {.bytes = bytes, .size = size, .error = error};
-    *image = (Image){0};
-    const bool ok = reader_open(&reader) && read_image(&reader, layer, image);
-    reader_close(&reader);
+bool exr_decode(const void *bytes, size_t size, const char *layer, ExrPicture *picture,
+                Error *error) {
+    ExrFile file = {.bytes = bytes, .size = size};
+    ExrLayer chosen;
+    *picture = (ExrPicture){0};
+    const bool ok = exr_file_open(&file, error) &&
+                    exr_choose_layer(&file, layer, &chosen, &picture->layer_count, error) &&
+                    read_layer(&file, &chosen, picture, error);
+    exr_file_close(&file);
     if (!ok) {
-        image_free(image);
+        image_free(&picture->image);
     }
     return ok;
 }
 
 char *exr_decode_note(const void *bytes, size_t size, Error *error) {
-    ExrReader reader = {.bytes = bytes, .size = size, .error = error};
+    ExrFile file = {.bytes = bytes, .size = size};
     char *note = NULL;
-    if (reader_open(&reader)) {
+    if (exr_file_open(&file, error)) {
         const char *text = NULL;
         int32_t length = 0;
-        const bool found = exr_attr_get_string(reader.context, 0, EXR_NOTE_ATTRIBUTE, &length,
+        const bool found = exr_attr_get_string(file.context, 0, EXR_NOTE_ATTRIBUTE, &length,
                                                &text) == EXR_ERR_SUCCESS;
         note = string_format(error, "%.*s", length, found ? text : "");
     }
-    reader_close(&reader);
+    exr_file_close(&file);
     return note;
+}
+
+/* ---- Every channel of two files -------------------------------------------------------------- */
+
+/* Channels that a part of each file holds, a few at a time so that memory stays bounded. */
+typedef struct ChannelPairs {
+    const ExrFile *files;
+    int parts[2];
+    ExrSource sources[2][4];
+    int count;
+} ChannelPairs;
+
+static bool check_pairs_equal(const ChannelPairs *pairs, Error *error) {
+    ExrPicture read[2] = {0};
+    bool ok = true;
+    for (int i = 0; ok && i < 2; ++i) {
+        ok = read_channels(&pairs->files[i], pairs->parts[i], pairs->sources[i], pairs->count,
+                           &read[i], error);
+    }
+    const char *part = exr_part_name(&pairs->files[0], pairs->parts[0]);
+    if (ok && memcmp(&read[0].window, &read[1].window, sizeof(Rect)) != 0) {
+        ok = error_set(error, STATUS_DIFFERENT, "the data windows of the part '%s' differ", part);
+    }
+    for (size_t i = 0; ok && i < image_value_count(&read[0].image); ++i) {
+        if (float_bits(read[0].image.values[i]) != float_bits(read[1].image.values[i])) {
+            const size_t pixel = i / (size_t)pairs->count;
+            const size_t width = (size_t)read[0].image.width;
+            ok = error_set(
+                error, STATUS_DIFFERENT, "the bits of the channel %s%s%s differ at %zu,%zu", part,
+                part[0] ? "." : "", pairs->sources[0][i % (size_t)pairs->count]->name.str,
+                pixel % width, pixel / width);
+        }
+    }
+    image_free(&read[0].image);
+    image_free(&read[1].image);
+    return ok;
+}
+
+/* Both lists are in the order of their names. */
+static bool check_parts_equal(ChannelPairs pairs, Error *error) {
+    const exr_attr_chlist_t *a = exr_part_channels(&pairs.files[0], pairs.parts[0]);
+    const exr_attr_chlist_t *b = exr_part_channels(&pairs.files[1], pairs.parts[1]);
+    for (int i = 0, k = 0; i < a->num_channels && k < b->num_channels;) {
+        const int order = strcmp(a->entries[i].name.str, b->entries[k].name.str);
+        if (order == 0) {
+            pairs.sources[0][pairs.count] = &a->entries[i];
+            pairs.sources[1][pairs.count++] = &b->entries[k];
+        }
+        i += order <= 0;
+        k += order >= 0;
+        if (pairs.count == (int)COUNT_OF(pairs.sources[0])) {
+            if (!check_pairs_equal(&pairs, error)) {
+                return false;
+            }
+            pairs.count = 0;
+        }
+    }
+    return pairs.count == 0 || check_pairs_equal(&pairs, error);
+}
+
+/* The second file's part of the same name; or else, if both have as many, in the same place. */
+static int find_counterpart(const ExrFile files[2], int part) {
+    for (int other = 0; other < files[1].part_count; ++other) {
+        if (strcmp(exr_part_name(&files[0], part), exr_part_name(&files[1], other)) == 0) {
+            return other;
+        }
+    }
+    return files[0].part_count == files[1].part_count ? part : -1;
+}
+
+bool exr_check_channels_equal(const void *const bytes[2], const size_t sizes[2], Error *error) {
+    if (sizes[0] == sizes[1] && memcmp(bytes[0], bytes[1], sizes[0]) == 0) {
+        return true;
+    }
+    ExrFile files[2] = {{.bytes = bytes[0], .size = sizes[0]},
+                        {.bytes = bytes[1], .size = sizes[1]}};
+    bool ok = exr_file_open(&files[0], error) && exr_file_open(&files[1], error);
+    for (int part = 0; ok && part < files[0].part_count; ++part) {
+        const int other = find_counterpart(files, part);
+        ok = other < 0 || check_parts_equal((ChannelPairs){files, .parts = {part, other}}, error);
+    }
+    exr_file_close(&files[0]);
+    exr_file_close(&files[1]);
+    return ok;
 }

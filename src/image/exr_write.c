@@ -7,7 +7,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "image/exr.h"
+#include "image/exr_layers.h"
 
 enum {
     ZIP_LEVEL = 1, /* Noisy floats gain little from more effort. */
@@ -45,11 +45,6 @@ static int64_t write_bytes(exr_const_context_t context, void *user, const void *
     return (int64_t)size;
 }
 
-/* The library would print it. Its result code becomes our error instead. */
-static void ignore_message(exr_const_context_t context, exr_result_t code, const char *message) {
-    (void)context, (void)code, (void)message;
-}
-
 static bool list_layer(ExrWriter *writer, const ImageLayer *layer, Error *error) {
     for (int i = 0; layer->channels[i]; ++i) {
         ExrChannel channel = {.image = layer->image, .index = i};
@@ -85,7 +80,7 @@ static bool list_channels(ExrWriter *writer, const Image *image, const ImageExtr
 
 static exr_result_t write_header(ExrWriter *writer, const ImageExtras *extras) {
     exr_context_initializer_t setup = EXR_DEFAULT_CONTEXT_INITIALIZER;
-    setup.error_handler_fn = ignore_message;
+    setup.error_handler_fn = exr_ignore_message;
     setup.user_data = writer;
     setup.write_fn = write_bytes;
     setup.zip_level = ZIP_LEVEL;

@@ -1,5 +1,6 @@
 /* Reads an image file's values as it stores them. The format is told from the content: PNG, JPEG,
- * TGA, BMP, HDR, EXR or PFM. A size past the limits in image.h is refused before it is decoded. */
+ * WebP, TIFF, TGA, BMP, HDR, EXR or PFM. A size past the limits in image.h is refused before it is
+ * decoded. */
 #pragma once
 
 #include "image/image.h"
@@ -9,6 +10,10 @@ typedef enum Storage {
     STORAGE_16_BITS,
     STORAGE_FLOAT, /* Linear and premultiplied. */
 } Storage;
+
+static inline size_t storage_bytes(Storage storage) {
+    return storage == STORAGE_8_BITS ? 1 : storage == STORAGE_16_BITS ? 2 : sizeof(float);
+}
 
 typedef struct StoredImage {
     int width, height;

@@ -1,6 +1,9 @@
 #include "image/texture_file.h"
 
+#include <stdatomic.h>
+
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "image/display.h"
 #include "image/stored_image.h"
 
@@ -8,54 +11,85 @@ static size_t texel_count(const StoredImage *stored) {
     return (size_t)stored->width * (size_t)stored->height;
 }
 
-/* Finite floats with 1 or 4 channels, for the caller to free. */
-static float *widen(const StoredImage *stored, size_t channels, size_t *non_finite_count,
-                    Error *error) {
-    const size_t count = texel_count(stored);
-    float *texels = memory_aligned(count, channels * sizeof *texels, error);
-    for (size_t texel = 0; texels && texel < count; ++texel) {
+typedef struct Widening {
+    StoredImage stored;
+    size_t channels;
+    bool decodes_srgb;
+    float *texels;
+    atomic_size_t non_finite_count;
+    atomic_bool has_alpha;
+} Widening;
+
+static void widen_texels(void *context, size_t first, size_t end) {
+    Widening *job = context;
+    size_t non_finite_count = 0;
+    bool has_alpha = false;
+    for (size_t texel = first; texel < end; ++texel) {
         float rgba[4];
-        stored_image_pixel(stored, texel, rgba);
+        stored_image_pixel(&job->stored, texel, rgba);
         bool finite = true;
-        for (size_t i = 0; i < channels; ++i) {
+        for (size_t i = 0; i < 4; ++i) {
             finite &= isfinite(rgba[i]) != 0;
-            texels[texel * channels + i] = isfinite(rgba[i]) ? rgba[i] : 0.0f;
+            rgba[i] = isfinite(rgba[i]) ? rgba[i] : 0.0f;
         }
-        *non_finite_count += !finite;
+        for (size_t i = 0; i < job->channels; ++i) {
+            job->texels[texel * job->channels + i] =
+                job->decodes_srgb && i < 3 ? display_decode_srgb(rgba[i]) : rgba[i];
+        }
+        non_finite_count += !finite;
+        has_alpha |= rgba[3] < 1.0f;
     }
-    return texels;
+    job->non_finite_count += non_finite_count;
+    if (has_alpha) {
+        job->has_alpha = true;
+    }
 }
 
-static bool has_alpha(const TextureImage *image, size_t count) {
-    for (size_t i = 0; image->format == TEXEL_RGBA8 && i < count; ++i) {
-        if (((const uint8_t *)image->texels)[4 * i + 3] < UINT8_MAX) {
-            return true;
-        }
+/* Gives `file` finite floats with 1 or 4 channels in place of the job's values, and in their own
+ * memory if they fit: a large environment takes gigabytes. */
+static bool widen(Widening *job, TextureFile *file, Error *error) {
+    const StoredImage *stored = &job->stored;
+    const bool fits = stored->storage == STORAGE_FLOAT && (size_t)stored->channels == job->channels;
+    job->texels = fits ? stored->values
+                       : memory_aligned(texel_count(stored), job->channels * sizeof(float), error);
+    if (!job->texels) {
+        return false;
     }
-    for (size_t i = 0; image->format == TEXEL_RGBA_FLOAT && i < count; ++i) {
-        if (((const float *)image->texels)[4 * i + 3] < 1.0f) {
-            return true;
-        }
+    parallel_ranges(texel_count(stored), IMAGE_PARALLEL_PIXELS, widen_texels, job);
+    if (!fits) {
+        free(stored->values);
     }
-    return false;
+    file->image.texels = job->texels;
+    file->image.format = job->channels == 1 ? TEXEL_GREY_FLOAT : TEXEL_RGBA_FLOAT;
+    file->has_alpha = job->has_alpha;
+    file->non_finite_count += job->non_finite_count;
+    return true;
+}
+
+static bool bytes_have_alpha(const StoredImage *stored) {
+    const uint32_t *texels = stored->values;
+    const size_t count = stored->channels == 4 ? texel_count(stored) : 0;
+    uint32_t common = UINT32_MAX;
+#pragma omp simd reduction(& : common)
+    for (size_t i = 0; i < count; ++i) {
+        common &= texels[i];
+    }
+    return common >> 24 != UINT8_MAX;
 }
 
 /* Takes over the values of `stored`. */
 static bool texture_from_stored(StoredImage stored, TextureFile *file, Error *error) {
     const bool grey = stored.channels == 1;
-    TextureImage image = {stored.values, (uint16_t)stored.width, (uint16_t)stored.height,
-                          grey ? TEXEL_GREY8 : TEXEL_RGBA8};
-    size_t non_finite_count = 0;
-    if (stored.storage != STORAGE_8_BITS) {
-        image.format = grey ? TEXEL_GREY_FLOAT : TEXEL_RGBA_FLOAT;
-        image.texels = widen(&stored, grey ? 1 : 4, &non_finite_count, error);
+    TextureFile made = {.image = {stored.values, (uint16_t)stored.width, (uint16_t)stored.height,
+                                  grey ? TEXEL_GREY8 : TEXEL_RGBA8},
+                        .is_linear = stored.storage == STORAGE_FLOAT};
+    if (stored.storage == STORAGE_8_BITS) {
+        made.has_alpha = bytes_have_alpha(&stored);
+    } else if (!widen(&(Widening){stored, .channels = grey ? 1 : 4}, &made, error)) {
         free(stored.values);
-        if (!image.texels) {
-            return false;
-        }
+        return false;
     }
-    *file = (TextureFile){image, stored.storage == STORAGE_FLOAT,
-                          has_alpha(&image, texel_count(&stored)), non_finite_count};
+    *file = made;
     return true;
 }
 
@@ -71,34 +105,19 @@ bool texture_file_decode(const char *name, const void *bytes, size_t size, Textu
            texture_from_stored(stored, file, error);
 }
 
-static bool widen_to_rgba(TextureImage *image, Error *error) {
-    const StoredImage stored = {
-        .width = image->width,
-        .height = image->height,
-        .channels = image->format == TEXEL_RGBA8 ? 4 : 1,
-        .storage = image->format == TEXEL_GREY_FLOAT ? STORAGE_FLOAT : STORAGE_8_BITS,
-        .values = (void *)image->texels,
-    };
-    float *texels = widen(&stored, 4, &(size_t){0}, error);
-    if (!texels) {
-        return false;
-    }
-    free(stored.values);
-    image->texels = texels;
-    image->format = TEXEL_RGBA_FLOAT;
-    return true;
-}
-
 bool texture_file_linearize(TextureFile *file, Error *error) {
-    if (file->image.format != TEXEL_RGBA_FLOAT && !widen_to_rgba(&file->image, error)) {
-        return false;
+    const TextureImage *image = &file->image;
+    if (file->is_linear && image->format == TEXEL_RGBA_FLOAT) {
+        return true;
     }
-    float(*texels)[4] = (void *)file->image.texels;
-    const size_t count = (size_t)file->image.width * file->image.height;
-    for (size_t texel = 0; !file->is_linear && texel < count; ++texel) {
-        for (int i = 0; i < 3; ++i) {
-            texels[texel][i] = display_decode_srgb(texels[texel][i]);
-        }
+    const bool is_grey = image->format == TEXEL_GREY8 || image->format == TEXEL_GREY_FLOAT;
+    const bool is_bytes = image->format == TEXEL_GREY8 || image->format == TEXEL_RGBA8;
+    Widening job = {{image->width, image->height, is_grey ? 1 : 4,
+                     is_bytes ? STORAGE_8_BITS : STORAGE_FLOAT, (void *)image->texels},
+                    .channels = 4,
+                    .decodes_srgb = !file->is_linear};
+    if (!widen(&job, file, error)) {
+        return false;
     }
     file->is_linear = true;
     return true;

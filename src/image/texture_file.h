@@ -1,13 +1,13 @@
-/* Reads PNG, JPEG, TGA, BMP, HDR, EXR and PFM files as textures. Safe on several threads. */
+/* Reads the formats of stored_image.h as textures. Safe on several threads. */
 #pragma once
 
 #include "base/error.h"
 #include "kernel/texture/texture_types.h"
 
 typedef struct TextureFile {
-    TextureImage image; /* The caller frees its texels. 8 bits stay 8 bits; 16 become float. */
-    bool is_linear;     /* HDR, EXR and PFM. Other formats hold values that are still encoded. */
-    bool has_alpha;     /* Some texel is not opaque. */
+    TextureImage image;      /* The caller frees its texels. 8 bits stay 8 bits; 16 become float. */
+    bool is_linear;          /* The file holds floats. Integers are still encoded. */
+    bool has_alpha;          /* Some texel is not opaque. */
     size_t non_finite_count; /* Texels with a value that was not finite, and is now 0. */
 } TextureFile;
 

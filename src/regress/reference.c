@@ -65,10 +65,14 @@ static bool read_moments(Bytes bytes, Moments *moments, Error *error) {
         return error_set(error, STATUS_BAD_INPUT,
                          "is one render, not a statistical reference; make it again with --update");
     }
-    return exr_decode(bytes.data, bytes.size, NULL, &moments->mean, error) &&
-           exr_decode(bytes.data, bytes.size, VARIANCE_LAYER, &moments->variance, error) &&
-           (moments_are_sound(moments) ||
-            error_set(error, STATUS_BAD_INPUT, "its mean or variance is damaged"));
+    ExrPicture mean;
+    ExrPicture variance = {0};
+    const bool ok = exr_decode(bytes.data, bytes.size, NULL, &mean, error) &&
+                    exr_decode(bytes.data, bytes.size, VARIANCE_LAYER, &variance, error);
+    moments->mean = mean.image;
+    moments->variance = variance.image;
+    return ok && (moments_are_sound(moments) ||
+                  error_set(error, STATUS_BAD_INPUT, "its mean or variance is damaged"));
 }
 
 static bool decode(const char *path, Bytes bytes, CaseKind kind, Reference *reference,

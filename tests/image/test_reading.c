@@ -1,7 +1,12 @@
 /* The fixtures come from other programs' writers: see fixtures/make_fixtures.py. */
+#include <math.h>
+#include <string.h>
+#include <zlib.h>
+
 #include "base/input_file.h"
 #include "base/memory.h"
-#include "image/stored_image.h"
+#include "image/decoders.h"
+#include "image/exr.h"
 #include "image/texture_file.h"
 #include "support/support.h"
 
@@ -12,15 +17,41 @@
 typedef struct Fixture {
     const char *path;
     bool grey, alpha;
+    double loss; /* In codes of 8 bits. */
 } Fixture;
 
 static const Fixture FIXTURES[] = {
-    {FIXTURE("rgba.png"), false, true},         {FIXTURE("rgb.png"), false, false},
-    {FIXTURE("grey.png"), true, false},         {FIXTURE("grey-alpha.png"), true, true},
-    {FIXTURE("grey-palette.png"), true, false}, {FIXTURE("grey-16.png"), true, false},
-    {FIXTURE("half-piz.exr"), false, false},    {FIXTURE("half-layers.exr"), false, true},
-    {FIXTURE("float-tiled.exr"), false, true},  {FIXTURE("float-window.exr"), false, false},
-    {FIXTURE("grey.exr"), true, false},
+    {FIXTURE("rgba.png"), false, true, 0},
+    {FIXTURE("rgb.png"), false, false, 0},
+    {FIXTURE("grey.png"), true, false, 0},
+    {FIXTURE("grey-alpha.png"), true, true, 0},
+    {FIXTURE("grey-palette.png"), true, false, 0},
+    {FIXTURE("grey-16.png"), true, false, 0},
+    {FIXTURE("half-piz.exr"), false, false, 0},
+    {FIXTURE("half-layers.exr"), false, true, 0},
+    {FIXTURE("float-tiled.exr"), false, true, 0},
+    {FIXTURE("float-window.exr"), false, false, 0},
+    {FIXTURE("grey.exr"), true, false, 0},
+    {FIXTURE("dwa.exr"), false, false, 8},
+    {FIXTURE("b44.exr"), false, false, 8},
+    {FIXTURE("b44-float.exr"), false, false, 0},
+    {FIXTURE("one-layer.exr"), false, false, 0},
+    {FIXTURE("passes.exr"), false, false, 0},
+    {FIXTURE("parts.exr"), false, false, 0},
+    {FIXTURE("aces.exr"), false, false, 0.3},
+    {FIXTURE("xyz.exr"), false, false, 0.5},
+    {FIXTURE("chroma.exr"), false, false, 0.3},
+    {FIXTURE("rgba.webp"), false, true, 0},
+    {FIXTURE("rgb.jpg"), false, false, 3},
+    {FIXTURE("cmyk.jpg"), false, false, 3},
+    {FIXTURE("grey.jpg"), true, false, 2},
+    {FIXTURE("rgba.tif"), false, true, 0},
+    {FIXTURE("grey-palette.tif"), true, false, 0},
+    {FIXTURE("planes-16.tif"), false, false, 0},
+    {FIXTURE("premultiplied-16.tif"), false, true, 0},
+    {FIXTURE("float-tiled.tif"), false, false, 0},
+    {FIXTURE("grey-half.tif"), true, false, 0},
+    {FIXTURE("turned.tif"), false, false, 0},
 };
 
 static void check_pixel(const StoredImage *image, const Fixture *fixture, int x, int y) {
@@ -29,7 +60,9 @@ static void check_pixel(const StoredImage *image, const Fixture *fixture, int x,
     float rgba[4];
     stored_image_pixel(image, (size_t)y * 20 + (size_t)x, rgba);
     for (int i = 0; i < 4; ++i) {
-        assert_near(rgba[i], codes[i] / 255.0, 0x1p-12);
+        if (!(fabs(rgba[i] - codes[i] / 255.0) <= 0x1p-12 + fixture->loss / 255)) {
+            fail_msg("%s has %g at %d,%d, not %d", fixture->path, 255 * rgba[i], x, y, codes[i]);
+        }
     }
 }
 
@@ -50,7 +83,9 @@ static void every_encoding_gives_the_same_picture(void **state) {
 static void expect_refusal(const void *bytes, size_t size, const char *cause) {
     StoredImage image;
     Error error;
-    assert_false(stored_image_decode("name", bytes, size, &image, &error));
+    if (stored_image_decode("name", bytes, size, &image, &error)) {
+        fail_msg("%zu bytes that start with %.4s were accepted", size, (const char *)bytes);
+    }
     assert_int_equal(error.status, STATUS_BAD_INPUT);
     assert_contains(error.message, "name: ");
     assert_contains(error.message, cause);
@@ -62,14 +97,17 @@ static void a_file_cut_short_is_refused(void **state) {
         Bytes bytes;
         Error error;
         assert_succeeds(input_file_read(FIXTURES[i].path, &bytes, &error), &error);
-        for (size_t size = 0; size + 20 < bytes.size; size += 1 + bytes.size / 23) {
+        /* The part after the picture's own is not read. */
+        const size_t needed =
+            strstr(FIXTURES[i].path, "parts.exr") ? bytes.size / 2 : bytes.size - 20;
+        for (size_t size = 0; size < needed; size += 1 + bytes.size / 23) {
             expect_refusal(bytes.data, size, "damaged");
         }
         free(bytes.data);
     }
 }
 
-/* stb_image by itself fills these in with black, or never returns. */
+/* stb_image by itself fills these in with black. */
 static void formats_with_no_end_marker_are_refused_when_cut_short(void **state) {
     (void)state;
     const char *const paths[] = {FIXTURE("rgb.tga"), FIXTURE("rgb.bmp"), FIXTURE("runs.hdr")};
@@ -112,12 +150,135 @@ static void pfm_has_either_byte_order_and_its_bottom_row_first(void **state) {
     }
 }
 
-static void dwa_compression_is_refused_with_a_remedy(void **state) {
+static void what_cannot_be_read_right_is_refused(void **state) {
+    (void)state;
+    const char *const files[][2] = {
+        {FIXTURE("rivals.exr"), "its channels are a.B, a.G, a.R, b.B"},
+        {FIXTURE("red-green.exr"), "has no R, G and B"},
+        {FIXTURE("vector.exr"), "a colour or a vector"},
+        {FIXTURE("signed.tif"), "save it as grey or RGB"},
+    };
+    for (size_t i = 0; i < COUNT_OF(files); ++i) {
+        StoredImage image;
+        Error error;
+        assert_false(stored_image_read(files[i][0], &image, &error));
+        assert_contains(error.message, files[i][1]);
+    }
+}
+
+static void an_exr_layer_is_found_by_any_of_its_names(void **state) {
+    (void)state;
+    const struct {
+        const char *path, *layer;
+        int channels;
+        float first; /* At 1,0, in codes. */
+    } cases[] = {{FIXTURE("parts.exr"), "left", 3, 12},   {FIXTURE("parts.exr"), "right", 3, 51},
+                 {FIXTURE("parts.exr"), "depth", 1, 12},  {FIXTURE("parts.exr"), "right.G", 1, 0},
+                 {FIXTURE("passes.exr"), "L.Fog", 3, 51}, {FIXTURE("half-layers.exr"), "A", 1, 250},
+                 {FIXTURE("passes.exr"), "Fog", 0, 0}};
+    for (size_t i = 0; i < COUNT_OF(cases); ++i) {
+        Bytes bytes;
+        ExrPicture picture;
+        Error error;
+        assert_succeeds(input_file_read(cases[i].path, &bytes, &error), &error);
+        if (exr_decode(bytes.data, bytes.size, cases[i].layer, &picture, &error)) {
+            assert_near(*image_pixel(&picture.image, 1, 0), cases[i].first / 255, 0x1p-11);
+        } else {
+            assert_string_equal(error.field, "layer");
+        }
+        assert_int_equal(picture.image.channels, cases[i].channels);
+        image_free(&picture.image);
+        free(bytes.data);
+    }
+}
+
+/* The picture is 1 2 3 over 4 5 6. */
+static void hdr_has_eight_orders_and_any_line_ending(void **state) {
+    (void)state;
+    const char *const files[][2] = {
+        {"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 3\n", "123456"},
+        {"#?RGBE\r\nEXPOSURE=2\r\nFORMAT=32-bit_rle_rgbe\r\n\r\n+Y 2 +X 3\r\n", "456123"},
+        {"#?OTHER\n\n-Y 2 -X 3\n", "321654"},
+        {"#?\n\n+Y 2  -X 3 \n", "654321"},
+        {"#?\n\n+X 3 -Y 2\n", "142536"},
+        {"#?\n\n+X 3 +Y 2\n", "415263"},
+        {"#?\n\n-X 3 -Y 2\n", "362514"},
+        {"#?\n\n-X 3 +Y 2\n", "635241"},
+    };
+    for (size_t i = 0; i < COUNT_OF(files); ++i) {
+        char bytes[128];
+        size_t size = (size_t)snprintf(bytes, sizeof bytes, "%s", files[i][0]);
+        for (const char *digit = files[i][1]; *digit; ++digit, size += 4) {
+            memcpy(bytes + size, (uint8_t[]){(uint8_t)(*digit - '0'), 0, 200, 136}, 4);
+        }
+        StoredImage image;
+        Error error;
+        assert_succeeds(stored_image_decode("", bytes, size, &image, &error), &error);
+        assert_true(image.width == 3 && image.height == 2);
+        for (size_t pixel = 0; pixel < 6; ++pixel) {
+            assert_memory_equal((float *)image.values + 4 * pixel,
+                                ((float[]){(float)pixel + 1, 0, 200, 1}), 16);
+        }
+        free(image.values);
+    }
+}
+
+static void hdr_runs_repeat_within_their_line(void **state) {
     (void)state;
     StoredImage image;
     Error error;
-    assert_false(stored_image_read(FIXTURE("dwa.exr"), &image, &error));
-    assert_contains(error.message, "DWA compression cannot be read; save it");
+    assert_succeeds(stored_image_decode("",
+                                        BYTES("#?\n\n-Y 1 +X 259\n\x80\0\0\x81\1\1\1\2\1\1\1\1"),
+                                        &image, &error),
+                    &error);
+    assert_memory_equal((float(*)[4])image.values + 258, ((float[]){1, 0, 0, 1}), 16);
+    free(image.values);
+    expect_refusal(BYTES("#?\n\n-Y 1 +X 2\n\x80\0\0\x81\1\1\1\2"), "does not fit");
+    expect_refusal(BYTES("#?\n\n-Y 1 +X 8\n\2\2\0\x08\x89\1"), "does not fit");
+    expect_refusal(BYTES("#?\n\n-Y 8192 +X 16384\n\2\2\x40\0"), "cut short");
+    expect_refusal(BYTES("#?\n\n-Y 1 +Y 1\n...."), "gives no size");
+    expect_refusal(BYTES("#?\nFORMAT=ascii\n\n-Y 1 +X 1\n...."), "neither RGBE nor XYZE");
+}
+
+static size_t put_chunk(uint8_t *to, const char *type, const void *bytes, size_t size) {
+    const uint32_t length = __builtin_bswap32((uint32_t)size);
+    memcpy(to, &length, 4);
+    memcpy(to + 4, type, 4);
+    memcpy(to + 8, bytes, size);
+    return size + 12;
+}
+
+static void the_quick_png_decoder_agrees_with_stb_on_every_filter(void **state) {
+    (void)state;
+    uint64_t seed = 1;
+    for (uint8_t width = 1; width < 40; ++width) {
+        enum {
+            HEIGHT = 20
+        };
+        const size_t row_size = 1 + (size_t)width * (width % 2 ? 3 : 4);
+        uint8_t rows[4096];
+        for (size_t i = 0; i < HEIGHT * row_size; ++i) {
+            const float range = i % row_size == 0 ? 5.0f : width % 3 ? 256.0f : 3.0f;
+            rows[i] = (uint8_t)(range * random_float(&seed));
+        }
+        uint8_t packed[4096];
+        uLongf packed_size = sizeof packed;
+        assert_int_equal(compress(packed, &packed_size, rows, HEIGHT * row_size), Z_OK);
+        uint8_t file[4096] = "\x89PNG\r\n\x1a\n";
+        const uint8_t header[13] = {0, 0, 0, width, 0, 0, 0, HEIGHT, 8, width % 2 ? 2 : 6};
+        size_t size = 8 + put_chunk(file + 8, "IHDR", header, sizeof header);
+        size += put_chunk(file + size, "IDAT", packed, 5);
+        size += put_chunk(file + size, "IDAT", packed + 5, packed_size - 5);
+        size += put_chunk(file + size, "IEND", "", 0);
+        StoredImage quick = {0};
+        StoredImage usual = {0};
+        Error error;
+        assert_true(png_decode_plain(file, size, &quick));
+        assert_succeeds(stb_decode(file, size, &usual, &error), &error);
+        assert_memory_equal(quick.values, usual.values, (size_t)4 * width * HEIGHT);
+        free(quick.values);
+        free(usual.values);
+    }
 }
 
 static void a_texture_keeps_the_smallest_format_that_holds_it(void **state) {
@@ -156,6 +317,7 @@ static void texels_that_are_not_finite_become_zero(void **state) {
         texture_file_decode("", BYTES("Pf\n2 1\n1\n\x7f\x80\0\0\x7f\xc0\0\0"), &file, &error),
         &error);
     assert_memory_equal(file.image.texels, ((float[]){0, 0}), 2 * sizeof(float));
+    assert_int_equal(file.non_finite_count, 2);
     free((void *)file.image.texels);
 }
 
@@ -166,7 +328,11 @@ int main(void) {
         cmocka_unit_test(formats_with_no_end_marker_are_refused_when_cut_short),
         cmocka_unit_test(a_bad_pfm_is_refused_with_its_cause),
         cmocka_unit_test(pfm_has_either_byte_order_and_its_bottom_row_first),
-        cmocka_unit_test(dwa_compression_is_refused_with_a_remedy),
+        cmocka_unit_test(what_cannot_be_read_right_is_refused),
+        cmocka_unit_test(an_exr_layer_is_found_by_any_of_its_names),
+        cmocka_unit_test(hdr_has_eight_orders_and_any_line_ending),
+        cmocka_unit_test(hdr_runs_repeat_within_their_line),
+        cmocka_unit_test(the_quick_png_decoder_agrees_with_stb_on_every_filter),
         cmocka_unit_test(a_texture_keeps_the_smallest_format_that_holds_it),
         cmocka_unit_test(texels_that_are_not_finite_become_zero),
     };

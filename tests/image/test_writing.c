@@ -214,13 +214,13 @@ static void exr_keeps_layers_and_a_note(void **state) {
     assert_succeeds(image_file_write(path, &images[0], &extras, &error), &error);
     assert_succeeds(input_file_read(path, &bytes, &error), &error);
     for (size_t i = 0; i < COUNT_OF(images); ++i) {
-        Image read;
+        ExrPicture read;
         assert_succeeds(
             exr_decode(bytes.data, bytes.size, i ? layers[i - 1].name : NULL, &read, &error),
             &error);
-        assert_memory_equal(read.values, images[i].values,
+        assert_memory_equal(read.image.values, images[i].values,
                             image_value_count(&images[i]) * sizeof(float));
-        image_free(&read);
+        image_free(&read.image);
         image_free(&images[i]);
     }
     char *note = exr_decode_note(bytes.data, bytes.size, &error);
