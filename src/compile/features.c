@@ -9,14 +9,17 @@ Features material_features(const Material *material) {
         return FEATURE_SCATTERING;
     }
     Features features = parts & PART_CONDUCTOR ? FEATURE_CONDUCTORS : 0;
-    features |= parts & (PART_DIELECTRIC | PART_MATTE_BEHIND) ? FEATURE_COMMON_MATERIALS : 0;
+    const bool is_common =
+        parts & (PART_DIELECTRIC | PART_MATTE_BEHIND) && !(parts & PART_PRINCIPLED);
+    features |= is_common ? FEATURE_COMMON_MATERIALS : 0;
     features |= parts & (PART_COLOUR_IMAGE | PART_BUMP_IMAGE) ? FEATURE_IMAGES : 0;
     features |= parts & (PART_PRINCIPLED | PART_UNLIT) ? FEATURE_PRINCIPLED : 0;
     features |= parts & PART_VARYING ? FEATURE_IMAGES | FEATURE_TEXTURE_SLOTS : 0;
     features |= parts & PART_NODES ? FEATURE_TEXTURE_GRAPHS : 0;
     const bool picks_table = strides.roughness || strides.thickness; /* By `u_mix`. */
     if (picks_table || (parts & ~parts_within(features))) {
-        features |= FEATURE_RARE_MATERIALS | FEATURE_COMMON_MATERIALS;
+        features |= parts & PART_PRINCIPLED ? FEATURE_RARE_LOBES
+                                            : FEATURE_RARE_MATERIALS | FEATURE_COMMON_MATERIALS;
     }
     return features;
 }

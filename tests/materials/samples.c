@@ -59,6 +59,24 @@ Material with_sheen(Material material, float roughness) {
     return material;
 }
 
+Material with_anisotropy(Material material, float strength, float rotation) {
+    material.rare.anisotropy = input_float(strength);
+    material.rare.anisotropy_turn = vec2(cosf(rotation), sinf(rotation));
+    return material;
+}
+
+Material with_film(Material material, float ior, float nanometres) {
+    material.rare.iridescence = input_float(1.0f);
+    material.rare.thickest_film = nanometres;
+    material.principled.film_ior = ior;
+    return material;
+}
+
+Material with_diffuse_transmission(Material material, float factor) {
+    material.rare.diffuse_transmission = input_float(factor);
+    return material;
+}
+
 static Material lampshade(void) {
     Material material = material_default(MATERIAL_DIFFUSE_TRANSMISSION);
     material.transmittance = input_float(0.75f);
@@ -93,5 +111,13 @@ SampleMaterials sample_materials(void) {
         {"glTF sheen", with_sheen(gltf_opaque(0.0f, 0.7f), 0.5f)},
         {"glTF with every layer",
          with_clearcoat(with_sheen(gltf_glass(0.5f, 0.6f, false), 0.8f), 0.5f)},
+        {"glTF brushed metal", with_anisotropy(gltf_opaque(1.0f, 0.4f), 0.8f, 0.3f)},
+        {"glTF brushed plastic", with_anisotropy(gltf_opaque(0.0f, 0.5f), 1.0f, -2.0f)},
+        {"glTF brushed pane", with_anisotropy(gltf_glass(1.0f, 0.5f, false), 0.5f, 1.0f)},
+        {"glTF film on metal", with_film(gltf_opaque(1.0f, 0.5f), 1.3f, 400.0f)},
+        {"glTF leaf", with_diffuse_transmission(gltf_opaque(0.0f, 0.5f), 0.4f)},
+        {"glTF curtain",
+         with_sheen(with_diffuse_transmission(gltf_opaque(0.0f, 0.0f), 1.0f), 0.6f)},
+        {"glTF wax", with_diffuse_transmission(gltf_glass(0.4f, 0.75f, true), 0.7f)},
     }};
 }

@@ -9,7 +9,7 @@ typedef struct NamedMaterial {
 } NamedMaterial;
 
 enum {
-    SAMPLE_MATERIALS = 24
+    SAMPLE_MATERIALS = 31
 };
 
 typedef struct SampleMaterials {
@@ -28,3 +28,6 @@ Material gltf_opaque(float metallic, float roughness);
 Material gltf_glass(float transmission, float roughness, bool solid);
 Material with_clearcoat(Material material, float roughness);
 Material with_sheen(Material material, float roughness);
+Material with_anisotropy(Material material, float strength, float rotation);
+Material with_film(Material material, float ior, float nanometres);
+Material with_diffuse_transmission(Material material, float factor);

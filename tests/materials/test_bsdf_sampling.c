@@ -1,6 +1,7 @@
 /* Sampling agrees with evaluation, for every material, from both sides. */
 #include "fixture.h"
 #include "samples.h"
+#include "scene/material.h"
 
 enum {
     BANDS = 12,
@@ -98,6 +99,19 @@ static void samples_follow_the_pdf(void **state) {
     }
 }
 
+static void each_channel_of_dispersive_glass_follows_its_pdf(void **state) {
+    (void)state;
+    Material glass = gltf_glass(1.0f, 0.75f, true);
+    glass.principled.dispersion = 10.0f;
+    Fixture fixture = fixture_of(glass);
+    for (int channel = 0; channel < 3; channel++) {
+        Bsdf bsdf = fixture_bsdf(&fixture, 0, direction_from(view_cosines[channel], 0.7f), 0.0f);
+        bsdf_choose_channel(&bsdf, rgb_grey(1.0f), ((float)channel + 0.5f) / 3.0f);
+        assert_true(sampling_deviations(&fixture, &bsdf, &bsdf) < MOST_DEVIATIONS);
+    }
+    fixture_free(&fixture);
+}
+
 static void the_chi_square_test_sees_a_tenth_more_roughness(void **state) {
     (void)state;
     Fixture fixture = fixture_of(rough_conductor(0.3f, 0.3f));
@@ -164,31 +178,19 @@ static Material extreme_material(MaterialKind kind, uint64_t *random) {
     Material material = white(kind);
     DielectricInputs *coat = &material.dielectric;
     PrincipledInputs *gltf = &material.principled;
-    Input *const inputs[] = {&material.colour,
-                             &material.transmittance,
-                             &material.conductor.eta,
-                             &material.conductor.k,
-                             &material.conductor.roughness.u,
-                             &material.conductor.roughness.v,
-                             &coat->roughness.u,
-                             &coat->roughness.v,
-                             &coat->thickness,
-                             &coat->albedo,
-                             &coat->g,
-                             &gltf->metallic,
-                             &gltf->roughness,
-                             &gltf->transmission,
-                             &gltf->specular,
-                             &gltf->specular_colour,
-                             &gltf->clearcoat,
-                             &gltf->clearcoat_roughness,
-                             &gltf->sheen_colour,
-                             &gltf->sheen_roughness};
-    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
-        *inputs[i] = extreme_input(random);
+    const MaterialInputs inputs = material_inputs(&material);
+    for (Input *const *input = inputs.items; *input; input++) {
+        **input = extreme_input(random);
     }
-    coat->eta = gltf->ior = pick(random, indices, COUNT_OF(indices));
-    coat->max_depth = (uint32_t)(4.0f * random_float(random));
+    if (kind == MATERIAL_PRINCIPLED) {
+        gltf->ior = pick(random, indices, COUNT_OF(indices));
+        gltf->film_ior = pick(random, indices, COUNT_OF(indices));
+        gltf->dispersion = extreme_input(random).value.r;
+        material.rare.thickest_film = extreme_input(random).value.r;
+    } else {
+        coat->eta = pick(random, indices, COUNT_OF(indices));
+        coat->max_depth = (uint32_t)(4.0f * random_float(random));
+    }
     material.from_reflectance = random_float(random) < 0.5f;
     gltf->solid = random_float(random) < 0.5f;
     return material;
@@ -208,7 +210,10 @@ static bool shades_soundly(const Fixture *fixture, uint32_t material, uint64_t *
     for (size_t i = 0; i < COUNT_OF(u); i++) {
         u[i] = pick(random, numbers, COUNT_OF(numbers));
     }
-    const Bsdf bsdf = fixture_bsdf(fixture, material, wo, 0.0f);
+    Bsdf bsdf = fixture_bsdf(fixture, material, wo, 0.0f);
+    if (bsdf_disperses(&bsdf)) {
+        bsdf_choose_channel(&bsdf, rgb_grey(1.0f), u[2]);
+    }
     const BsdfValue value = bsdf_eval(FEATURES_ALL, &fixture->view, &bsdf, wi);
     const BsdfSample sample =
         bsdf_sample(FEATURES_ALL, &fixture->view, &bsdf, vec2(u[0], u[1]), u[2]);
@@ -249,6 +254,7 @@ static void a_choice_leaves_its_number_uniform(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(samples_follow_the_pdf),
+        cmocka_unit_test(each_channel_of_dispersive_glass_follows_its_pdf),
         cmocka_unit_test(the_chi_square_test_sees_a_tenth_more_roughness),
         cmocka_unit_test(a_sample_reports_what_eval_gives),
         cmocka_unit_test(whatever_has_a_value_can_be_sampled),

@@ -110,11 +110,57 @@ static void an_image_that_nothing_shows_is_not_read(void **state) {
 
 static void an_optional_unknown_extension_warns_by_name(void **state) {
     (void)state;
-    document_set("extensionsUsed", "['KHR_materials_iridescence', 'KHR_materials_sheen']");
+    document_set("extensionsUsed", "['ACME_materials_fur', 'KHR_materials_sheen']");
     document_set("extensionsRequired", "['KHR_mesh_quantization']");
     document_load();
     assert_int_equal(stage.warnings.list.count, 1);
-    assert_warned("KHR_materials_iridescence");
+    assert_warned("ACME_materials_fur");
+}
+
+static void rare_lobes_read_their_channels(void **state) {
+    (void)state;
+    document_add_texture();
+    document_set(KHR "anisotropy", "{'anisotropyStrength': 0.1, 'anisotropyRotation': 1.5707963,"
+                                   " 'anisotropyTexture': {'index': 0}}");
+    document_set(
+        KHR "iridescence",
+        "{'iridescenceFactor': 0.2, 'iridescenceTexture': {'index': 0}, 'iridescenceIor': 2,"
+        " 'iridescenceThicknessMaximum': 900, 'iridescenceThicknessTexture': {'index': 0}}");
+    document_set(KHR "diffuse_transmission",
+                 "{'diffuseTransmissionFactor': 0.3, 'diffuseTransmissionTexture': {'index': 0},"
+                 " 'diffuseTransmissionColorFactor': [0.4, 0, 0],"
+                 " 'diffuseTransmissionColorTexture': {'index': 0}}");
+    document_set(KHR "volume/thicknessFactor", "1");
+    document_set(KHR "dispersion/dispersion", "0.5");
+    document_load();
+    const RareLobeInputs *rare = &material_of(0)->rare;
+    assert_input(rare->anisotropy, 0.1f, CHANNEL_RGB, ENCODING_LINEAR);
+    assert_near(rare->anisotropy_turn.y, 1, 1e-6);
+    assert_input(rare->iridescence, 0.2f, CHANNEL_RED, ENCODING_LINEAR);
+    assert_input(rare->film_thickness, 1, CHANNEL_GREEN, ENCODING_LINEAR);
+    assert_vec3(vec3(rare->thinnest_film, rare->thickest_film, material_of(0)->principled.film_ior),
+                100, 900, 2);
+    assert_input(rare->diffuse_transmission, 0.3f, CHANNEL_ALPHA, ENCODING_LINEAR);
+    assert_input(rare->diffuse_transmission_colour, 0.4f, CHANNEL_RGB, ENCODING_SRGB);
+    assert_near(material_of(0)->principled.dispersion, 0.5, 0);
+}
+
+static void specular_glossiness_overrules_its_fallback(void **state) {
+    (void)state;
+    document_add_texture();
+    document_set(PBR "baseColorFactor", "[1, 0, 1, 1]");
+    document_set(KHR "pbrSpecularGlossiness",
+                 "{'diffuseFactor': [0, 0.5, 0, 1], 'specularFactor': [0.2, 0, 0]}");
+    document_load();
+    assert_rgb(stage_radiance(view_from(0.2, 0.2, 1, 1), 256), 0.2, 0.5 * 0.8, 0, 0.01);
+    document_set(KHR "pbrSpecularGlossiness",
+                 "{'glossinessFactor': 0.7, 'specularGlossinessTexture': {'index': 0}}");
+    document_load();
+    const Input roughness = material_of(0)->principled.roughness;
+    assert_input(roughness, 1, CHANNEL_ALPHA, ENCODING_LINEAR);
+    assert_true(lookup_of(roughness.texture)->invert);
+    assert_near(lookup_of(roughness.texture)->scale, 0.7, 1e-6);
+    assert_input(material_of(0)->principled.specular_colour, 1, CHANNEL_RGB, ENCODING_SRGB);
 }
 
 static bool variant_try(const char *variant) {
@@ -145,6 +191,8 @@ static void a_variant_replaces_the_materials_that_it_maps(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        document_test(rare_lobes_read_their_channels),
+        document_test(specular_glossiness_overrules_its_fallback),
         document_test(a_variant_replaces_the_materials_that_it_maps),
         document_test(no_material_is_rough_white_metal_seen_from_the_front),
         document_test(core_textures_read_their_channels_of_one_decoded_image),

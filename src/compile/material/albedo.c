@@ -6,6 +6,7 @@
 enum {
     FACET_SAMPLES = 233, /* Fibonacci numbers, which suit the lattice. */
     SHEEN_SAMPLES = 144,
+    BRUSHED_SAMPLES = 144,
 };
 
 static float row_roughness(int row) {
@@ -16,21 +17,44 @@ static Vec3 column_direction(int column) {
     return direction_at(square((float)column / (ALBEDO_TABLE_SIZE - 1)), vec2(0.0f, 0.0f), 0.0f);
 }
 
+static SchlickAlbedo schlick_albedo_integrate(Vec2 alpha, Vec3 wo, int count) {
+    SchlickAlbedo sum = {0};
+    for (int i = 0; i < count; i++) {
+        float weight;
+        const FacetPaths paths = facet_paths(alpha, 1.0f, wo, tail_lattice(i, count, &weight));
+        const float schlick = schlick_weight(paths.cosine);
+        sum.head_on += weight * paths.reflected_share * (1.0f - schlick);
+        sum.grazing += weight * paths.reflected_share * schlick;
+    }
+    return sum;
+}
+
 void schlick_albedo_fill(AlbedoTable *head_on, AlbedoTable *grazing, int row) {
     const Vec2 alpha = principled_alpha(row_roughness(row));
     for (int column = 0; column < ALBEDO_TABLE_SIZE; column++) {
-        const Vec3 wo = column_direction(column);
-        SchlickAlbedo sum = {0};
-        for (int i = 0; i < FACET_SAMPLES; i++) {
-            float weight;
-            const FacetPaths paths =
-                facet_paths(alpha, 1.0f, wo, tail_lattice(i, FACET_SAMPLES, &weight));
-            const float schlick = schlick_weight(paths.cosine);
-            sum.head_on += weight * paths.reflected_share * (1.0f - schlick);
-            sum.grazing += weight * paths.reflected_share * schlick;
-        }
+        const SchlickAlbedo sum =
+            schlick_albedo_integrate(alpha, column_direction(column), FACET_SAMPLES);
         head_on->rows[row][column] = sum.head_on;
         grazing->rows[row][column] = sum.grazing;
+    }
+}
+
+static float entry_place(int index, int count) {
+    return (float)index / (float)(count - 1);
+}
+
+void brushed_albedo_fill(BrushedTable *table, int roughness, int strength) {
+    const Vec2 alpha =
+        brushed_alpha(principled_alpha(entry_place(roughness, BRUSHED_ROUGHNESSES)).x,
+                      entry_place(strength, BRUSHED_STRENGTHS));
+    for (int azimuth = 0; azimuth < BRUSHED_AZIMUTHS; azimuth++) {
+        const float turns = 0.5f * INV_PI * acosf(square(entry_place(azimuth, BRUSHED_AZIMUTHS)));
+        for (int cosine = 0; cosine < BRUSHED_COSINES; cosine++) {
+            const Vec3 wo =
+                direction_at(square(entry_place(cosine, BRUSHED_COSINES)), alpha, turns);
+            table->entries[roughness][strength][azimuth][cosine] =
+                schlick_albedo_integrate(alpha, wo, BRUSHED_SAMPLES);
+        }
     }
 }
 

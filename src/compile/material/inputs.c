@@ -2,6 +2,7 @@
 #include "compile/material/inputs.h"
 
 #include "kernel/texture/texture.h"
+#include "scene/material.h"
 
 /* Moves constant factors out of the graph and into the input's value. */
 static Input input_folded(const Scene *scene, Input input) {
@@ -61,22 +62,10 @@ bool texture_needs_graph(const Scene *scene, uint32_t texture) {
 }
 
 Parts material_inputs_simplify(const Scene *scene, Material *material) {
-    ConductorInputs *conductor = &material->conductor;
-    DielectricInputs *dielectric = &material->dielectric;
-    PrincipledInputs *gltf = &material->principled;
-    Input *const inputs[] = {&material->colour,        &material->bump,
-                             &material->transmittance, &material->mix.amount,
-                             &conductor->eta,          &conductor->k,
-                             &conductor->roughness.u,  &conductor->roughness.v,
-                             &dielectric->roughness.u, &dielectric->roughness.v,
-                             &dielectric->thickness,   &dielectric->albedo,
-                             &dielectric->g,           &gltf->metallic,
-                             &gltf->roughness,         &gltf->transmission,
-                             &gltf->specular,          &gltf->specular_colour,
-                             &gltf->clearcoat,         &gltf->clearcoat_roughness,
-                             &gltf->sheen_colour,      &gltf->sheen_roughness};
-    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
-        *inputs[i] = input_folded(scene, *inputs[i]);
+    const PrincipledInputs *gltf = &material->principled;
+    const MaterialInputs inputs = material_inputs(material);
+    for (Input *const *input = inputs.items; *input; input++) {
+        **input = input_folded(scene, **input);
     }
 
     Parts parts = 0;
@@ -91,9 +80,9 @@ Parts material_inputs_simplify(const Scene *scene, Material *material) {
     bool has_nodes = material->bump.texture != NO_INDEX ||
                      texture_needs_graph(scene, material->normal_map) ||
                      texture_needs_graph(scene, gltf->clearcoat_normal_map);
-    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
-        varies |= inputs[i]->texture != NO_INDEX;
-        has_nodes |= texture_needs_graph(scene, inputs[i]->texture);
+    for (Input *const *input = inputs.items; *input; input++) {
+        varies |= (*input)->texture != NO_INDEX;
+        has_nodes |= texture_needs_graph(scene, (*input)->texture);
     }
     return parts | (varies ? PART_VARYING : 0) | (has_nodes ? PART_NODES : 0);
 }

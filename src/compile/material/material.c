@@ -32,9 +32,9 @@ static Parts prepare_facets(Material *material, const Roughness *roughness) {
 }
 
 /* A metal whose colour is an image has its index worked out at each hit, like any other graph. */
-static Parts prepare_conductor(Material *material, Parts textures) {
+static Parts prepare_conductor(Material *material) {
     const Parts parts = PART_CONDUCTOR | prepare_facets(material, &material->conductor.roughness);
-    if (textures & (PART_COLOUR_IMAGE | PART_VARYING)) {
+    if (material->prepared.parts & (PART_COLOUR_IMAGE | PART_VARYING)) {
         return parts | PART_VARYING;
     }
     const ShadingSite constants = {.material = material};
@@ -69,6 +69,18 @@ static Parts prepare_coat(Material *material) {
     return PART_MATTE | PART_COAT | haze | prepare_dielectric(material, true);
 }
 
+static Parts prepare_coated_conductor(Material *material) {
+    return prepare_coat(material) | PART_BURIED_METAL | PART_SECOND_ROUGH |
+           anisotropy_part(&material->conductor.roughness);
+}
+
+/* The direction of brushing comes from the vertices' tangents, so it varies. */
+static Parts rare_lobe_parts(const RareLobeInputs *inputs) {
+    return (input_is_used(inputs->anisotropy) ? PART_BRUSHED | PART_ROUGH | PART_VARYING : 0) |
+           (input_is_used(inputs->iridescence) ? PART_THIN_FILM : 0) |
+           (input_is_used(inputs->diffuse_transmission) ? PART_MATTE_BEHIND : 0);
+}
+
 /* Parts that turn out to be empty at a point are taken away there. */
 static Parts prepare_principled(Material *material) {
     const PrincipledInputs *inputs = &material->principled;
@@ -78,46 +90,47 @@ static Parts prepare_principled(Material *material) {
     Parts parts = PART_PRINCIPLED | PART_MATTE | (smooth ? 0 : PART_ROUGH);
     if (input_is_used(inputs->transmission)) {
         parts |= inputs->solid ? PART_REFRACTS : PART_THIN_WALL;
+        parts |= inputs->solid && inputs->dispersion > 0.0f ? PART_DISPERSES : 0;
     }
+    parts |= rare_lobe_parts(&material->rare);
     parts |= input_is_used(inputs->clearcoat) ? PART_CLEARCOAT | PART_SECOND_ROUGH : 0;
     return parts | (input_is_used(inputs->sheen_colour) ? PART_SHEEN : 0);
 }
 
-static Parts prepare_kind(Material *material, Parts textures) {
-    switch (material->kind) {
-    case MATERIAL_DIFFUSE:
-        return PART_MATTE;
-    case MATERIAL_DIFFUSE_TRANSMISSION:
-        return PART_MATTE | PART_MATTE_BEHIND;
-    case MATERIAL_CONDUCTOR:
-        return prepare_conductor(material, textures);
-    case MATERIAL_DIELECTRIC:
-    case MATERIAL_THIN_DIELECTRIC:
-    case MATERIAL_INTERFACE:
-        return prepare_clear(material);
-    case MATERIAL_COATED_DIFFUSE:
-        return prepare_coat(material);
-    case MATERIAL_COATED_CONDUCTOR:
-        return prepare_coat(material) | PART_BURIED_METAL | PART_SECOND_ROUGH |
-               anisotropy_part(&material->conductor.roughness);
-    case MATERIAL_PRINCIPLED:
-        return prepare_principled(material);
-    case MATERIAL_UNLIT:
-        return PART_UNLIT;
-    case MATERIAL_MIX:
-        return PART_MIX;
-    }
-    return 0;
-}
+/* All that the host knows of a kind of material. */
+typedef struct MaterialRecipe {
+    Parts parts; /* Those that it always has. */
+    /* Works out its constants and returns its other parts. `prepared.parts` holds its textures'. */
+    Parts (*prepare)(Material *material);
+    uint32_t sorting_class;
+} MaterialRecipe;
+
+static const MaterialRecipe RECIPES[] = {
+    [MATERIAL_DIFFUSE] = {PART_MATTE, NULL, MATERIAL_CLASS_MATTE},
+    [MATERIAL_COATED_DIFFUSE] = {0, prepare_coat, MATERIAL_CLASS_GLOSSY},
+    [MATERIAL_CONDUCTOR] = {0, prepare_conductor, MATERIAL_CLASS_GLOSSY},
+    [MATERIAL_COATED_CONDUCTOR] = {0, prepare_coated_conductor, MATERIAL_CLASS_OTHER},
+    [MATERIAL_DIELECTRIC] = {0, prepare_clear, MATERIAL_CLASS_OTHER},
+    [MATERIAL_THIN_DIELECTRIC] = {0, prepare_clear, MATERIAL_CLASS_OTHER},
+    [MATERIAL_DIFFUSE_TRANSMISSION] = {PART_MATTE | PART_MATTE_BEHIND, NULL, MATERIAL_CLASS_MATTE},
+    [MATERIAL_PRINCIPLED] = {0, prepare_principled, MATERIAL_CLASS_OTHER},
+    [MATERIAL_UNLIT] = {PART_UNLIT, NULL, MATERIAL_CLASS_MATTE},
+    [MATERIAL_MIX] = {PART_MIX, NULL, MATERIAL_CLASS_OTHER},
+    [MATERIAL_INTERFACE] = {0, prepare_clear, MATERIAL_CLASS_OTHER},
+};
 
 static Material material_prepare(const Scene *scene, Material material) {
+    const MaterialRecipe *recipe = &RECIPES[material.kind];
     material.prepared = (MaterialPrepared){.eta = 1.0f};
     const Parts textures = material_inputs_simplify(scene, &material);
-    material.prepared.parts = textures | prepare_kind(&material, textures);
+    material.prepared.parts = textures;
+    const Parts own = recipe->prepare ? recipe->prepare(&material) : 0;
+    material.prepared.parts = textures | recipe->parts | own;
     return material;
 }
 
-/* Marks the materials of shapes, and all that their mixes lead to. */
+/* Marks the materials of shapes, and all that their mixes lead to. An animated scene's worlds share
+ * their shading, and may each show other shapes, so there all count. */
 static bool *materials_used(const Scene *scene, Error *error) {
     bool *used = memory_zeroed(scene->materials.count, sizeof *used, error);
     uint32_t *queue =
@@ -139,6 +152,9 @@ static bool *materials_used(const Scene *scene, Error *error) {
             queue[count++] = material->mix.materials[1];
         }
         used[index] = true;
+    }
+    for (size_t i = 0; scene->rig && i < scene->materials.count; i++) {
+        used[i] = true;
     }
     free(queue);
     return used;
@@ -173,15 +189,5 @@ void prepared_materials_free(PreparedMaterials *prepared) {
 }
 
 uint32_t material_class(const Material *material) {
-    switch (material->kind) {
-    case MATERIAL_DIFFUSE:
-    case MATERIAL_DIFFUSE_TRANSMISSION:
-    case MATERIAL_UNLIT:
-        return MATERIAL_CLASS_MATTE;
-    case MATERIAL_CONDUCTOR:
-    case MATERIAL_COATED_DIFFUSE:
-        return MATERIAL_CLASS_GLOSSY;
-    default:
-        return MATERIAL_CLASS_OTHER;
-    }
+    return RECIPES[material->kind].sorting_class;
 }

@@ -1,15 +1,21 @@
 /* Finds the tables that materials need, lays them out in one array and fills them in parallel. */
 #include "compile/material/tables.h"
 
+#include <search.h>
+
+#include "base/parallel.h"
 #include "kernel/bsdf/principled.h"
 
 enum {
     METAL_WALKS = 4096, /* For each cosine of a coat with constant inputs. */
     HAZE_WALKS = 16384,
-    LEAST_WALKS = 256,     /* The tables of a textured coat divide the walks between them. */
-    MOST_FLOATS = 1 << 28, /* 1 GiB. */
+    LEAST_WALKS = 256,            /* The tables of a textured coat divide the walks between them. */
+    SCENE_WALKS = 8 * HAZE_WALKS, /* So do those of a scene, once they would pass this. */
+    EXACT_GLASSES = 16,           /* Later indices share the table of one that is near enough. */
+    MOST_FLOATS = 1 << 28,        /* 1 GiB. */
 };
 
+#define NEAR_INDEX 0.03f /* As a share of how far it is above 1. */
 #define MOST_G 0.99f
 #define OPAQUE_THICKNESS 8.0f /* The end of the thickness axis. */
 
@@ -33,11 +39,14 @@ typedef struct GlassJob {
 
 typedef struct TablePlan {
     size_t float_count;
-    ARRAY(CoatGrid) grids;
+    void *grids; /* A search tree that owns its CoatGrids. */
     ARRAY(CoatJob) coats;
+    uint64_t walks; /* That they ask for together. */
     ARRAY(GlassJob) glasses;
-    uint32_t principled; /* An offset, or 0 while no material needs those tables. */
-    bool sheen;
+    uint32_t principled;    /* The offset of the tables of glTF's material. */
+    Parts principled_parts; /* Of all those materials. */
+    uint32_t rows;          /* A bit for each row of the albedo tables that some material reads. */
+    float *tables;
 } TablePlan;
 
 static uint32_t plan_reserve(TablePlan *plan, size_t bytes) {
@@ -120,37 +129,60 @@ static bool plan_grid(TablePlan *plan, CoatGrid *grid, Error *error) {
             return false;
         }
     }
-    return array_push(&plan->grids, *grid, error);
-}
-
-static bool grids_match(const CoatGrid *a, const CoatGrid *b) {
-    return memcmp(a, b, offsetof(CoatGrid, offset)) == 0;
-}
-
-static bool plan_coat(TablePlan *plan, Material *material, Error *error) {
-    CoatGrid grid = grid_for(material);
-    for (size_t i = 0; i < plan->grids.count && !grid.offset; i++) {
-        grid.offset = grids_match(&plan->grids.items[i], &grid) ? plan->grids.items[i].offset : 0;
-    }
-    if (!grid.offset && !plan_grid(plan, &grid, error)) {
-        return false;
-    }
-    material->prepared.table = grid.offset;
-    material->prepared.strides = grid.strides;
+    plan->walks += grid->coat.parts ? (uint64_t)walks * grid->count : 0;
     return true;
 }
 
-static bool plan_principled(TablePlan *plan, MaterialPrepared *prepared, Error *error) {
-    if (!plan->principled) {
-        plan->principled = plan_reserve(plan, sizeof(PrincipledTables));
+static int grids_compare(const void *a, const void *b) {
+    return memcmp(a, b, offsetof(CoatGrid, offset));
+}
+
+/* The plan's equal of `wanted`, which is new if it has no offset. NULL on failure. */
+static CoatGrid *plan_find_grid(TablePlan *plan, CoatGrid wanted, Error *error) {
+    CoatGrid *grid = memory_zeroed(1, sizeof *grid, error);
+    if (!grid) {
+        return NULL;
     }
+    *grid = wanted;
+    CoatGrid **found = tsearch(grid, &plan->grids, grids_compare);
+    if (!found || *found != grid) {
+        free(grid);
+    }
+    if (!found) {
+        error_format(error, STATUS_SYSTEM, "out of memory");
+    }
+    return found ? *found : NULL;
+}
+
+static bool plan_coat(TablePlan *plan, Material *material, Error *error) {
+    CoatGrid *grid = plan_find_grid(plan, grid_for(material), error);
+    if (!grid || (!grid->offset && !plan_grid(plan, grid, error))) {
+        return false;
+    }
+    material->prepared.table = grid->offset;
+    material->prepared.strides = grid->strides;
+    return true;
+}
+
+static uint32_t rows_read(Input roughness) {
+    const TableStep step = table_step(roughness.value.r, ALBEDO_TABLE_SIZE);
+    return roughness.texture == NO_INDEX ? 3U << step.index : ~0U;
+}
+
+static bool plan_principled(TablePlan *plan, Material *material, Error *error) {
+    MaterialPrepared *prepared = &material->prepared;
+    const PrincipledInputs *inputs = &material->principled;
     prepared->table = plan->principled;
-    plan->sheen |= (prepared->parts & PART_SHEEN) != 0;
+    plan->rows |= prepared->parts & PART_BRUSHED ? ~0U : rows_read(inputs->roughness);
+    plan->rows |= prepared->parts & PART_CLEARCOAT ? rows_read(inputs->clearcoat_roughness) : 0;
+    plan->rows |= prepared->parts & PART_SHEEN ? rows_read(inputs->sheen_roughness) : 0;
     if (!(prepared->parts & PART_REFRACTS) || !(prepared->parts & PART_ROUGH)) {
         return true;
     }
+    const float slack =
+        plan->glasses.count < EXACT_GLASSES ? 0.0f : NEAR_INDEX * (prepared->eta - 1.0f);
     for (size_t i = 0; i < plan->glasses.count; i++) {
-        if (plan->glasses.items[i].eta == prepared->eta) {
+        if (fabsf(plan->glasses.items[i].eta - prepared->eta) <= slack) {
             prepared->glass_table = plan->glasses.items[i].offset;
             return true;
         }
@@ -168,8 +200,7 @@ static bool plan_material(TablePlan *plan, Material *material, Error *error) {
     if (material->prepared.parts & PART_COAT) {
         return plan_coat(plan, material, error);
     }
-    return !(material->prepared.parts & PART_PRINCIPLED) ||
-           plan_principled(plan, &material->prepared, error);
+    return !(material->prepared.parts & PART_PRINCIPLED) || plan_principled(plan, material, error);
 }
 
 static void fill_decodings(float *tables) {
@@ -180,61 +211,84 @@ static void fill_decodings(float *tables) {
     }
 }
 
-static void fill_coats(const TablePlan *plan, float *tables) {
-    const size_t count = plan->coats.count;
-#pragma omp parallel if (count > 0)
-    {
-#pragma omp for schedule(dynamic)
-        for (size_t i = 0; i < count; i++) {
-            const CoatJob *job = &plan->coats.items[i];
-            coat_table_fill((CoatTable *)(tables + job->offset), &job->coat);
-        }
-#pragma omp for schedule(dynamic) nowait
-        for (size_t i = 0; i < count * COAT_WALK_COSINES; i++) {
-            const CoatJob *job = &plan->coats.items[i / COAT_WALK_COSINES];
-            if (job->coat.parts) {
-                coat_tally_fill((WalkedCoatTable *)(tables + job->offset), &job->coat,
-                                (int)(i % COAT_WALK_COSINES), job->walks);
-            }
-        }
+static void fill_coat(void *context, size_t index) {
+    const TablePlan *plan = context;
+    const CoatJob *job = &plan->coats.items[index];
+    coat_table_fill((CoatTable *)(plan->tables + job->offset), &job->coat);
+}
+
+static void fill_coat_tally(void *context, size_t index) {
+    const TablePlan *plan = context;
+    const CoatJob *job = &plan->coats.items[index / COAT_WALK_COSINES];
+    if (job->coat.parts) {
+        const int share = (int)((uint64_t)job->walks * SCENE_WALKS / plan->walks);
+        coat_tally_fill((WalkedCoatTable *)(plan->tables + job->offset), &job->coat,
+                        (int)(index % COAT_WALK_COSINES),
+                        clamp_int(share, LEAST_WALKS, job->walks));
     }
 }
 
-static void fill_principled(const TablePlan *plan, float *tables) {
-    PrincipledTables *shared = (PrincipledTables *)(tables + plan->principled);
-#pragma omp parallel for schedule(dynamic)
-    for (int row = 0; row < ALBEDO_TABLE_SIZE; row++) {
-        schlick_albedo_fill(&shared->head_on, &shared->grazing, row);
-        if (plan->sheen) {
-            sheen_albedo_fill(&shared->sheen, row);
-        }
-        for (size_t i = 0; i < plan->glasses.count; i++) {
-            const GlassJob job = plan->glasses.items[i];
-            GlassTables *glass = (GlassTables *)(tables + job.offset);
-            glass_albedo_fill(&glass->entering, job.eta, row);
-            glass_albedo_fill(&glass->leaving, 1.0f / job.eta, row);
-        }
+static void fill_principled_row(void *context, size_t index) {
+    const TablePlan *plan = context;
+    const int row = (int)index;
+    if (!(plan->rows >> row & 1)) {
+        return;
+    }
+    PrincipledTables *shared = (PrincipledTables *)(plan->tables + plan->principled);
+    schlick_albedo_fill(&shared->head_on, &shared->grazing, row);
+    if (plan->principled_parts & PART_SHEEN) {
+        sheen_albedo_fill(&shared->sheen, row);
+    }
+    for (size_t i = 0; i < plan->glasses.count; i++) {
+        const GlassJob job = plan->glasses.items[i];
+        GlassTables *glass = (GlassTables *)(plan->tables + job.offset);
+        glass_albedo_fill(&glass->entering, job.eta, row);
+        glass_albedo_fill(&glass->leaving, 1.0f / job.eta, row);
+    }
+}
+
+static void fill_brushed_row(void *context, size_t index) {
+    const TablePlan *plan = context;
+    BrushedTables *shared = (BrushedTables *)(plan->tables + plan->principled);
+    brushed_albedo_fill(&shared->brushed, (int)index / BRUSHED_STRENGTHS,
+                        (int)index % BRUSHED_STRENGTHS);
+}
+
+static void plan_fill(TablePlan *plan) {
+    fill_decodings(plan->tables);
+    parallel_for(plan->coats.count, fill_coat, plan);
+    parallel_for(plan->coats.count * COAT_WALK_COSINES, fill_coat_tally, plan);
+    if (plan->principled_parts) {
+        parallel_for(ALBEDO_TABLE_SIZE, fill_principled_row, plan);
+    }
+    if (plan->principled_parts & PART_BRUSHED) {
+        parallel_for((size_t)BRUSHED_ROUGHNESSES * BRUSHED_STRENGTHS, fill_brushed_row, plan);
     }
 }
 
 float *material_tables_make(Material *materials, const bool *used, size_t material_count,
                             size_t *float_count, Error *error) {
     TablePlan plan = {.float_count = DECODING_FLOATS};
+    for (size_t i = 0; i < material_count; i++) {
+        const Parts parts = materials[i].prepared.parts;
+        plan.principled_parts |= used[i] && (parts & PART_PRINCIPLED) ? parts : 0;
+    }
+    if (plan.principled_parts) {
+        plan.principled =
+            plan_reserve(&plan, plan.principled_parts & PART_BRUSHED ? sizeof(BrushedTables)
+                                                                     : sizeof(PrincipledTables));
+    }
     bool planned = true;
     for (size_t i = 0; i < material_count && planned; i++) {
         planned = !used[i] || plan_material(&plan, &materials[i], error);
     }
-    float *tables = planned ? memory_zeroed(plan.float_count, sizeof(float), error) : NULL;
-    if (tables) {
-        fill_decodings(tables);
-        fill_coats(&plan, tables);
-        if (plan.principled) {
-            fill_principled(&plan, tables);
-        }
+    plan.tables = planned ? memory_zeroed(plan.float_count, sizeof(float), error) : NULL;
+    if (plan.tables) {
+        plan_fill(&plan);
     }
     *float_count = plan.float_count;
-    array_free(&plan.grids);
+    tdestroy(plan.grids, free);
     array_free(&plan.coats);
     array_free(&plan.glasses);
-    return tables;
+    return plan.tables;
 }

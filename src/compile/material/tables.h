@@ -1,6 +1,7 @@
 /* The tables that BSDFs read. Materials that need the same one share it. */
 #pragma once
 
+#include "kernel/bsdf/anisotropy.h"
 #include "kernel/bsdf/coat.h"
 #include "scene/scene.h"
 
@@ -21,6 +22,7 @@ void coat_tally_fill(WalkedCoatTable *table, const Coat *coat, int cosine_index,
 void schlick_albedo_fill(AlbedoTable *head_on, AlbedoTable *grazing, int row);
 void sheen_albedo_fill(AlbedoTable *table, int row);
 void glass_albedo_fill(AlbedoTable *table, float eta, int row);
+void brushed_albedo_fill(BrushedTable *table, int roughness, int strength);
 
 /* Makes the tables of the materials marked in `used`, on all cores, and sets their offsets. */
 float *material_tables_make(Material *materials, const bool *used, size_t material_count,

@@ -3,6 +3,7 @@
 #include "base/named_list.h"
 #include "import/gltf/surface.h"
 
+#define SPECULAR_GLOSSINESS "KHR_materials_pbrSpecularGlossiness"
 #define VARIANTS "KHR_materials_variants"
 #define MIRROR_IOR 1000.0f        /* For an index of 0, which asks for a Fresnel term of 1. */
 #define LEAST_TRANSMITTANCE 1e-6f /* Keeps absorption finite. */
@@ -29,10 +30,11 @@ static uint32_t normal_map_add(Item info, float *scale, GltfSurface *surface) {
 }
 
 static void base_colour_read(Item item, Material *material, GltfSurface *surface) {
-    const Item pbr = item_child(item, "pbrMetallicRoughness");
-    const Item info = item_child(pbr, "baseColorTexture");
+    const Item glossy = item_extension(item, SPECULAR_GLOSSINESS);
+    const Item pbr = glossy.json ? glossy : item_child(item, "pbrMetallicRoughness");
+    const Item info = item_child(pbr, glossy.json ? "diffuseTexture" : "baseColorTexture");
     double factor[4] = {1, 1, 1, 1};
-    item_numbers(pbr, "baseColorFactor", factor, COUNT_OF(factor));
+    item_numbers(pbr, glossy.json ? "diffuseFactor" : "baseColorFactor", factor, COUNT_OF(factor));
     const Rgb colour = rgb_saturate(rgb((float)factor[0], (float)factor[1], (float)factor[2]));
     material->colour = input_textured(colour, info, CHANNEL_RGB, surface);
 
@@ -64,6 +66,30 @@ static void emission_read(Item item, GltfSurface *surface) {
                    .two_sided = !surface->shape.single_sided};
 }
 
+/* With an index that reflects all, the specular colour is the reflectance head-on. */
+static void specular_glossiness_read(Item glossy, PrincipledInputs *inputs, GltfSurface *surface) {
+    const char *const packed = "specularGlossinessTexture";
+    inputs->metallic = input_float(0.0f);
+    inputs->ior = MIRROR_IOR;
+    inputs->specular_colour = input_textured(rgb_saturate(item_colour(glossy, "specularFactor", 1)),
+                                             item_child(glossy, packed), CHANNEL_RGB, surface);
+    const Input gloss = input_share(glossy, "glossinessFactor", 1, packed, CHANNEL_ALPHA, surface);
+    inputs->roughness = input_float(1.0f - gloss.value.r);
+    if (gloss.texture != NO_INDEX) {
+        ImageLookup *lookup = &glossy.reader->scene->textures.items[gloss.texture].lookup;
+        lookup->scale = gloss.value.r;
+        lookup->invert = true;
+        inputs->roughness = input_texture(gloss.texture);
+    }
+}
+
+static void metallic_roughness_read(Item item, PrincipledInputs *inputs, GltfSurface *surface) {
+    const Item pbr = item_child(item, "pbrMetallicRoughness");
+    const char *const packed = "metallicRoughnessTexture";
+    inputs->metallic = input_share(pbr, "metallicFactor", 1, packed, CHANNEL_BLUE, surface);
+    inputs->roughness = input_share(pbr, "roughnessFactor", 1, packed, CHANNEL_GREEN, surface);
+}
+
 static void specular_read(Item item, PrincipledInputs *inputs, GltfSurface *surface) {
     const Item specular = item_extension(item, "KHR_materials_specular");
     inputs->specular =
@@ -90,6 +116,50 @@ static void sheen_read(Item sheen, PrincipledInputs *inputs, GltfSurface *surfac
                                           CHANNEL_ALPHA, surface);
 }
 
+static void anisotropy_read(Item brushing, RareLobeInputs *inputs, GltfSurface *surface) {
+    const float strength = saturate_float(item_number(brushing, "anisotropyStrength", 0.0f));
+    if (strength == 0.0f) {
+        return;
+    }
+    const float rotation = item_number(brushing, "anisotropyRotation", 0.0f);
+    inputs->anisotropy =
+        (Input){rgb_grey(strength), texture_add(item_child(brushing, "anisotropyTexture"),
+                                                CHANNEL_RGB, ENCODING_LINEAR, &surface->uv_sets)};
+    inputs->anisotropy_turn = vec2(cosf(rotation), sinf(rotation));
+    surface->needs_tangents = true;
+    if (surface->uv_sets.count == 0) { /* A mesh with no tangents takes them from its first set. */
+        surface->uv_sets = (UvSets){.count = 1};
+    }
+}
+
+static void iridescence_read(Item film, Material *material, GltfSurface *surface) {
+    RareLobeInputs *inputs = &material->rare;
+    inputs->iridescence =
+        input_share(film, "iridescenceFactor", 0, "iridescenceTexture", CHANNEL_RED, surface);
+    if (inputs->iridescence.value.r > 0.0f) {
+        inputs->film_thickness =
+            input_textured(rgb_grey(1.0f), item_child(film, "iridescenceThicknessTexture"),
+                           CHANNEL_GREEN, surface);
+    }
+    inputs->thinnest_film =
+        max_float(item_number(film, "iridescenceThicknessMinimum", inputs->thinnest_film), 0.0f);
+    inputs->thickest_film =
+        max_float(item_number(film, "iridescenceThicknessMaximum", inputs->thickest_film), 0.0f);
+    material->principled.film_ior =
+        item_number(film, "iridescenceIor", material->principled.film_ior);
+}
+
+static void diffuse_transmission_read(Item sheet, RareLobeInputs *inputs, GltfSurface *surface) {
+    inputs->diffuse_transmission =
+        input_share(sheet, "diffuseTransmissionFactor", 0, "diffuseTransmissionTexture",
+                    CHANNEL_ALPHA, surface);
+    if (inputs->diffuse_transmission.value.r > 0.0f) {
+        inputs->diffuse_transmission_colour = input_textured(
+            rgb_saturate(item_colour(sheet, "diffuseTransmissionColorFactor", 1.0f)),
+            item_child(sheet, "diffuseTransmissionColorTexture"), CHANNEL_RGB, surface);
+    }
+}
+
 static float absorption(float transmittance, float distance) {
     const float depth = -logf(clamp_float(transmittance, LEAST_TRANSMITTANCE, 1.0f));
     return min_float(depth / distance, LARGEST_COEFFICIENT);
@@ -110,14 +180,20 @@ static void medium_read(Item volume, Shape *shape) {
     }
 }
 
-static void transmission_read(Item item, PrincipledInputs *inputs, GltfSurface *surface) {
+static void transmission_read(Item item, Material *material, GltfSurface *surface) {
+    PrincipledInputs *inputs = &material->principled;
+    diffuse_transmission_read(item_extension(item, "KHR_materials_diffuse_transmission"),
+                              &material->rare, surface);
     inputs->transmission =
         input_share(item_extension(item, "KHR_materials_transmission"), "transmissionFactor", 0,
                     "transmissionTexture", CHANNEL_RED, surface);
     const Item volume = item_extension(item, "KHR_materials_volume");
-    inputs->solid =
-        inputs->transmission.value.r > 0 && item_number(volume, "thicknessFactor", 0) > 0;
+    const bool transmits =
+        inputs->transmission.value.r > 0 || material->rare.diffuse_transmission.value.r > 0;
+    inputs->solid = transmits && item_number(volume, "thicknessFactor", 0) > 0;
     if (inputs->solid) {
+        inputs->dispersion =
+            item_number(item_extension(item, "KHR_materials_dispersion"), "dispersion", 0.0f);
         surface->shape.single_sided = false;
         medium_read(volume, &surface->shape);
     }
@@ -127,21 +203,25 @@ static Material principled_read(Item item, GltfSurface *surface) {
     Material material = material_default(MATERIAL_PRINCIPLED);
     PrincipledInputs *inputs = &material.principled;
     const Item coat = item_extension(item, "KHR_materials_clearcoat");
-    /* Normal maps come first: tangents that a mesh lacks follow its first UV set. */
+    /* Normal and anisotropy maps come first: tangents that a mesh lacks follow its first UV set. */
     material.normal_map =
         normal_map_add(item_child(item, "normalTexture"), &material.normal_scale, surface);
     inputs->clearcoat_normal_map = normal_map_add(item_child(coat, "clearcoatNormalTexture"),
                                                   &inputs->clearcoat_normal_scale, surface);
+    anisotropy_read(item_extension(item, "KHR_materials_anisotropy"), &material.rare, surface);
     base_colour_read(item, &material, surface);
-    const Item pbr = item_child(item, "pbrMetallicRoughness");
-    const char *const packed = "metallicRoughnessTexture";
-    inputs->metallic = input_share(pbr, "metallicFactor", 1, packed, CHANNEL_BLUE, surface);
-    inputs->roughness = input_share(pbr, "roughnessFactor", 1, packed, CHANNEL_GREEN, surface);
     emission_read(item, surface);
-    specular_read(item, inputs, surface);
+    const Item glossy = item_extension(item, SPECULAR_GLOSSINESS);
+    if (glossy.json) {
+        specular_glossiness_read(glossy, inputs, surface);
+    } else {
+        metallic_roughness_read(item, inputs, surface);
+        specular_read(item, inputs, surface);
+    }
     clearcoat_read(coat, inputs, surface);
     sheen_read(item_extension(item, "KHR_materials_sheen"), inputs, surface);
-    transmission_read(item, inputs, surface);
+    iridescence_read(item_extension(item, "KHR_materials_iridescence"), &material, surface);
+    transmission_read(item, &material, surface);
     return material;
 }
 

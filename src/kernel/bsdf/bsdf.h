@@ -1,6 +1,6 @@
-/* Evaluating and sampling a Bsdf. Directions are in the world, unit, and point away from the
- * surface. As in pbrt, only the shading normal decides which side a direction is on.
- * The features are already folded into `parts`, so the functions here need not test them. */
+/* Setting up, evaluating and sampling a Bsdf. Directions are in the world, unit, and point away
+ * from the surface. As in pbrt, only the shading normal decides which side a direction is on. The
+ * features are already folded into `parts`, so the functions here need not test them. */
 #pragma once
 
 #include "kernel/bsdf/coated_conductor.h"
@@ -9,6 +9,41 @@
 #include "kernel/bsdf/facets.h"
 
 #define MIRROR_LIKE_ALPHA 0.03f
+
+/* Every BSDF is one function, NAME_set_up(site, bsdf). It gets a Lambertian Bsdf with the
+ * material's frame, colour, roughness and index, and sets the colours and chances of its lobes and
+ * the albedo of them all. Plain diffuse and clear glass need none. */
+INLINE void bsdf_set_up(const ShadingSite *site, Bsdf *bsdf) {
+    if (bsdf->parts & PART_PRINCIPLED) {
+        principled_set_up(site, bsdf);
+    } else if (bsdf->parts & PART_BURIED_METAL) {
+        coated_conductor_set_up(site, bsdf);
+    } else if (bsdf->parts & PART_CONDUCTOR) {
+        conductor_set_up(site, bsdf);
+    } else if (bsdf->parts & PART_COAT) {
+        coated_diffuse_set_up(site, bsdf);
+    } else if (bsdf->parts & PART_MATTE_BEHIND) {
+        diffuse_transmission_set_up(site, bsdf);
+    }
+}
+
+/* Whether each channel is bent by an index of its own, so that `bsdf_choose_channel` is needed. */
+INLINE bool bsdf_disperses(const Bsdf *bsdf) {
+    return bsdf->parts & PART_DISPERSES;
+}
+
+/* Gives the Bsdf the index of one channel, chosen in proportion to a path's throughput, and returns
+ * the throughput of that channel alone. A path that has one channel therefore keeps it. */
+INLINE Rgb bsdf_choose_channel(Bsdf *bsdf, Rgb throughput, float u) {
+    const float rest = throughput.g + throughput.b, total = throughput.r + rest;
+    const bool red = sample_choose(&u, chance_of(throughput.r, rest));
+    const bool green = !red && u < chance_of(throughput.g, throughput.b);
+    const float shift = red     ? -bsdf->principled.dispersion
+                        : green ? 0.0f
+                                : bsdf->principled.dispersion;
+    bsdf->eta = bsdf->eta < 1.0f ? 1.0f / (1.0f / bsdf->eta + shift) : bsdf->eta + shift;
+    return rgb(red ? total : 0.0f, green ? total : 0.0f, red || green ? 0.0f : total);
+}
 
 INLINE BsdfValue second_surface_eval(const ShadingView *view, const Bsdf *bsdf, Vec3 wi) {
     if (!(bsdf->parts & PART_SECOND_ROUGH)) {

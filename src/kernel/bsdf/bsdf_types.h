@@ -28,6 +28,7 @@ typedef struct PrincipledLobes {
     float sheen_alpha;
     Vec3 clearcoat_normal;
     float clearcoat_weight;
+    float dispersion; /* How far the index for blue lies above that for green, and red below. */
 } PrincipledLobes;
 
 typedef struct Bsdf {
@@ -77,6 +78,7 @@ typedef struct ShadingSite {
     const ShadingView *view;
     const Material *material;
     const SurfacePoint *point;
+    float u; /* Uniform in [0, 1), with FEATURE_RARE_MATERIALS. */
 } ShadingSite;
 
 INLINE Rgb site_rgb(const ShadingSite *site, Input input) {

@@ -113,14 +113,14 @@ INLINE uint32_t coat_axis_offset(float place, uint32_t stride, float *u) {
     return stride ? (uint32_t)(step.index + sample_choose(u, step.blend)) * stride : 0;
 }
 
-INLINE uint32_t coat_table_offset(const ShadingSite *site, const Bsdf *bsdf, Vec2 metal_alpha,
-                                  float u) {
+INLINE uint32_t coat_table_offset(const ShadingSite *site, const Bsdf *bsdf, Vec2 metal_alpha) {
     if (!(bsdf->parts & PART_VARYING)) {
         return 0;
     }
     const DielectricInputs *inputs = &site->material->dielectric;
     const CoatStrides strides = site->material->prepared.strides;
     const float thickness = coat_place_of_thickness(site_float(site, inputs->thickness));
+    float u = site->u;
     uint32_t offset = coat_axis_offset(coat_place_of_alpha(bsdf->alpha), strides.roughness, &u);
     offset += coat_axis_offset(coat_place_of_alpha(metal_alpha), strides.metal_roughness, &u);
     offset += coat_axis_offset(thickness, strides.thickness, &u);

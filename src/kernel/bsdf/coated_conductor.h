@@ -56,9 +56,9 @@ INLINE Rgb buried_metal_set_energy(Bsdf *bsdf, const CoatTable *table, CoatShare
     return rgb_scale(base, lerp_float(low->metal_albedo, high->metal_albedo, step.blend));
 }
 
-INLINE void coated_conductor_set_up(const ShadingSite *site, Bsdf *bsdf, float u) {
+INLINE void coated_conductor_set_up(const ShadingSite *site, Bsdf *bsdf) {
     const Vec2 metal_alpha = roughness_alpha_at(site, &site->material->conductor.roughness);
-    bsdf->table += coat_table_offset(site, bsdf, metal_alpha, u);
+    bsdf->table += coat_table_offset(site, bsdf, metal_alpha);
     const CoatTable *table = coat_table(site->view, bsdf);
     const CoatShares shares = coat_shares(table, bsdf->wo.z);
     bsdf->metal.permittivity = conductor_permittivity_at(site, bsdf->albedo, bsdf->eta);

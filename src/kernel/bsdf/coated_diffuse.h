@@ -4,8 +4,8 @@
 
 #include "kernel/bsdf/coat.h"
 
-INLINE void coated_diffuse_set_up(const ShadingSite *site, Bsdf *bsdf, float u) {
-    bsdf->table += coat_table_offset(site, bsdf, vec2(0.0f, 0.0f), u);
+INLINE void coated_diffuse_set_up(const ShadingSite *site, Bsdf *bsdf) {
+    bsdf->table += coat_table_offset(site, bsdf, vec2(0.0f, 0.0f));
     const CoatTable *table = coat_table(site->view, bsdf);
     const CoatHeader header = table->header;
     const CoatShares shares = coat_shares(table, bsdf->wo.z);

@@ -10,7 +10,9 @@ INLINE void diffuse_transmission_set_up(const ShadingSite *site, Bsdf *bsdf) {
 }
 
 INLINE float diffuse_front_chance(const Bsdf *bsdf) {
-    return chance_of(rgb_mean(bsdf->matte.front), rgb_mean(bsdf->matte.behind));
+    /* Sheen is sampled with the matte lobe. */
+    const float sheen = bsdf->parts & PART_SHEEN ? rgb_mean(bsdf->principled.sheen) : 0.0f;
+    return chance_of(rgb_mean(bsdf->matte.front) + sheen, rgb_mean(bsdf->matte.behind));
 }
 
 INLINE BsdfValue diffuse_eval(const Bsdf *bsdf, Vec3 wi) {

@@ -12,6 +12,12 @@ typedef struct AlbedoTable {
     float rows[ALBEDO_TABLE_SIZE][ALBEDO_TABLE_SIZE];
 } AlbedoTable;
 
+/* The albedo of GGX with Schlick's term is its head-on value times one of these, plus its grazing
+ * value times the other. */
+typedef struct SchlickAlbedo {
+    float head_on, grazing;
+} SchlickAlbedo;
+
 /* A place between two entries. */
 typedef struct TableStep {
     int index;

@@ -6,42 +6,16 @@
 
 #define LEAST_COSINE 1e-6f /* Of wo, so that nothing divides by 0 at the horizon. */
 
-/* Materials whose parts lie outside this need another kernel variant. */
-INLINE Parts parts_within(Features features) {
-    Parts parts = PART_MATTE;
-    if (features & FEATURE_CONDUCTORS) {
-        parts |= PART_CONDUCTOR | PART_ROUGH;
-    }
-    if (features & FEATURE_COMMON_MATERIALS) {
-        parts |= PART_MATTE_BEHIND | PART_COAT | PART_DIELECTRIC | PART_ROUGH | PART_REFRACTS;
-    }
-    if (features & FEATURE_PRINCIPLED) {
-        parts |= PART_PRINCIPLED | PART_ROUGH | PART_REFRACTS | PART_THIN_WALL | PART_CLEARCOAT |
-                 PART_SECOND_ROUGH | PART_SHEEN | PART_UNLIT;
-    }
-    if (features & FEATURE_RARE_MATERIALS) {
-        parts |= PART_ANISOTROPIC | PART_THIN_WALL | PART_BURIED_METAL | PART_SECOND_ROUGH |
-                 PART_HAZE | PART_MIX;
-    }
-    if (features & FEATURE_IMAGES) {
-        parts |= PART_COLOUR_IMAGE | PART_BUMP_IMAGE;
-    }
-    if (features & FEATURE_TEXTURE_SLOTS) {
-        parts |= PART_VARYING;
-    }
-    return features & FEATURE_TEXTURE_GRAPHS ? parts | PART_NODES : parts;
-}
-
 INLINE Parts material_parts(Features features, const Material *material) {
     const Parts possible = parts_within(features);
     const Parts certain = possible & (PARTS_FACETS | PART_UNLIT) ? 0 : PART_MATTE;
     return (material->prepared.parts & possible) | certain;
 }
 
-INLINE void material_resolve_mix(ShadingSite *site, float *u) {
+INLINE void material_resolve_mix(ShadingSite *site) {
     while (material_parts(site->features, site->material) & PART_MIX) {
         const MixInputs *mix = &site->material->mix;
-        const bool second = sample_choose(u, saturate_float(site_float(site, mix->amount)));
+        const bool second = sample_choose(&site->u, saturate_float(site_float(site, mix->amount)));
         site->material = &site->view->materials[mix->materials[second]];
     }
 }
@@ -72,14 +46,26 @@ INLINE void bsdf_set_roughness(const ShadingSite *site, Bsdf *bsdf) {
     }
 }
 
+/* The way along which anisotropic facets have their first roughness. */
+INLINE Vec3 material_grain(const ShadingSite *site, Parts parts) {
+    if (!(parts & PART_BRUSHED)) {
+        return surface_tangent(site->features, site->point);
+    }
+    const Material *material = site->material;
+    const uint32_t map =
+        material->normal_map != NO_INDEX ? material->normal_map : material->rare.anisotropy.texture;
+    const Vec3 brushing = brushing_at(site);
+    return frame_to_world(normal_map_frame(site, map), vec3(brushing.x, brushing.y, 0.0f));
+}
+
 INLINE void bsdf_set_frame(const ShadingSite *site, Bsdf *bsdf, Vec3 wo) {
     const Vec3 normal = material_normal(site, bsdf->parts);
     const bool bends = bsdf->parts & PART_PRINCIPLED;
     const bool inside = vec3_dot(bends ? site->point->geometric_normal : normal, wo) < 0.0f;
     Vec3 facing = inside ? vec3_negate(normal) : normal;
     facing = bends ? normal_bent_into_view(facing, wo) : facing;
-    bsdf->frame = bsdf->parts & PART_ANISOTROPIC
-                      ? frame_along(facing, surface_tangent(site->features, site->point))
+    bsdf->frame = bsdf->parts & (PART_ANISOTROPIC | PART_BRUSHED)
+                      ? frame_along(facing, material_grain(site, bsdf->parts))
                       : frame_around(facing);
     bsdf->wo = frame_to_local(bsdf->frame, wo);
     bsdf->wo.z = clamp_float(bsdf->wo.z, LEAST_COSINE, 1.0f);
@@ -90,9 +76,6 @@ INLINE void bsdf_set_frame(const ShadingSite *site, Bsdf *bsdf, Vec3 wo) {
 /* In the frame of the base. The base's normal map does not move it. */
 INLINE Vec3 clearcoat_normal(const ShadingSite *site, const Bsdf *bsdf, Vec3 wo) {
     const PrincipledInputs *inputs = &site->material->principled;
-    if (!(bsdf->parts & PART_CLEARCOAT)) {
-        return vec3(0.0f, 0.0f, 1.0f);
-    }
     Vec3 normal = site->point->shading_normal;
     if ((bsdf->parts & PART_VARYING) && inputs->clearcoat_normal_map != NO_INDEX) {
         normal = normal_mapped(site, inputs->clearcoat_normal_map, inputs->clearcoat_normal_scale);
@@ -105,8 +88,8 @@ INLINE Vec3 clearcoat_normal(const ShadingSite *site, const Bsdf *bsdf, Vec3 wo)
  * with FEATURE_RARE_MATERIALS. An interface lets light straight through, as a delta lobe. */
 INLINE Bsdf material_bsdf(Features features, const ShadingView *view, uint32_t material,
                           const SurfacePoint *point, Vec3 wo, float u_mix) {
-    ShadingSite site = {features, view, &view->materials[material], point};
-    material_resolve_mix(&site, &u_mix);
+    ShadingSite site = {features, view, &view->materials[material], point, u_mix};
+    material_resolve_mix(&site);
     Bsdf bsdf;
     memset(&bsdf, 0, sizeof bsdf);
     bsdf.parts = material_parts(features, site.material);
@@ -116,16 +99,9 @@ INLINE Bsdf material_bsdf(Features features, const ShadingView *view, uint32_t m
     bsdf.matte.front = bsdf.parts & PART_UNLIT ? rgb_grey(0.0f) : bsdf.albedo;
     bsdf_set_frame(&site, &bsdf, wo);
     bsdf_set_roughness(&site, &bsdf);
-    if (bsdf.parts & PART_PRINCIPLED) {
-        principled_set_up(&site, &bsdf, clearcoat_normal(&site, &bsdf, wo));
-    } else if (bsdf.parts & PART_BURIED_METAL) {
-        coated_conductor_set_up(&site, &bsdf, u_mix);
-    } else if (bsdf.parts & PART_CONDUCTOR) {
-        conductor_set_up(&site, &bsdf);
-    } else if (bsdf.parts & PART_COAT) {
-        coated_diffuse_set_up(&site, &bsdf, u_mix);
-    } else if (bsdf.parts & PART_MATTE_BEHIND) {
-        diffuse_transmission_set_up(&site, &bsdf);
+    if (bsdf.parts & PART_CLEARCOAT) {
+        bsdf.principled.clearcoat_normal = clearcoat_normal(&site, &bsdf, wo);
     }
+    bsdf_set_up(&site, &bsdf);
     return bsdf;
 }

@@ -62,15 +62,19 @@ INLINE Vec2 bump_slope(const ShadingSite *site, Parts parts) {
 }
 
 /* The mesh's tangents if it has them. Otherwise pbrt takes dp/du and a right-handed frame, while
- * glTF follows the image's right and up, however it is turned or mirrored. */
+ * glTF follows the image's right and up, however it is turned or mirrored. `map` may be NO_INDEX.
+ */
 INLINE Frame normal_map_frame(const ShadingSite *site, uint32_t map) {
     const SurfacePoint *point = site->point;
     Vec3 right = surface_tangent(site->features, point);
     float handedness = point->tangent_sign;
     if (handedness == 0.0f && site->material->kind == MATERIAL_PRINCIPLED) {
-        const Affine *m = &site->view->textures[map].to_texture;
-        const float turn = copysignf(1.0f, fmaf(m->x.x, m->y.y, -m->x.y * m->y.x));
-        right = vec3_madd(point->dpdu, turn * m->y.y, vec3_scale(point->dpdv, -turn * m->x.y));
+        float turn = 1.0f;
+        if (!(site->features & FEATURE_RARE_LOBES) || map != NO_INDEX) {
+            const Affine *m = &site->view->textures[map].to_texture;
+            turn = copysignf(1.0f, fmaf(m->x.x, m->y.y, -m->x.y * m->y.x));
+            right = vec3_madd(point->dpdu, turn * m->y.y, vec3_scale(point->dpdv, -turn * m->x.y));
+        }
         handedness = turn * vec3_dot(vec3_cross(point->dpdu, point->dpdv), point->shading_normal);
     }
     Frame frame = frame_along(point->shading_normal, right);

@@ -1,7 +1,7 @@
-/* Materials as the scene stores them. `material_default` in compile/material/material.h fills one
- * in. */
+/* Materials as the scene stores them. `material_default` in scene/scene.h fills one in. */
 #pragma once
 
+#include "kernel/feature_mask.h"
 #include "kernel/texture/texture_types.h"
 
 typedef enum MaterialKind {
@@ -44,9 +44,20 @@ typedef struct PrincipledInputs {
     Input sheen_colour, sheen_roughness;
     uint32_t clearcoat_normal_map;
     float clearcoat_normal_scale;
-    float ior;
-    bool solid; /* Bounds a volume and refracts; otherwise a thin wall. */
+    float ior, film_ior;
+    float dispersion; /* 20 over the Abbe number. */
+    bool solid;       /* Bounds a volume and refracts; otherwise a thin wall. */
 } PrincipledInputs;
+
+/* The extensions of that material which few models use. */
+typedef struct RareLobeInputs {
+    Input anisotropy; /* Its texture has a direction in red and green, and a strength in blue. */
+    Input iridescence;
+    Input film_thickness; /* From 0 for the thinnest film to 1 for the thickest. */
+    Input diffuse_transmission, diffuse_transmission_colour;
+    Vec2 anisotropy_turn;               /* The cosine and sine of its rotation. */
+    float thinnest_film, thickest_film; /* In nanometres. */
+} RareLobeInputs;
 
 typedef struct MixInputs {
     Input amount;          /* The share of the second material. */
@@ -87,7 +98,40 @@ enum {
     PART_BUMP_IMAGE = 1 << 18,
     PART_VARYING = 1 << 19, /* Some other input varies over the surface. */
     PART_NODES = 1 << 20,   /* Some such input is no texture slot, or is a bump. */
+
+    PART_BRUSHED = 1 << 21, /* glTF's anisotropy, whose direction may vary over the surface. */
+    PART_THIN_FILM = 1 << 22,
+    PART_DISPERSES = 1 << 23,
 };
+
+/* Materials whose parts lie outside this need another kernel variant. */
+INLINE Parts parts_within(Features features) {
+    Parts parts = PART_MATTE;
+    if (features & FEATURE_CONDUCTORS) {
+        parts |= PART_CONDUCTOR | PART_ROUGH;
+    }
+    if (features & FEATURE_COMMON_MATERIALS) {
+        parts |= PART_MATTE_BEHIND | PART_COAT | PART_DIELECTRIC | PART_ROUGH | PART_REFRACTS;
+    }
+    if (features & FEATURE_PRINCIPLED) {
+        parts |= PART_PRINCIPLED | PART_ROUGH | PART_REFRACTS | PART_THIN_WALL | PART_CLEARCOAT |
+                 PART_SECOND_ROUGH | PART_SHEEN | PART_UNLIT;
+    }
+    if (features & FEATURE_RARE_LOBES) {
+        parts |= PART_MATTE_BEHIND | PART_BRUSHED | PART_THIN_FILM | PART_DISPERSES;
+    }
+    if (features & FEATURE_RARE_MATERIALS) {
+        parts |= PART_ANISOTROPIC | PART_THIN_WALL | PART_BURIED_METAL | PART_SECOND_ROUGH |
+                 PART_HAZE | PART_MIX;
+    }
+    if (features & FEATURE_IMAGES) {
+        parts |= PART_COLOUR_IMAGE | PART_BUMP_IMAGE;
+    }
+    if (features & FEATURE_TEXTURE_SLOTS) {
+        parts |= PART_VARYING;
+    }
+    return features & FEATURE_TEXTURE_GRAPHS ? parts | PART_NODES : parts;
+}
 
 /* The square of a complex index of refraction. */
 typedef struct Permittivity {
@@ -123,7 +167,10 @@ typedef struct Material {
     Input bump; /* A height, if it has a texture. */
     Input transmittance;
     ConductorInputs conductor;
-    DielectricInputs dielectric;
+    union {
+        DielectricInputs dielectric;
+        RareLobeInputs rare; /* For MATERIAL_PRINCIPLED. */
+    };
     PrincipledInputs principled;
     MixInputs mix;
 } Material;
