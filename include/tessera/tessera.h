@@ -40,6 +40,7 @@ typedef struct TesseraEnvironment TesseraEnvironment;
 typedef struct TesseraView TesseraView;
 typedef struct TesseraSequence TesseraSequence;
 typedef struct TesseraFrame TesseraFrame;
+typedef struct TesseraComparison TesseraComparison;
 
 /* ---- Errors and versions ----------------------------------------------------------------------
  */
@@ -666,6 +667,62 @@ TESSERA_API bool tessera_frame_save(TesseraFrame *frame, const char *path,
 
 /* Cancels the frame if it has not ended, and waits for that. Its buffers go to later frames. */
 TESSERA_API void tessera_frame_release(TesseraFrame *frame);
+
+/* ---- Comparison: how an image differs from a reference ----------------------------------------
+ */
+
+typedef enum TesseraRange {
+    TESSERA_RANGE_AUTO, /* High only if both images hold floats. */
+    TESSERA_RANGE_LOW,  /* Colour is clamped to what a screen shows. */
+    TESSERA_RANGE_HIGH,
+} TesseraRange;
+
+typedef struct TesseraCompareDesc {
+    size_t size;
+    /* Each side is a file or pixels. Floats are premultiplied; bytes are sRGB with straight alpha.
+     */
+    const char *image_path, *reference_path;
+    const TesseraImageDesc *image, *reference;
+    const char *layer; /* In EXR files: a layer, a part or a channel. Default: the picture. */
+    TesseraRange range;
+
+    bool exact; /* Only equal bits pass; without `layer`, in every channel that two EXRs share. */
+    bool has_max_flip, has_max_region;
+    double max_flip;   /* The mean FLIP error that passes. Default: 0.05. */
+    double max_region; /* The same for the worst 8x8 pixels. Default: 0.1. */
+    double max_alpha;  /* The difference in alpha that passes, beyond rounding. */
+
+    const char *heat_map_path; /* Gets `errors`, as colours in a PNG or JPEG, or else as numbers. */
+} TesseraCompareDesc;
+
+/* Succeeds whether or not the images match. It does not wait for the device. */
+TESSERA_API TesseraComparison *tessera_compare(TesseraContext *context,
+                                               const TesseraCompareDesc *desc, TesseraError *error);
+
+typedef struct TesseraComparisonInfo {
+    bool passed;
+    const char *cause; /* Why it did not, or NULL. */
+    int width, height, reference_width, reference_height;
+    const char *layer; /* That was read from an EXR; "" if it has no name. */
+    int other_layers;  /* That an EXR holds, and the figures leave out. */
+
+    /* All zero if the sizes differ. Places are x and y from the top left. */
+    const float *errors; /* For each pixel, from 0 to 1. */
+    TesseraRange range;
+    int exposure_count; /* In the high range, FLIP is the worst over these, in stops. */
+    double exposure_start, exposure_stop;
+    double mean_flip, max_flip, region_flip;
+    int region[4];       /* x, y, width and height of the worst. */
+    double relative_mse; /* Of linear values. The next three are of sRGB ones in the low range. */
+    double rmse, psnr, largest_difference;
+    double largest_alpha_difference;
+    int largest_at[2], largest_alpha_at[2];
+    size_t unequal_pixels, not_finite_pixels, reference_not_finite_pixels;
+} TesseraComparisonInfo;
+
+TESSERA_API const TesseraComparisonInfo *
+tessera_comparison_info(const TesseraComparison *comparison);
+TESSERA_API void tessera_comparison_release(TesseraComparison *comparison);
 
 #ifdef __cplusplus
 }

@@ -1,3 +1,4 @@
 target_sources(tessera_core PRIVATE
   call.c
+  compare.c
 )

@@ -6,6 +6,7 @@
 #include "image/gate.h"
 #include "image/heat_map.h"
 #include "image/image_file.h"
+#include "regress/suite.h"
 
 typedef struct CompareOptions {
     Gate gate;

@@ -3,7 +3,7 @@
 
 #include "image/flip.h"
 #include "image/stored_image.h"
-#include "kernel/film/film_types.h"
+#include "math/rect.h"
 
 enum {
     /* Small enough that a seam one pixel wide stands out, large enough to average noise. */

@@ -2,16 +2,6 @@
 
 const Gate gate_defaults = {.max_flip = 0.05, .max_region = 0.1};
 
-static const Option limits[] = {
-    {"max-flip", "V", "The highest mean FLIP error that passes. Default: 0.05.", option_real,
-     offsetof(Gate, max_flip), .maximum = 1},
-    {"max-region", "V", "The same for the worst square of 8x8 pixels. Default: 0.1.", option_real,
-     offsetof(Gate, max_region), .maximum = 1},
-    {"max-alpha", "V", "The largest difference in alpha that passes, beyond rounding. Default: 0.",
-     option_real, offsetof(Gate, max_alpha), .maximum = 1},
-};
-const OptionTable gate_options = OPTION_TABLE("Limits", limits);
-
 static const char *plural(size_t count) {
     return count == 1 ? "" : "s";
 }

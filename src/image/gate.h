@@ -1,7 +1,6 @@
 /* Decides whether a difference is acceptable. */
 #pragma once
 
-#include "client/options.h"
 #include "image/difference.h"
 
 typedef struct Gate {
@@ -10,9 +9,6 @@ typedef struct Gate {
 } Gate;
 
 extern const Gate gate_defaults;
-
-/* The three limits, with offsets into a Gate. */
-extern const OptionTable gate_options;
 
 /* Fails with STATUS_DIFFERENT and the gravest cause. */
 bool gate_check(const Gate *gate, const Difference *difference, Error *error);

@@ -31,6 +31,16 @@ static const Option runs_option = {"runs",
 static const Option discarded_option = {
     "max-discarded", "N", "", option_int, offsetof(Case, max_discarded), .maximum = INT_MAX};
 
+static const Option gate_limits[] = {
+    {"max-flip", "V", "The highest mean FLIP error that passes. Default: 0.05.", option_real,
+     offsetof(Gate, max_flip), .maximum = 1},
+    {"max-region", "V", "The same for the worst square of 8x8 pixels. Default: 0.1.", option_real,
+     offsetof(Gate, max_region), .maximum = 1},
+    {"max-alpha", "V", "The largest difference in alpha that passes, beyond rounding. Default: 0.",
+     option_real, offsetof(Gate, max_alpha), .maximum = 1},
+};
+const OptionTable gate_options = OPTION_TABLE("Limits", gate_limits);
+
 const char *case_kind_name(CaseKind kind) {
     static const char *const names[] = {"exact", "perceptual", "statistical"};
     return names[kind];

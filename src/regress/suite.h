@@ -30,6 +30,9 @@ typedef struct Case {
     size_t owner; /* The first case that names this reference, and so the one that renders it. */
 } Case;
 
+/* The limits of a perceptual case, and of `tessera compare`, with offsets into a Gate. */
+extern const OptionTable gate_options;
+
 typedef struct Suite {
     const char *path;
     ARRAY(Case) cases;
