@@ -5,14 +5,17 @@ static const char CLOSING_SECTIONS[] =
     ".SH EXIT STATUS\n"
     ".TP\n.B 0\nDone.\n"
     ".TP\n.B 1\nImages differ, or a regression test or a baseline failed.\n"
-    ".TP\n.B 2\nBad usage or bad input.\n"
+    ".TP\n.B 2\nBad usage or bad input. In a batch, some scene failed.\n"
     ".TP\n.B 3\nThe device, memory or disk failed.\n"
+    ".TP\n.B 128 + N\nSignal N stopped a render or a batch.\n"
     ".SH FILES\n"
     "Under the installation's prefix, such as /usr:\n"
     ".TP\n.I share/tessera/scenes\nExample scenes.\n"
     ".TP\n.I share/doc/tessera\nThe full manual.\n"
     ".SH SEE ALSO\n"
-    "To render on several GPUs or machines, run\n.B tessera\\-mpi render\nunder\n.BR mpirun (1).\n";
+    "To render on several GPUs or machines, run\n.B tessera\\-mpi render\nor\n.B tessera\\-mpi "
+    "batch\n"
+    "under\n.BR mpirun (1).\n";
 
 /* Nothing in it is taken for an escape or a typographic mark. */
 static void print_text(const char *text) {
