@@ -1,8 +1,8 @@
 #include "filter.cuh"
 
-#include "arena.cuh"
 #include "base/memory.h"
 #include "check.cuh"
+#include "discovery.cuh"
 #include "filter_fft.cuh"
 #include "kernel/filter/window.h"
 
@@ -15,8 +15,7 @@ struct CudaFilter {
     cudaStream_t stream;
     FftPlan plan;
     DenoiseWindow window;
-    Complex *spectra;
-    Arena arena;
+    Complex *spectra; /* The start of its one allocation. */
 };
 
 static __device__ int pixel_column(void) {
@@ -71,24 +70,25 @@ static bool launched(Error *error) {
     return cuda_check(cudaGetLastError(), "start the denoiser", error);
 }
 
-static void take_memory(CudaFilter *filter, int size) {
-    const size_t area = (size_t)size * size, plane_bytes = area * sizeof(Complex);
-    Arena *arena = &filter->arena;
-    filter->spectra = (Complex *)arena_take(arena, DENOISE_STAGES * DENOISE_KERNELS * plane_bytes);
-    filter->window = {
-        .job = {},
-        .size = size,
-        .samples = (DenoiseSample *)arena_take(arena, area * sizeof(DenoiseSample)),
-        .slices = (PixelSlice *)arena_take(arena, area * sizeof(SlicedPixel)),
-        .planes = (Complex *)arena_take(arena, DENOISE_PLANES * plane_bytes),
-        .plane_stride = area,
-    };
+static size_t work_bytes(int size) {
+    return (size_t)size * size *
+           ((DENOISE_STAGES * DENOISE_KERNELS + DENOISE_PLANES) * sizeof(Complex) +
+            sizeof(SlicedPixel) + sizeof(DenoiseSample));
 }
 
-static size_t arena_bytes(int size) {
-    CudaFilter empty = {};
-    take_memory(&empty, size);
-    return empty.arena.used;
+static bool take_memory(CudaFilter *filter, int size, Error *error) {
+    filter->spectra = (Complex *)gpu_allocate(work_bytes(size), "the denoiser", error);
+    if (!filter->spectra) {
+        return false;
+    }
+    const size_t area = (size_t)size * size;
+    DenoiseWindow *window = &filter->window;
+    window->size = size;
+    window->plane_stride = area;
+    window->planes = stage_spectra(filter, DENOISE_STAGES);
+    window->slices = (PixelSlice *)(window->planes + DENOISE_PLANES * area);
+    window->samples = (DenoiseSample *)(window->slices + PIXEL_SLICES * area);
+    return true;
 }
 
 static bool enqueue_spectra(const CudaFilter *filter, int stage, Error *error) {
@@ -136,12 +136,8 @@ static bool load_kernels(const CudaFilter *filter, Error *error) {
 }
 
 static bool filter_init(CudaFilter *filter, int size, Error *error) {
-    if (!arena_fit(&filter->arena, arena_bytes(size), "the denoiser",
-                   "use fewer --streams, or --denoise off", error)) {
-        return false;
-    }
-    take_memory(filter, size);
-    bool succeeded = fft_plan_init(&filter->plan, size, DENOISE_PLANES, filter->stream, error);
+    bool succeeded = take_memory(filter, size, error) &&
+                     fft_plan_init(&filter->plan, size, DENOISE_PLANES, filter->stream, error);
     for (int stage = 0; succeeded && stage < DENOISE_STAGES; stage++) {
         succeeded = enqueue_spectra(filter, stage, error);
     }
@@ -164,14 +160,14 @@ CudaFilter *cuda_filter_create(int window_size, cudaStream_t stream, Error *erro
 void cuda_filter_destroy(CudaFilter *filter) {
     if (filter) {
         fft_plan_free(&filter->plan);
-        arena_free(&filter->arena);
+        (void)cudaFree(filter->spectra);
         free(filter);
     }
 }
 
 /* cuFFT's work area is at most the size of the planes. */
 size_t cuda_filter_bytes(int window_size) {
-    return arena_bytes(window_size) +
+    return work_bytes(window_size) +
            (size_t)window_size * window_size * DENOISE_PLANES * sizeof(Complex);
 }
 

@@ -9,6 +9,8 @@
 typedef struct FftPlan {
     cufftHandle handle;
     bool made;
+    decltype(&cufftExecC2C) execute;
+    decltype(&cufftDestroy) destroy;
 } FftPlan;
 
 /* `plan` needs `fft_plan_free` whatever the result. */

@@ -1,118 +1,135 @@
-#include "finisher.cuh"
+#include "gpu.cuh"
 
 #include <nvtx3/nvToolsExt.h>
-#include <sys/param.h>
 
 #include "check.cuh"
-#include "device/schedule.h"
+#include "pixel_grid.cuh"
 
-enum {
-    QUEUED_PATCHES = LANE_MAX_DEPTH,
-    DEVELOP_BLOCK = 128,
-};
-
-static __global__ void develop_kernel(Film film, DevelopTarget target, Rect patch,
-                                      const Rgb *filtered) {
-    const int index = (int)(blockIdx.x * blockDim.x + threadIdx.x);
-    if (index < patch.width * patch.height) {
-        develop_pixel(&film, &target, patch, filtered, index);
+static __global__ void develop_kernel(const __grid_constant__ Film film,
+                                      const __grid_constant__ DevelopTarget target,
+                                      const __grid_constant__ DevelopPatch patch) {
+    int x, y;
+    const bool shows_scene =
+        thread_pixel(patch.area, &x, &y) && develop_pixel(&film, &target, &patch, x, y);
+    if (__syncthreads_or(shows_scene) && threadIdx.x == 0) {
+        atomicOr((unsigned long long *)target.shows_scene, 1);
     }
 }
 
-static bool make_filters(Finisher *finisher, Error *error) {
-    bool succeeded = true;
+static bool make_filter(Gpu *gpu, FinishStream *stream, Error *error) {
+    if (!stream->filtered.bytes &&
+        !device_take(&gpu->device, MEMORY_DEVICE,
+                     sizeof(Rgb) * SCHEDULE_GPU_PATCH * SCHEDULE_GPU_PATCH, "the denoiser",
+                     &stream->filtered, error)) {
+        return false;
+    }
     nvtxRangePushA("plan FFTs");
-    for (int i = 0; succeeded && i < finisher->stream_count; i++) {
-        FinishStream *stream = &finisher->streams[i];
-        if (!stream->filter) {
-            stream->filter = cuda_filter_create(SCHEDULE_GPU_WINDOW, stream->lane.stream, error);
-            succeeded = stream->filter != NULL;
-        }
-    }
+    pthread_mutex_lock(&stream->shared.lock);
+    stream->filter = cuda_filter_create(SCHEDULE_GPU_WINDOW, stream->shared.stream, error);
+    pthread_mutex_unlock(&stream->shared.lock);
     nvtxRangePop();
-    return succeeded;
+    return stream->filter != NULL;
 }
 
-/* A kernel that first runs inside a frame is loaded there, which waits for the whole device. */
-static bool load_develop_kernel(Error *error) {
+bool finisher_load_kernel(Error *error) {
     cudaFuncAttributes attributes;
     return cuda_check(cudaFuncGetAttributes(&attributes, develop_kernel), "load its kernels",
                       error);
 }
 
-bool finisher_prepare(Finisher *finisher, const Schedule *schedule, bool denoise, Error *error) {
-    finisher->stream_count = schedule_finish_streams(schedule);
-    for (; finisher->streams_made < finisher->stream_count; finisher->streams_made++) {
-        Lane *lane = &finisher->streams[finisher->streams_made].lane;
-        if (!lane_create(lane, QUEUED_PATCHES, STAGE_COUNT - STAGE_FILTER,
-                         schedule->high_filter_priority, error)) {
-            lane_destroy(lane);
-            return false;
-        }
-    }
-    return load_develop_kernel(error) && (!denoise || make_filters(finisher, error));
-}
-
-void finisher_destroy(Finisher *finisher) {
-    while (finisher->streams_made > 0) {
-        FinishStream *stream = &finisher->streams[--finisher->streams_made];
-        (void)cudaStreamSynchronize(stream->lane.stream);
-        cuda_filter_destroy(stream->filter);
-        lane_destroy(&stream->lane);
-    }
-}
-
-void finisher_take_memory(Finisher *finisher, const FrameState *frame, Arena *arena) {
-    const size_t pixels = rect_pixels(tile_grid_rect(&frame->scheduler.plan.patches, 0));
-    finisher->images = (float *)arena_take(arena, frame->image_bytes);
-    for (int i = 0; i < finisher->stream_count; i++) {
-        finisher->streams[i].lane.number = frame->result.schedule.streams + i;
-        finisher->streams[i].filtered =
-            frame->job.denoise ? (Rgb *)arena_take(arena, pixels * sizeof(Rgb)) : NULL;
-    }
-}
-
-size_t finisher_filter_bytes(const Finisher *finisher, const FrameState *frame) {
-    return frame->job.denoise ? finisher->stream_count * cuda_filter_bytes(SCHEDULE_GPU_WINDOW) : 0;
-}
-
-static bool develop(const FinishStream *stream, Film film, DevelopTarget target, Rect patch,
-                    Error *error) {
-    const unsigned blocks = howmany(rect_pixels(patch), DEVELOP_BLOCK);
-    develop_kernel<<<blocks, DEVELOP_BLOCK, 0, stream->lane.stream>>>(film, target, patch,
-                                                                      stream->filtered);
-    return cuda_check(cudaGetLastError(), "develop a tile", error);
-}
-
-static bool copy_out(const FinishStream *stream, const FrameState *frame,
-                     const DevelopTarget *device, Rect patch, Error *error) {
-    const DevelopTarget host = frame_state_target(frame, frame->images, device->spp);
-    const Rect crop = device->crop;
-    const size_t corner = (size_t)(patch.y - crop.y) * crop.width + (patch.x - crop.x);
-    for (int layer = 0; layer < LAYER_COUNT && host.layers[layer]; layer++) {
-        const size_t channels = frame_job_layer_channels(&frame->job, (Layer)layer);
-        const size_t pitch = crop.width * channels * sizeof(float);
-        if (!cuda_check(cudaMemcpy2DAsync(host.layers[layer] + corner * channels, pitch,
-                                          device->layers[layer] + corner * channels, pitch,
-                                          patch.width * channels * sizeof(float), patch.height,
-                                          cudaMemcpyDeviceToHost, stream->lane.stream),
-                        "copy a tile", error)) {
+bool finisher_make_streams(Gpu *gpu, const TesseraSchedule *schedule, bool denoise, Error *error) {
+    const bool high_priority = schedule->high_filter_priority;
+    for (int i = 0; i < schedule_finish_streams(schedule); i++) {
+        FinishStream *stream = &gpu->finish_streams[high_priority][i];
+        if ((!stream->shared.stream &&
+             !shared_stream_create(&stream->shared, high_priority, error)) ||
+            (denoise && !stream->filter && !make_filter(gpu, stream, error))) {
             return false;
         }
     }
     return true;
 }
 
-bool finisher_submit(Finisher *finisher, int stream, const FrameState *frame, const Film *film,
-                     uint32_t spp, int patch, Error *error) {
-    FinishStream *chosen = &finisher->streams[stream];
-    Lane *lane = &chosen->lane;
-    const Rect area = tile_grid_rect(&frame->scheduler.plan.patches, patch);
-    const DevelopTarget target = frame_state_target(frame, finisher->images, spp);
-    const DenoiseJob job = frame_state_denoise_job(frame, film, area, spp, chosen->filtered);
-    return lane_begin(lane, frame->job.denoise ? STAGE_FILTER : STAGE_DEVELOP, error) &&
-           (!frame->job.denoise ||
-            (cuda_filter_enqueue(chosen->filter, &job, error) && lane_mark(lane, error))) &&
-           develop(chosen, *film, target, area, error) && lane_mark(lane, error) &&
-           copy_out(chosen, frame, &target, area, error) && lane_end(lane, patch, error);
+size_t finisher_bytes(const GpuFrame *frame) {
+    return frame->state->job.denoise ? frame->finish_count * cuda_filter_bytes(SCHEDULE_GPU_WINDOW)
+                                     : 0;
+}
+
+void finisher_close(Gpu *gpu) {
+    for (size_t priority = 0; priority < COUNT_OF(gpu->finish_streams); priority++) {
+        FinishStream *streams = gpu->finish_streams[priority];
+        for (int i = 0; i < SCHEDULE_MAX_STREAMS && streams[i].shared.stream; i++) {
+            (void)cudaStreamSynchronize(streams[i].shared.stream);
+            cuda_filter_destroy(streams[i].filter);
+            (void)cudaStreamDestroy(streams[i].shared.stream);
+            device_give_back(&gpu->device, &streams[i].filtered);
+        }
+    }
+}
+
+static bool wait_for_tiles(const GpuFrame *frame, int patch, cudaStream_t stream, Error *error) {
+    for (int i = 0; i < frame->trace_count; i++) {
+        if (!job_queue_hold_back(&frame->trace_queues[i], &frame->state->plan, patch, stream,
+                                 error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool develop(const FrameState *state, const DevelopPatch *patch, uint32_t spp,
+                    cudaStream_t stream, Error *error) {
+    const DevelopTarget target = frame_state_target(state, spp);
+    develop_kernel<<<pixel_blocks(patch->area), PIXEL_BLOCK, 0, stream>>>(state->film, target,
+                                                                          *patch);
+    return cuda_check(cudaGetLastError(), "develop a tile", error) &&
+           (!frame_state_has_surface_layers(state) ||
+            surface_layers_launch(state, &target, patch->area, stream, error));
+}
+
+static bool copy_out(const FrameState *state, Rect area, cudaStream_t stream, Error *error) {
+    const Rect crop = state->job.crop;
+    const size_t corner = (size_t)(area.y - crop.y) * crop.width + (area.x - crop.x);
+    for (int i = 0; i < TESSERA_LAYER_COUNT; i++) {
+        const TesseraLayer layer = (TesseraLayer)i;
+        const size_t channels = frame_job_layer_channels(&state->job, layer);
+        const size_t pitch = crop.width * channels * sizeof(float);
+        float *host = frame_state_layer(state, layer, true);
+        if (host && !cuda_check(cudaMemcpy2DAsync(host + corner * channels, pitch,
+                                                  frame_state_layer(state, layer, false) +
+                                                      corner * channels,
+                                                  pitch, area.width * channels * sizeof(float),
+                                                  area.height, cudaMemcpyDeviceToHost, stream),
+                                "copy a tile", error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool enqueue_patch(GpuFrame *frame, int queue, uint32_t spp, int number, Error *error) {
+    const FrameState *state = frame->state;
+    const FinishStream *finish = &frame->finish_streams[queue];
+    const cudaStream_t stream = finish->shared.stream;
+    JobQueue *jobs = &frame->finish_queues[queue];
+    Rgb *filtered = state->job.denoise ? (Rgb *)finish->filtered.bytes : NULL;
+    const DevelopPatch patch = frame_state_patch(state, number, filtered);
+    const DenoiseJob job = frame_state_denoise_job(state, patch.filtered_area, spp, filtered);
+    const bool filters = patch.filtered_area.width > 0;
+    return wait_for_tiles(frame, number, stream, error) &&
+           job_begin(jobs, filters ? TESSERA_STAGE_FILTER : TESSERA_STAGE_DEVELOP, error) &&
+           (!filters ||
+            (cuda_filter_enqueue(finish->filter, &job, error) && job_mark(jobs, error))) &&
+           develop(state, &patch, spp, stream, error) &&
+           (state->job.device_only ||
+            (job_mark(jobs, error) && copy_out(state, patch.area, stream, error))) &&
+           job_end(jobs, number, error);
+}
+
+bool finisher_submit(GpuFrame *frame, int queue, uint32_t spp, int patch, Error *error) {
+    pthread_mutex_t *lock = &frame->finish_streams[queue].shared.lock;
+    pthread_mutex_lock(lock);
+    const bool succeeded = enqueue_patch(frame, queue, spp, patch, error);
+    pthread_mutex_unlock(lock);
+    return succeeded;
 }

@@ -1,63 +1,14 @@
-#include "tracer.cuh"
-
-#include <sys/param.h>
+#include "gpu.cuh"
 
 #include "check.cuh"
 
 enum {
-    QUEUED_TILES = 3, /* Enough that a stream never waits for the host. */
-    COUNTERS = 1024,
+    COUNTERS = 1024
 };
 
-bool tracer_make_streams(Tracer *tracer, int count, Error *error) {
-    for (; tracer->streams_made < count; tracer->streams_made++) {
-        Lane *lane = &tracer->streams[tracer->streams_made].lane;
-        if (!lane_create(lane, QUEUED_TILES, 1, false, error)) {
-            lane_destroy(lane);
-            return false;
-        }
-        lane->number = tracer->streams_made;
-    }
-    return true;
-}
-
-void tracer_destroy(Tracer *tracer) {
-    while (tracer->streams_made > 0) {
-        lane_destroy(&tracer->streams[--tracer->streams_made].lane);
-    }
-}
-
-static bool refuse_block(int block, int largest, Error *error) {
-    return error_set(error, STATUS_BAD_INPUT,
-                     "a block of %d threads does not fit this scene's kernel on this GPU; use "
-                     "--block %d or less",
-                     block, largest);
-}
-
-static bool read_attribute(cudaDeviceAttr attribute, const DeviceInfo *device, int *value,
-                           Error *error) {
-    return cuda_check(cudaDeviceGetAttribute(value, attribute, device->index), "describe itself",
-                      error);
-}
-
-/* Registers, shared memory and the kernel's own bound each limit a block. Where shared memory is
- * too small for the `wanted` block, the kernel makes do with its least. */
-static bool find_largest_block(Tracer *tracer, const cudaFuncAttributes *kernel,
-                               const DeviceInfo *device, int wanted, int *largest, Error *error) {
-    int shared_bytes = 0;
-    int warp = 0;
-    if (!read_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device, &shared_bytes, error) ||
-        !read_attribute(cudaDevAttrWarpSize, device, &warp, error)) {
-        return false;
-    }
-    const size_t room = shared_bytes - kernel->sharedSizeBytes;
-    if (MAX(wanted, tracer->kernel.default_block) * tracer->kernel.shared_per_thread > room) {
-        tracer->kernel.shared_per_thread = tracer->kernel.least_shared_per_thread;
-    }
-    const size_t by_shared = room / tracer->kernel.shared_per_thread;
-    const int by_kernel = MIN(tracer->kernel.max_block, kernel->maxThreadsPerBlock);
-    *largest = MIN(by_kernel, (int)by_shared) / warp * warp;
-    return true;
+static bool read_attribute(cudaDeviceAttr attribute, const Gpu *gpu, int *value, Error *error) {
+    return cuda_check(cudaDeviceGetAttribute(value, attribute, gpu->device.info.index),
+                      "describe itself", error);
 }
 
 /* Otherwise the first launch would allocate, inside the frame. */
@@ -69,116 +20,170 @@ static bool reserve_stack(size_t bytes, Error *error) {
             cuda_check(cudaDeviceSetLimit(cudaLimitStackSize, bytes), "reserve stacks", error));
 }
 
-bool tracer_set_kernel(Tracer *tracer, TraceKernel kernel, const void *function, int block,
-                       const DeviceInfo *device, Error *error) {
-    tracer->kernel = kernel;
-    tracer->function = function;
-    int largest = 0;
+/* Loads the kernel, and lets it have all of the shared memory that there is: a setting that holds
+ * for the whole process must not depend on the frame. */
+static bool load_kernel(const Gpu *gpu, const void *function, BlockLimits *limits, Error *error) {
     cudaFuncAttributes attributes;
+    int shared_bytes = 0;
     if (!cuda_check(cudaFuncGetAttributes(&attributes, function), "load its kernel", error) ||
         !reserve_stack(attributes.localSizeBytes, error) ||
-        !find_largest_block(tracer, &attributes, device, block, &largest, error)) {
+        !read_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, gpu, &shared_bytes, error)) {
         return false;
     }
-    block = block ? block : MIN(kernel.default_block, largest);
-    if (block > largest) {
-        return refuse_block(block, largest, error);
-    }
-    const size_t shared_bytes = block * tracer->kernel.shared_per_thread;
+    *limits = {attributes.maxThreadsPerBlock, shared_bytes - attributes.sharedSizeBytes};
+    return (size_t)attributes.maxDynamicSharedSizeBytes == limits->shared_bytes ||
+           cuda_check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                           (int)limits->shared_bytes),
+                      "reserve shared memory", error);
+}
+
+bool tracer_fit_kernel(GpuFrame *frame, Error *error) {
+    FrameState *state = frame->state;
+    const TraceKernel kernel = trace_kernel_select(&state->scene);
+    const void *function = state->schedule.launch == TESSERA_LAUNCH_DEVICE
+                               ? parent_kernel_select(&state->scene).child
+                               : (const void *)kernel.function;
+    BlockLimits limits;
+    BlockShape block;
     int blocks = 0;
     int thread_slots = 0;
-    if (!cuda_check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                         (int)shared_bytes),
-                    "reserve shared memory", error) ||
-        !cuda_check(
-            cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, block, shared_bytes),
-            "work out its occupancy", error) ||
-        !read_attribute(cudaDevAttrMaxThreadsPerMultiProcessor, device, &thread_slots, error)) {
+    if (!load_kernel(frame->gpu, function, &limits, error) ||
+        !schedule_block(
+            {kernel.default_block, kernel.shared_per_thread, kernel.least_shared_per_thread},
+            limits, state->schedule.block, &block, error) ||
+        !cuda_check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, block.threads,
+                                                                  block.shared_bytes),
+                    "work out its occupancy", error) ||
+        !read_attribute(cudaDevAttrMaxThreadsPerMultiProcessor, frame->gpu, &thread_slots, error)) {
         return false;
     }
-    tracer->capacity = {block, blocks * device->processors, kernel.efficient_samples_per_thread,
-                        TRACE_MAX_SAMPLES};
-    tracer->occupancy = (double)blocks * block / thread_slots;
+    const int resident = blocks * frame->gpu->device.info.processors;
+    frame->shape = {
+        function,
+        {block.threads, resident, kernel.efficient_samples_per_thread, TRACE_MAX_SAMPLES},
+        block.shared_bytes,
+        (size_t)resident * block.threads * kernel.scratch_per_thread};
+    state->launch.occupancy = (double)blocks * block.threads / thread_slots;
+    state->launch.resident_blocks = resident;
     return true;
 }
 
-bool tracer_begin_frame(Tracer *tracer, FrameState *frame, Error *error) {
-    FrameResult *result = &frame->result;
-    result->launch.occupancy = tracer->occupancy;
-    result->launch.resident_blocks = tracer->capacity.blocks;
-    tracer->launch.settings = frame->job.trace;
-    tracer->stream_count = MIN(result->schedule.streams, result->tiles);
-    return tracer_make_streams(tracer, tracer->stream_count, error);
+bool tracer_make_streams(Gpu *gpu, int count, Error *error) {
+    for (TraceStream *stream = gpu->trace_streams; stream < gpu->trace_streams + count; stream++) {
+        if ((!stream->shared.stream && !shared_stream_create(&stream->shared, false, error)) ||
+            (!stream->counters.bytes &&
+             !device_take(&gpu->device, MEMORY_DEVICE, COUNTERS * sizeof(uint32_t), "a stream",
+                          &stream->counters, error))) {
+            return false;
+        }
+    }
+    return true;
 }
 
-/* A full grid's worth for every stream, busy or not, so that memory does not depend on spp. */
-void tracer_take_scratch(Tracer *tracer, const FrameState *frame, Arena *arena) {
-    const size_t threads = (size_t)tracer->capacity.blocks * tracer->capacity.block;
-    for (int i = 0; i < frame->result.schedule.streams; i++) {
-        tracer->streams[i].scratch = arena_take(arena, threads * tracer->kernel.scratch_per_thread);
+static bool fit_scratch(Gpu *gpu, TraceStream *stream, size_t bytes, Error *error) {
+    if (stream->scratch.capacity >= bytes) {
+        return true;
+    }
+    if (stream->scratch.bytes &&
+        !cuda_check(cudaStreamSynchronize(stream->shared.stream), "render", error)) {
+        return false;
+    }
+    Buffer larger;
+    if (!device_take(&gpu->device, MEMORY_DEVICE, bytes, "a stream", &larger, error)) {
+        return false;
+    }
+    device_give_back(&gpu->device, &stream->scratch);
+    stream->scratch = larger;
+    return true;
+}
+
+/* For every stream, busy or not, so that memory depends neither on spp nor on whose turn it is. */
+bool tracer_fit_scratch(GpuFrame *frame, Error *error) {
+    bool succeeded = true;
+    for (int i = 0; succeeded && i < frame->state->schedule.streams; i++) {
+        TraceStream *stream = &frame->gpu->trace_streams[i];
+        pthread_mutex_lock(&stream->shared.lock);
+        succeeded = fit_scratch(frame->gpu, stream, frame->shape.scratch_bytes, error);
+        pthread_mutex_unlock(&stream->shared.lock);
+    }
+    return succeeded;
+}
+
+size_t tracer_bytes(const GpuFrame *frame) {
+    return frame->state->schedule.streams * frame->shape.scratch_bytes;
+}
+
+void tracer_close(Gpu *gpu) {
+    for (TraceStream *stream = gpu->trace_streams;
+         stream < gpu->trace_streams + SCHEDULE_MAX_STREAMS && stream->shared.stream; stream++) {
+        (void)cudaStreamDestroy(stream->shared.stream);
+        device_give_back(&gpu->device, &stream->scratch);
+        device_give_back(&gpu->device, &stream->counters);
     }
 }
 
-void tracer_take_counters(Tracer *tracer, const FrameState *frame, Arena *arena) {
-    tracer->launch.counts = (TraceCounts *)arena_take(arena, sizeof(TraceCounts));
-    for (int i = 0; i < frame->result.schedule.streams; i++) {
-        tracer->streams[i].counters = (uint32_t *)arena_take(arena, COUNTERS * sizeof(uint32_t));
-        tracer->streams[i].counters_used = 0;
-    }
+TraceStream *tracer_stream(const GpuFrame *frame, int queue) {
+    return &frame->gpu
+                ->trace_streams[(frame->first_stream + queue) % frame->state->schedule.streams];
 }
 
-TileLaunch tracer_next_launch(const Tracer *tracer, FrameState *frame, const Pass *pass, int tile,
-                              uint32_t done) {
-    const Rect area = tile_grid_rect(&frame->scheduler.plan.tiles, tile);
+TraceLaunch tracer_common_launch(const FrameState *state) {
+    TraceLaunch launch = {};
+    launch.scene = state->scene;
+    launch.settings = state->settings;
+    launch.film = state->film;
+    launch.counts = &state->device_tally->counts;
+    return launch;
+}
+
+TileLaunch tracer_next_launch(const GpuFrame *frame, const Pass *pass, int tile, uint32_t done) {
+    FrameState *state = frame->state;
+    const GpuCapacity *capacity = &frame->shape.capacity;
+    const Rect area = tile_grid_rect(&state->plan.tiles, tile);
     const size_t pixels = rect_pixels(area);
-    const uint32_t samples =
-        schedule_launch_samples(&tracer->capacity, pixels, pass->sample_count - done);
-    const int sharers = MIN(tracer->stream_count, frame->result.tiles - tile);
-    const int blocks = schedule_grid(&tracer->capacity, pixels * samples, sharers);
-    __atomic_fetch_add(&frame->result.launch.launches, 1, __ATOMIC_RELAXED);
-    __atomic_fetch_add(&frame->result.launch.launched_blocks, blocks, __ATOMIC_RELAXED);
+    const uint32_t samples = schedule_launch_samples(capacity, pixels, pass->sample_count - done);
+    const int sharers = MIN(frame->trace_count, tile_grid_count(&state->plan.tiles) - tile);
+    const int share =
+        schedule_frame_share(capacity, __atomic_load_n(&frame->gpu->passes, __ATOMIC_RELAXED),
+                             state->schedule.streams, state->job.denoise);
+    const int blocks = MIN(schedule_grid(capacity, pixels * samples, sharers), share);
+    __atomic_fetch_add(&state->launch.launches, 1, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&state->launch.launched_blocks, blocks, __ATOMIC_RELAXED);
     return {{area, pass->first_sample + done, samples}, blocks};
 }
 
-static bool launch_on(const Tracer *tracer, TraceStream *stream, TileLaunch next, Error *error) {
-    if (stream->counters_used == COUNTERS) {
-        stream->counters_used = 0;
-        if (!cuda_check(cudaMemsetAsync(stream->counters, 0, COUNTERS * sizeof(uint32_t),
-                                        stream->lane.stream),
-                        "render", error)) {
+static bool launch_on(const GpuFrame *frame, TraceStream *stream, TileLaunch next, Error *error) {
+    uint32_t *counters = (uint32_t *)stream->counters.bytes;
+    if (stream->counters_left == 0) {
+        if (!cuda_check(
+                cudaMemsetAsync(counters, 0, COUNTERS * sizeof *counters, stream->shared.stream),
+                "render", error)) {
             return false;
         }
+        stream->counters_left = COUNTERS;
     }
-    TraceLaunch launch = tracer->launch;
+    TraceLaunch launch = tracer_common_launch(frame->state);
     launch.work = next.work;
-    launch.next_sample = &stream->counters[stream->counters_used++];
-    launch.scratch = stream->scratch;
+    launch.next_sample = &counters[--stream->counters_left];
+    launch.scratch = stream->scratch.bytes;
     void *arguments[] = {&launch};
-    const int block = tracer->capacity.block;
-    return cuda_check(cudaLaunchKernel(tracer->function, next.blocks, block, arguments,
-                                       block * tracer->kernel.shared_per_thread,
-                                       stream->lane.stream),
+    const TraceShape *shape = &frame->shape;
+    return cuda_check(cudaLaunchKernel(shape->function, next.blocks, shape->capacity.block,
+                                       arguments, shape->shared_bytes, stream->shared.stream),
                       "launch a tile", error);
 }
 
-bool tracer_submit(Tracer *tracer, int stream, FrameState *frame, const Pass *pass, int tile,
-                   Error *error) {
-    TraceStream *chosen = &tracer->streams[stream];
-    bool succeeded = lane_begin(&chosen->lane, STAGE_TRACE, error);
+bool tracer_submit(GpuFrame *frame, int queue, const Pass *pass, int tile, Error *error) {
+    TraceStream *stream = tracer_stream(frame, queue);
+    JobQueue *jobs = &frame->trace_queues[queue];
+    pthread_mutex_lock(&stream->shared.lock);
+    bool succeeded = job_begin(jobs, TESSERA_STAGE_TRACE, error);
     for (uint32_t done = 0; succeeded && done < pass->sample_count;) {
-        const TileLaunch next = tracer_next_launch(tracer, frame, pass, tile, done);
-        succeeded = launch_on(tracer, chosen, next, error);
+        const TileLaunch next = tracer_next_launch(frame, pass, tile, done);
+        succeeded = launch_on(frame, stream, next, error);
         done += next.work.sample_count;
     }
-    return succeeded && lane_end(&chosen->lane, tile, error);
-}
-
-bool tracer_hold_back(const Tracer *tracer, const TilePlan *plan, int patch, cudaStream_t stream,
-                      Error *error) {
-    for (int i = 0; i < tracer->stream_count; i++) {
-        if (!lane_hold_back(&tracer->streams[i].lane, plan, patch, stream, error)) {
-            return false;
-        }
-    }
-    return true;
+    succeeded = succeeded && job_end(jobs, tile, error);
+    pthread_mutex_unlock(&stream->shared.lock);
+    return succeeded;
 }

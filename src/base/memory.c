@@ -35,6 +35,18 @@ void *memory_aligned(size_t count, size_t size, Error *error) {
     return memory;
 }
 
+void *memory_map(size_t size, const char *purpose, Error *error) {
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED) {
+        error_format(error, STATUS_SYSTEM, "out of memory: %s needs %.1f MiB", purpose,
+                     (double)size / (1 << 20));
+        error->out_of_memory = true;
+        return NULL;
+    }
+    (void)madvise(memory, size, MADV_HUGEPAGE);
+    return memory;
+}
+
 char *string_format(Error *error, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

@@ -1,4 +1,4 @@
-/* Checked allocation and growable arrays. Everything here is released with `free`. */
+/* Checked allocation and growable arrays. All but mapped memory is released with `free`. */
 #pragma once
 
 #include <stddef.h>
@@ -17,6 +17,9 @@ void *memory_zeroed(size_t count, size_t size, Error *error);
 
 /* Uninitialised memory on a cache line, for large tables. NULL only on failure. */
 void *memory_aligned(size_t count, size_t size, Error *error);
+
+/* Whole pages of their own, zeroed, to be released with `munmap`. The error names `purpose`. */
+void *memory_map(size_t size, const char *purpose, Error *error);
 
 /* A new string. */
 char *string_format(Error *error, const char *format, ...) PRINTF_LIKE(2);

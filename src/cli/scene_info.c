@@ -40,7 +40,7 @@ static Counts counts_of(const LoadedScene *loaded) {
 }
 
 /* The film's sums and the finished colour, for a denoised frame. */
-static size_t film_bytes(const LoadedScene *loaded) {
+static size_t denoised_film_bytes(const LoadedScene *loaded) {
     const size_t pixels = (size_t)loaded->crop.width * (size_t)loaded->crop.height;
     return pixels * (sizeof(FilmLight) + sizeof(FilmGuides) + sizeof(Rgb));
 }
@@ -86,7 +86,7 @@ void scene_info_print(const LoadedScene *loaded) {
     }
     print_cameras(loaded);
     printf("Memory       %.1f MiB for the scene, %.1f MiB for the film\n",
-           (double)summary.bytes / MEBIBYTE, (double)film_bytes(loaded) / MEBIBYTE);
+           (double)summary.bytes / MEBIBYTE, (double)denoised_film_bytes(loaded) / MEBIBYTE);
     print_unsupported(&loaded->warnings);
 }
 
@@ -138,7 +138,7 @@ json_t *scene_info_json(const LoadedScene *loaded, int format) {
     json_put(&root, "bounds", bounds_json(summary.bounds));
     json_put(&root, "cameras", cameras_json(&loaded->scene));
     json_put(&root, "scene_bytes", json_integer((json_int_t)summary.bytes));
-    json_put(&root, "film_bytes", json_integer((json_int_t)film_bytes(loaded)));
+    json_put(&root, "film_bytes", json_integer((json_int_t)denoised_film_bytes(loaded)));
     json_put(&root, "unsupported", unsupported_json(&loaded->warnings));
     return root;
 }

@@ -1,24 +1,48 @@
 #include "cpu/trace.h"
 
+#include "kernel/film/develop_surface.h"
 #include "kernel/path/path_trace.h"
 
-FLATTENED void trace_area(Features features, const PathContext *context, TraceWork work) {
-    for (int y = work.area.y; y < work.area.y + work.area.height; y++) {
-        for (int x = work.area.x; x < work.area.x + work.area.width; x++) {
-            for (uint32_t i = 0; i < work.sample_count; i++) {
-                Path path = path_begin(context, pixel_pack(x, y), work.first_sample + i);
-                uint32_t rays = 0;
-                while (path_trace_segment(features, context, &path, &rays)) {
-                }
-                path_finish(context, &path);
-                context->counts->rays += rays;
-            }
-        }
+/* All but `path_finish`. Out of line, so that it is compiled once. */
+__attribute__((noinline, flatten)) static Path follow_path(const PathContext *context, int x, int y,
+                                                           uint32_t sample) {
+    const Features features = context->scene->features;
+    Path path = path_begin(context, pixel_pack(x, y), sample);
+    uint32_t rays = 0;
+    while (path_trace_segment(features, context, &path, &rays)) {
     }
+    context->counts->rays += rays;
+    return path;
 }
 
 void cpu_trace(const SceneView *scene, const TraceSettings *settings, const Film *film,
                TraceWork work, TraceCounts *counts) {
     const PathContext context = {scene, settings, film, counts};
-    trace_area(scene->features, &context, work);
+    for (int y = work.area.y; y < work.area.y + work.area.height; y++) {
+        for (int x = work.area.x; x < work.area.x + work.area.width; x++) {
+            for (uint32_t i = 0; i < work.sample_count; i++) {
+                const Path path = follow_path(&context, x, y, work.first_sample + i);
+                path_finish(&context, &path);
+            }
+        }
+    }
+}
+
+LoneSample cpu_trace_lone_sample(const SceneView *scene, TraceSettings settings, int x, int y) {
+    settings.max_component = FLT_MAX; /* Under a limit, direct light stays in the path too. */
+    settings.transparent = false;
+    FilmLight unused = {0};
+    const Film film = {.light = &unused, .area = {x, y, 1, 1}};
+    TraceCounts counts = {0};
+    const Path path = follow_path(&(PathContext){scene, &settings, &film, &counts}, x, y, 0);
+    return (LoneSample){path.radiance, path.depth > 0};
+}
+
+void cpu_develop_first_surfaces(const SceneView *scene, const TraceSettings *settings,
+                                const DevelopTarget *target, Rect area) {
+    for (int y = area.y; y < area.y + area.height; y++) {
+        for (int x = area.x; x < area.x + area.width; x++) {
+            develop_first_surface(scene, settings, target, x, y);
+        }
+    }
 }

@@ -1,116 +1,179 @@
 #include "device/frame_state.h"
 
-#include <sys/param.h>
+#include "base/clock.h"
+#include "film/layers.h"
 
-enum {
-    HUGE_PAGE = 2 << 20
-};
+const char *const stage_names[TESSERA_STAGE_COUNT] = {"trace", "filter", "develop", "copy"};
 
-const char *stage_name(Stage stage) {
-    static const char *const names[STAGE_COUNT] = {"trace", "filter", "develop", "copy"};
-    return names[stage];
+static size_t layer_bytes(const FrameJob *job) {
+    return frame_job_layer_offset(job, TESSERA_LAYER_COUNT) * sizeof(float);
 }
 
-Rect frame_job_film_area(const FrameJob *job) {
-    return job->denoise ? denoise_reach(job->crop, job->width, job->height) : job->crop;
+static bool take_host_layers(FrameState *frame, Error *error) {
+    return device_take(frame->device, MEMORY_PINNED, layer_bytes(&frame->job), "the frame",
+                       &frame->host_layers, error);
 }
 
-bool frame_job_has_guides(const FrameJob *job) {
-    return job->denoise || job->aov || job->keep_guides;
-}
-
-int frame_job_layer_channels(const FrameJob *job, Layer layer) {
-    if (layer == LAYER_COLOUR) {
-        return job->trace.transparent ? 4 : 3;
-    }
-    if (!job->aov) {
-        return 0;
-    }
-    return layer == LAYER_DEPTH ? 1 : 3;
-}
-
-DevelopTarget frame_state_target(const FrameState *frame, float *images, uint32_t spp) {
+static bool take_buffers(FrameState *frame, Error *error) {
     const FrameJob *job = &frame->job;
-    DevelopTarget target = {.crop = job->crop,
+    const Rect area = frame_job_film_area(job);
+    const size_t film_size = film_bytes_for(area, frame_job_planes(job));
+    frame->clear_end = film_size + sizeof(FrameTally);
+    if (!device_take(frame->device, MEMORY_DEVICE, frame->clear_end, "the frame",
+                     &frame->film_memory, error) ||
+        !device_take(frame->device, MEMORY_DEVICE, layer_bytes(job), "the frame", &frame->layers,
+                     error)) {
+        return false;
+    }
+    frame->film = film_lay_out(frame->film_memory.bytes, area, frame_job_planes(job));
+    frame->device_tally = (void *)((char *)frame->film_memory.bytes + film_size);
+    return device_is_host(frame->device) || job->device_only || take_host_layers(frame, error);
+}
+
+static bool take_tables(FrameState *frame, Error *error) {
+    const size_t patch_spans = (size_t)(TESSERA_STAGE_COUNT - TESSERA_STAGE_FILTER) *
+                               tile_grid_count(&frame->plan.patches);
+    frame->spans = memory_zeroed(tile_grid_count(&frame->plan.tiles) + patch_spans,
+                                 sizeof(TesseraSpan), error);
+    return frame->spans && scheduler_create(&frame->scheduler, &frame->plan, error);
+}
+
+bool frame_state_begin(FrameState *frame, Device *device, const SceneView *scene,
+                       const FrameJob *job, const TesseraSchedule *schedule, Error *error) {
+    *frame = (FrameState){.device = device,
+                          .scene = *scene,
+                          .job = *job,
+                          .settings = job->trace,
+                          .schedule = *schedule};
+    frame->settings.exposure /= job->light_unit;
+    frame->settings.indirect_clamp /= job->light_unit;
+    if (take_buffers(frame, error) && device->operations->begin_frame(frame, error) &&
+        take_tables(frame, error)) {
+        return true;
+    }
+    if (error->out_of_memory && !*error->field) {
+        error_name_field(error, "width");
+    }
+    return false;
+}
+
+bool frame_state_run_pass(FrameState *frame, const Pass *pass, Error *error) {
+    Device *device = frame->device;
+    frame->span_count = 0;
+    frame->tiles_traced = 0;
+    frame->pass_start = clock_seconds();
+    scheduler_start_pass(&frame->scheduler, pass->sample_count > 0, pass->develop_spp > 0);
+    if (!device->operations->run_pass(frame, pass, error) ||
+        !device->operations->copy(device, &frame->tally, frame->device_tally, sizeof frame->tally,
+                                  error)) {
+        return false;
+    }
+    frame->clear_start = frame->clear_end = 0;
+    if (pass->progress) {
+        pass->progress(pass->context, 1.0);
+    }
+    return true;
+}
+
+bool frame_state_read_film(const FrameState *frame, const Film *host, Error *error) {
+    if (frame->clear_start == 0 && frame->clear_end > 0) {
+        memset(host->light, 0, film_bytes(host));
+        return true;
+    }
+    return frame->device->operations->copy(frame->device, host->light, frame->film.light,
+                                           film_bytes(host), error);
+}
+
+bool frame_state_write_film(FrameState *frame, const Film *host, Error *error) {
+    frame->clear_start = MIN(film_bytes(host), frame->clear_end);
+    return frame->device->operations->copy(frame->device, frame->film.light, host->light,
+                                           film_bytes(host), error);
+}
+
+void frame_state_end(FrameState *frame) {
+    if (frame->film_memory.bytes) {
+        frame->device->operations->end_frame(frame);
+        device_give_back(frame->device, &frame->film_memory);
+        scheduler_destroy(&frame->scheduler);
+        free(frame->spans);
+        frame->spans = NULL;
+    }
+}
+
+void frame_state_free(FrameState *frame) {
+    frame_state_end(frame);
+    device_give_back(frame->device, &frame->layers);
+    device_give_back(frame->device, &frame->host_layers);
+}
+
+float *frame_state_layer(const FrameState *frame, TesseraLayer layer, bool on_host) {
+    float *first =
+        on_host && !device_is_host(frame->device) ? frame->host_layers.bytes : frame->layers.bytes;
+    return first && frame_job_layer_channels(&frame->job, layer) > 0
+               ? first + frame_job_layer_offset(&frame->job, layer)
+               : NULL;
+}
+
+bool frame_state_fetch_layers(FrameState *frame, Error *error) {
+    if (frame_state_layer(frame, TESSERA_LAYER_COLOR, true)) {
+        return true;
+    }
+    if (take_host_layers(frame, error) &&
+        frame->device->operations->copy(frame->device, frame->host_layers.bytes,
+                                        frame->layers.bytes, layer_bytes(&frame->job), error)) {
+        return true;
+    }
+    device_give_back(frame->device, &frame->host_layers);
+    return false;
+}
+
+DevelopTarget frame_state_target(const FrameState *frame, uint32_t spp) {
+    const FrameJob *job = &frame->job;
+    DevelopTarget target = {.shows_scene = &frame->device_tally->shows_scene,
+                            .crop = job->crop,
                             .spp = spp,
+                            .light_unit = job->light_unit,
                             .depth_scale = job->trace.depth_scale,
-                            .transparent = job->trace.transparent};
-    for (Layer layer = 0; layer < LAYER_COUNT; layer++) {
-        const int channels = frame_job_layer_channels(job, layer);
-        target.layers[layer] = channels ? images : NULL;
-        images += rect_pixels(job->crop) * channels;
+                            .transparent = job->trace.transparent,
+                            .normals_to_pose = job->normals_to_pose,
+                            .depth_to_pose = job->depth_to_pose};
+    for (TesseraLayer layer = 0; layer < TESSERA_LAYER_COUNT; layer++) {
+        target.layers[layer] = frame_state_layer(frame, layer, false);
     }
     return target;
 }
 
-DenoiseJob frame_state_denoise_job(const FrameState *frame, const Film *film, Rect patch,
-                                   uint32_t spp, Rgb *output) {
-    return (DenoiseJob){.film = *film,
+DevelopPatch frame_state_patch(const FrameState *frame, int patch, Rgb *filtered) {
+    const Rect area = tile_grid_rect(&frame->plan.patches, patch);
+    return (DevelopPatch){
+        area, frame->job.denoise ? rect_intersect(area, frame->job.covered) : (Rect){0}, filtered};
+}
+
+DenoiseJob frame_state_denoise_job(const FrameState *frame, Rect area, uint32_t spp, Rgb *output) {
+    return (DenoiseJob){.film = frame->film,
                         .frame_width = frame->job.width,
                         .frame_height = frame->job.height,
                         .spp = spp,
-                        .white = frame->job.white,
-                        .area = patch,
+                        .white = frame->job.white / frame->job.light_unit,
+                        .area = area,
                         .output = output,
-                        .output_stride = patch.width};
+                        .output_stride = area.width};
 }
 
-static bool create_images(FrameState *frame, Error *error) {
-    const FrameJob *job = &frame->job;
-    for (Layer layer = 0; layer < LAYER_COUNT; layer++) {
-        frame->image_bytes +=
-            rect_pixels(job->crop) * frame_job_layer_channels(job, layer) * sizeof(float);
-    }
-    /* Whole pages, so that pinning them catches nothing else. */
-    frame->images = memory_aligned(howmany(frame->image_bytes, HUGE_PAGE), HUGE_PAGE, error);
-    if (!frame->images) {
-        return false;
-    }
-    FrameResult *result = &frame->result;
-    Image *const images[LAYER_COUNT] = {&result->colour, &result->raw,   &result->albedo,
-                                        &result->normal, &result->depth, &result->variance};
-    const DevelopTarget target = frame_state_target(frame, frame->images, 0);
-    for (Layer layer = 0; layer < LAYER_COUNT && target.layers[layer]; layer++) {
-        *images[layer] = (Image){job->crop.width, job->crop.height,
-                                 frame_job_layer_channels(job, layer), target.layers[layer]};
-    }
-    return true;
+bool frame_state_skips_pixels(const FrameState *frame) {
+    return rect_pixels(frame->plan.tiles.area) < rect_pixels(frame->film.area);
 }
 
-bool frame_state_create(FrameState *frame, const FrameJob *job, const Schedule *schedule,
-                        const TilePlan *plan, Error *error) {
-    const int tiles = tile_grid_count(&plan->tiles);
-    const size_t spans = tiles + (size_t)(STAGE_COUNT - 1) * tile_grid_count(&plan->patches);
-    *frame = (FrameState){.job = *job, .result = {.schedule = *schedule, .tiles = tiles}};
-    frame->result.spans = frame->spans = memory_zeroed(spans, sizeof(Span), error);
-    if (!frame->spans || !create_images(frame, error) ||
-        !scheduler_create(&frame->scheduler, plan, error)) {
-        frame_state_destroy(frame);
-        return false;
-    }
-    return true;
-}
-
-void frame_state_destroy(FrameState *frame) {
-    scheduler_destroy(&frame->scheduler);
-    free(frame->images);
-    free(frame->spans);
-    *frame = (FrameState){0};
-}
-
-void frame_state_start_pass(FrameState *frame, const Pass *pass) {
-    frame->result.span_count = 0;
-    frame->tiles_traced = 0;
-    scheduler_start_pass(&frame->scheduler, pass->sample_count > 0, pass->develop_spp > 0);
+bool frame_state_has_surface_layers(const FrameState *frame) {
+    return frame->job.layers & layers_from(LAYER_FROM_FIRST_SURFACE);
 }
 
 double frame_state_traced_share(const FrameState *frame) {
-    return (double)__atomic_load_n(&frame->tiles_traced, __ATOMIC_RELAXED) / frame->result.tiles;
+    return (double)__atomic_load_n(&frame->tiles_traced, __ATOMIC_RELAXED) /
+           tile_grid_count(&frame->plan.tiles);
 }
 
-void frame_state_add_span(FrameState *frame, Span span) {
-    __atomic_fetch_add(&frame->tiles_traced, span.stage == STAGE_TRACE, __ATOMIC_RELAXED);
-    span.start += frame->result.seconds;
-    span.end += frame->result.seconds;
-    frame->spans[__atomic_fetch_add(&frame->result.span_count, 1, __ATOMIC_RELAXED)] = span;
+void frame_state_add_span(FrameState *frame, TesseraSpan span) {
+    __atomic_fetch_add(&frame->tiles_traced, span.stage == TESSERA_STAGE_TRACE, __ATOMIC_RELAXED);
+    frame->spans[__atomic_fetch_add(&frame->span_count, 1, __ATOMIC_RELAXED)] = span;
 }

@@ -6,8 +6,7 @@ enum {
     CPU_TILE = 32,
     CPU_TILES_PER_THREAD = 32, /* Then the wait for the last tile is a few per cent. */
     GPU_STREAMS = 4,
-    GPU_FINISH_STREAMS = 2, /* Four were slower. */
-    GPU_MOST_QUEUES = 32,
+    GPU_FINISH_STREAMS = 2,            /* Four were slower. */
     GPU_LARGEST_TILE_PIXELS = 1 << 22, /* Beyond this, copying out is worth overlapping. */
     GPU_EFFICIENT_LOADS_PER_TILE = 4,
     GPU_SMALLEST_PATCH = 256, /* Without a filter. Smaller ones would only add launches. */
@@ -18,21 +17,40 @@ enum {
     /* Launches ask for more blocks than fit between them, so that a dear tile takes over the room
      * that a cheap one leaves. */
     OVERSUBSCRIPTION = 2,
+    /* While frames follow one another, one block in this many is left to their filters. */
+    FILTER_ROOM_DIVISOR = 6,
 };
 
-Schedule schedule_for_cpu(const FrameJob *job, Schedule asked, int cores) {
-    const Rect area = frame_job_film_area(job);
-    return (Schedule){
+bool schedule_block(BlockNeeds needs, BlockLimits limits, int asked, BlockShape *shape,
+                    Error *error) {
+    const bool is_roomy =
+        MAX(asked, needs.best_threads) * needs.shared_per_thread <= limits.shared_bytes;
+    const size_t per_thread = is_roomy ? needs.shared_per_thread : needs.least_shared_per_thread;
+    const int largest = MIN(limits.threads, (int)(limits.shared_bytes / per_thread)) /
+                        SCHEDULE_WARP * SCHEDULE_WARP;
+    shape->threads = asked ? asked : MIN(needs.best_threads, largest);
+    shape->shared_bytes = shape->threads * per_thread;
+    return shape->threads <= largest ||
+           error_in_field(error, "block",
+                          "a block of %d threads does not fit this scene's kernel on this GPU; "
+                          "use %d or less",
+                          asked, largest);
+}
+
+TesseraSchedule schedule_for_cpu(const FrameJob *job, TesseraSchedule asked, int cores) {
+    const Rect area = frame_job_traced_area(job);
+    return (TesseraSchedule){
+        .size = sizeof asked,
         .tile_width = MIN(asked.tile_width ? asked.tile_width : CPU_TILE, area.width),
         .tile_height = MIN(asked.tile_height ? asked.tile_height : CPU_TILE, area.height),
-        .threads = asked.threads ? asked.threads : cores,
+        .threads = asked.threads ? MIN(asked.threads, cores) : cores,
         .no_overlap = asked.no_overlap,
     };
 }
 
 /* Every launch ends in a drain, so tiles are as few as overlap allows: bands of the full width. */
 static int gpu_band_height(const FrameJob *job, const GpuCapacity *gpu) {
-    const Rect area = frame_job_film_area(job);
+    const Rect area = frame_job_traced_area(job);
     uint64_t bands = howmany(rect_pixels(area), GPU_LARGEST_TILE_PIXELS);
     if (job->denoise) {
         const uint64_t band_samples = (uint64_t)gpu->blocks * gpu->block * gpu->efficient_samples *
@@ -44,25 +62,29 @@ static int gpu_band_height(const FrameJob *job, const GpuCapacity *gpu) {
     return howmany(area.height, (int)bands);
 }
 
-Schedule schedule_for_gpu(const FrameJob *job, Schedule asked, const GpuCapacity *gpu) {
-    const Rect area = frame_job_film_area(job);
-    Schedule schedule = asked;
+TesseraSchedule schedule_for_gpu(const FrameJob *job, TesseraSchedule asked,
+                                 const GpuCapacity *gpu) {
+    const Rect area = frame_job_traced_area(job);
+    TesseraSchedule schedule = asked;
+    schedule.size = sizeof schedule;
     schedule.tile_width = asked.tile_width ? MIN(asked.tile_width, area.width) : area.width;
     schedule.tile_height =
         asked.tile_height ? MIN(asked.tile_height, area.height) : gpu_band_height(job, gpu);
-    schedule.streams = asked.streams ? asked.streams : GPU_STREAMS;
+    schedule.streams = schedule_trace_streams(&asked);
     schedule.block = gpu->block;
-    schedule.threads = asked.launch == LAUNCH_THREADS ? schedule.streams : 1;
+    schedule.threads = asked.launch == TESSERA_LAUNCH_THREADS ? schedule.streams : 1;
     return schedule;
 }
 
-static TilePlan plan_with_patches(const FrameJob *job, const Schedule *schedule, TileGrid tiles,
-                                  int window, int smallest_patch) {
+static TilePlan plan_with_patches(const FrameJob *job, const TesseraSchedule *schedule,
+                                  TileGrid tiles, int window, int smallest_patch) {
     TilePlan plan = {.tiles = tiles, .overlap = !schedule->no_overlap};
     if (job->denoise) {
         const int core = window - 2 * DENOISE_HALO;
         plan.halo = DENOISE_HALO;
-        plan.patches = tile_grid_make(job->crop, core, core);
+        const Rect filtered = rect_intersect(job->covered, job->crop);
+        const Rect corner = filtered.width > 0 ? filtered : job->crop; /* The fewest windows. */
+        plan.patches = tile_grid_through(job->crop, core, core, corner.x, corner.y);
     } else {
         plan.patches = tile_grid_make(job->crop, roundup(smallest_patch, tiles.tile_width),
                                       roundup(smallest_patch, tiles.tile_height));
@@ -75,8 +97,8 @@ int schedule_cpu_window(const FrameJob *job) {
     return MIN(cheapest, DENOISE_WINDOW_MEDIUM); /* Larger ones would leave threads without any. */
 }
 
-TilePlan schedule_cpu_plan(const FrameJob *job, const Schedule *schedule) {
-    const Rect area = frame_job_film_area(job);
+TilePlan schedule_cpu_plan(const FrameJob *job, const TesseraSchedule *schedule) {
+    const Rect area = frame_job_traced_area(job);
     const size_t wanted = schedule->threads > 1 ? CPU_TILES_PER_THREAD * schedule->threads : 1;
     TileGrid tiles = tile_grid_make(area, schedule->tile_width, schedule->tile_height);
     while ((size_t)tile_grid_count(&tiles) < MIN(wanted, rect_pixels(area))) {
@@ -87,25 +109,19 @@ TilePlan schedule_cpu_plan(const FrameJob *job, const Schedule *schedule) {
     return plan_with_patches(job, schedule, tiles, schedule_cpu_window(job), CPU_TILE);
 }
 
-TilePlan schedule_gpu_plan(const FrameJob *job, const Schedule *schedule) {
+TilePlan schedule_gpu_plan(const FrameJob *job, const TesseraSchedule *schedule) {
     const TileGrid tiles =
-        tile_grid_make(frame_job_film_area(job), schedule->tile_width, schedule->tile_height);
+        tile_grid_make(frame_job_traced_area(job), schedule->tile_width, schedule->tile_height);
     return plan_with_patches(job, schedule, tiles, SCHEDULE_GPU_WINDOW, GPU_SMALLEST_PATCH);
 }
 
-int schedule_finish_streams(const Schedule *asked) {
-    const int streams = asked->streams ? asked->streams : GPU_STREAMS;
-    return asked->launch == LAUNCH_THREADS ? streams : MIN(streams, GPU_FINISH_STREAMS);
+int schedule_trace_streams(const TesseraSchedule *asked) {
+    return asked->streams ? asked->streams : GPU_STREAMS;
 }
 
-/* Queues make a context slower to create and destroy, by far more than the default schedule's few
- * large launches could gain from them. */
-int schedule_hardware_queues(const Schedule *asked, bool denoise) {
-    if (asked->streams == 0 && asked->tile_width == 0) {
-        return denoise ? 2 : 1;
-    }
-    const int streams = asked->streams ? asked->streams : GPU_STREAMS;
-    return MIN(streams + schedule_finish_streams(asked), GPU_MOST_QUEUES);
+int schedule_finish_streams(const TesseraSchedule *asked) {
+    const int streams = schedule_trace_streams(asked);
+    return asked->launch == TESSERA_LAUNCH_THREADS ? streams : MIN(streams, GPU_FINISH_STREAMS);
 }
 
 uint32_t schedule_launch_samples(const GpuCapacity *gpu, size_t pixels, uint32_t remaining) {
@@ -122,4 +138,12 @@ int schedule_grid(const GpuCapacity *gpu, uint64_t samples, int sharers) {
     const uint64_t most = MIN(useful, (uint64_t)gpu->blocks);
     const uint64_t wanted = MAX(efficient, share);
     return (int)MIN(wanted, most);
+}
+
+int schedule_frame_share(const GpuCapacity *gpu, int frames, int streams, bool denoise) {
+    if (frames <= 1) {
+        return gpu->blocks;
+    }
+    const int filter_room = denoise ? gpu->blocks / FILTER_ROOM_DIVISOR : 0;
+    return MAX((gpu->blocks - filter_room) / MIN(frames, streams), 1);
 }

@@ -2,7 +2,7 @@
  * measurements behind it. */
 #pragma once
 
-#include "device/backend.h"
+#include "device/frame_job.h"
 #include "device/scheduler.h"
 #include "kernel/filter/denoise.h"
 
@@ -11,6 +11,9 @@ extern "C" {
 #endif
 
 enum {
+    SCHEDULE_MAX_STREAMS = 64,
+    SCHEDULE_MAX_THREADS = 1024,
+    SCHEDULE_WARP = 32,
     /* The same for every frame, so that FFT plans can be made before the scene is known. */
     SCHEDULE_GPU_WINDOW = DENOISE_WINDOW_MEDIUM,
     SCHEDULE_GPU_PATCH = SCHEDULE_GPU_WINDOW - 2 * DENOISE_HALO,
@@ -24,21 +27,41 @@ typedef struct GpuCapacity {
     uint32_t max_launch_samples;
 } GpuCapacity;
 
+/* What a trace kernel asks of a block, and what a GPU allows that kernel. */
+typedef struct BlockNeeds {
+    int best_threads;
+    size_t shared_per_thread, least_shared_per_thread;
+} BlockNeeds;
+
+typedef struct BlockLimits {
+    int threads;
+    size_t shared_bytes;
+} BlockLimits;
+
+typedef struct BlockShape {
+    int threads;
+    size_t shared_bytes;
+} BlockShape;
+
+/* Where shared memory is too small for the block, the kernel makes do with its least. `asked` may
+ * be 0; one that cannot fit is refused. */
+bool schedule_block(BlockNeeds needs, BlockLimits limits, int asked, BlockShape *shape,
+                    Error *error);
+
 /* These fill in every choice that `asked` leaves open. */
-Schedule schedule_for_cpu(const FrameJob *job, Schedule asked, int cores);
-Schedule schedule_for_gpu(const FrameJob *job, Schedule asked, const GpuCapacity *gpu);
+TesseraSchedule schedule_for_cpu(const FrameJob *job, TesseraSchedule asked, int cores);
+TesseraSchedule schedule_for_gpu(const FrameJob *job, TesseraSchedule asked,
+                                 const GpuCapacity *gpu);
 
 /* Tiles too large to keep every thread busy to the end are halved until they do. */
-TilePlan schedule_cpu_plan(const FrameJob *job, const Schedule *schedule);
-TilePlan schedule_gpu_plan(const FrameJob *job, const Schedule *schedule);
+TilePlan schedule_cpu_plan(const FrameJob *job, const TesseraSchedule *schedule);
+TilePlan schedule_gpu_plan(const FrameJob *job, const TesseraSchedule *schedule);
 
 /* The filter's window. It ignores the schedule, so that the denoised image does too. */
 int schedule_cpu_window(const FrameJob *job);
 
-int schedule_finish_streams(const Schedule *asked);
-
-/* How many hardware queues the streams should be spread over. */
-int schedule_hardware_queues(const Schedule *asked, bool denoise);
+int schedule_trace_streams(const TesseraSchedule *asked);
+int schedule_finish_streams(const TesseraSchedule *asked);
 
 /* How many of a tile's `remaining` samples for each pixel its next launch takes. At least 1. */
 uint32_t schedule_launch_samples(const GpuCapacity *gpu, size_t pixels, uint32_t remaining);
@@ -46,6 +69,10 @@ uint32_t schedule_launch_samples(const GpuCapacity *gpu, size_t pixels, uint32_t
 /* The blocks for a launch that will have the card to share among `sharers`, itself included. It
  * never shrinks as `samples` grows or as `sharers` falls. */
 int schedule_grid(const GpuCapacity *gpu, uint64_t samples, int sharers);
+
+/* The most blocks that a launch takes while `frames` are on the card. A trace block keeps its
+ * multiprocessor to the end, so frames that each took the whole card would shut the filters out. */
+int schedule_frame_share(const GpuCapacity *gpu, int frames, int streams, bool denoise);
 
 #ifdef __cplusplus
 }

@@ -62,9 +62,9 @@ void scheduler_start_pass(Scheduler *scheduler, bool trace, bool finish) {
     for (int patch = 0; patch < scheduler->patch_count; patch++) {
         scheduler->missing_tiles[patch] =
             tile_grid_touching(&plan->tiles, reach(plan, &plan->patches, patch)).count;
-    }
-    if (!trace) {
-        release_all_patches(scheduler);
+        if (!trace || (plan->overlap && scheduler->missing_tiles[patch] == 0)) {
+            release_patch(scheduler, patch);
+        }
     }
 }
 

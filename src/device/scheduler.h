@@ -15,7 +15,7 @@ extern "C" {
 #endif
 
 typedef struct TilePlan {
-    TileGrid tiles;   /* Over the film. */
+    TileGrid tiles;   /* Over the part of the film that is traced. */
     TileGrid patches; /* Over the crop. */
     int halo;
     bool overlap; /* Without it, every patch waits for every tile. */

@@ -2,11 +2,19 @@
 
 #include <sys/param.h>
 
+TileGrid tile_grid_through(Rect area, int tile_width, int tile_height, int x, int y) {
+    TileGrid grid = {.area = area,
+                     .tile_width = MIN(tile_width, area.width),
+                     .tile_height = MIN(tile_height, area.height)};
+    grid.left = x - roundup(x - area.x, grid.tile_width);
+    grid.top = y - roundup(y - area.y, grid.tile_height);
+    grid.columns = howmany(area.x + area.width - grid.left, grid.tile_width);
+    grid.rows = howmany(area.y + area.height - grid.top, grid.tile_height);
+    return grid;
+}
+
 TileGrid tile_grid_make(Rect area, int tile_width, int tile_height) {
-    const int width = MIN(tile_width, area.width);
-    const int height = MIN(tile_height, area.height);
-    return (TileGrid){area, width, height, howmany(area.width, width),
-                      howmany(area.height, height)};
+    return tile_grid_through(area, tile_width, tile_height, area.x, area.y);
 }
 
 int tile_grid_count(const TileGrid *grid) {
@@ -14,8 +22,8 @@ int tile_grid_count(const TileGrid *grid) {
 }
 
 Rect tile_grid_rect(const TileGrid *grid, int tile) {
-    const Rect whole = {grid->area.x + tile % grid->columns * grid->tile_width,
-                        grid->area.y + tile / grid->columns * grid->tile_height, grid->tile_width,
+    const Rect whole = {grid->left + tile % grid->columns * grid->tile_width,
+                        grid->top + tile / grid->columns * grid->tile_height, grid->tile_width,
                         grid->tile_height};
     return rect_intersect(whole, grid->area);
 }
@@ -25,8 +33,8 @@ TileRange tile_grid_touching(const TileGrid *grid, Rect rect) {
     if (shared.width == 0) {
         return (TileRange){0};
     }
-    const int x = shared.x - grid->area.x;
-    const int y = shared.y - grid->area.y;
+    const int x = shared.x - grid->left;
+    const int y = shared.y - grid->top;
     const int column = x / grid->tile_width;
     const int row = y / grid->tile_height;
     const int columns = howmany(x + shared.width, grid->tile_width) - column;

@@ -1,128 +1,153 @@
 #include "film/checkpoint.h"
 
 #include <errno.h>
-#include <float.h>
-#include <stddef.h>
+#include <fcntl.h>
 #include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/digest.h"
+#include "base/memory.h"
 #include "base/output_file.h"
-#include "film/host_film.h"
 
 #define MAGIC "TESSCKPT"
-#define START_AGAIN "remove it or name another file to start again"
 
 enum {
-    CHECKPOINT_FORMAT = 1
+    CHECKPOINT_FORMAT = 2,
+    /* Raised by a release whose samples must not be added to by earlier ones. */
+    TRANSPORT_VERSION = 2,
 };
 
-/* The film's light and then its guides follow. */
-typedef struct Header {
+/* What every format starts with. */
+typedef struct CommonHeader {
     char magic[8];
     uint32_t format;
     uint32_t spp;
-    Fingerprint fingerprint;
+    uint64_t files, options;
     uint64_t pixels;
     uint64_t discarded_samples;
     double depth_scale;
     uint64_t film_digest;
-    uint64_t header_digest; /* Of all that comes before it. */
-} Header;
+} CommonHeader;
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(Header) == 72 &&
+/* Format 1 has only `common`. A digest of the header follows it, and then the film. */
+typedef struct CheckpointHeader {
+    CommonHeader common;
+    FilmPlanes planes;
+    uint32_t transport;
+    double light_unit;
+} CheckpointHeader;
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(CheckpointHeader) == 80 &&
                    sizeof(FilmLight) == 96 && sizeof(FilmGuides) == 56,
                "another layout needs another format, and a reader for this one");
 
-static uint64_t header_digest(const Header *header) {
-    return digest_add(0, header, offsetof(Header, header_digest));
-}
-
 static uint64_t film_digest(const Film *film) {
-    const size_t pixels = host_film_pixels(film);
-    const uint64_t light = digest_add(0, film->light, pixels * sizeof *film->light);
-    return digest_add(light, film->guides, pixels * sizeof *film->guides);
+    return digest_add(0, film->light, film_bytes(film));
 }
 
 bool checkpoint_write(const char *path, const Checkpoint *checkpoint, Error *error) {
     const Film *film = &checkpoint->film;
-    Header header = {
-        .magic = MAGIC,
-        .format = CHECKPOINT_FORMAT,
-        .spp = checkpoint->spp,
-        .fingerprint = checkpoint->fingerprint,
-        .pixels = host_film_pixels(film),
-        .discarded_samples = checkpoint->discarded_samples,
-        .depth_scale = checkpoint->depth_scale,
-        .film_digest = film_digest(film),
+    const CheckpointHeader header = {
+        .common = {.magic = MAGIC,
+                   .format = CHECKPOINT_FORMAT,
+                   .spp = checkpoint->spp,
+                   .files = checkpoint->fingerprint.files,
+                   .options = checkpoint->fingerprint.options,
+                   .pixels = rect_pixels(film->area),
+                   .discarded_samples = checkpoint->discarded_samples,
+                   .depth_scale = checkpoint->depth_scale,
+                   .film_digest = film_digest(film)},
+        .planes = film_planes(film),
+        .transport = TRANSPORT_VERSION,
+        .light_unit = checkpoint->light_unit,
     };
-    header.header_digest = header_digest(&header);
+    const uint64_t header_digest = digest_add(0, &header, sizeof header);
     OutputFile file;
     if (!output_file_open(&file, path, error)) {
         return false;
     }
     (void)fwrite(&header, sizeof header, 1, file.stream);
-    (void)fwrite(film->light, sizeof *film->light, header.pixels, file.stream);
-    (void)fwrite(film->guides, sizeof *film->guides, header.pixels, file.stream);
+    (void)fwrite(&header_digest, sizeof header_digest, 1, file.stream);
+    (void)fwrite(film->light, 1, film_bytes(film), file.stream);
     return output_file_commit_durably(&file, error);
 }
 
 static bool refuse(const char *why, Error *error) {
-    return error_set(error, STATUS_BAD_INPUT, "%s; " START_AGAIN, why);
+    return error_set(error, STATUS_BAD_INPUT, "%s; remove it or name another file to start again",
+                     why);
 }
 
-static bool read_header(FILE *stream, Header *header, Error *error) {
-    const size_t size = fread(header, 1, sizeof *header, stream);
-    if (size < sizeof header->magic || memcmp(header->magic, MAGIC, sizeof header->magic) != 0) {
+static bool is_unit(double value) {
+    return value >= FLT_MIN && value <= FLT_MAX;
+}
+
+static bool read_header(FILE *stream, CheckpointHeader *header, Error *error) {
+    *header = (CheckpointHeader){.planes = FILM_GUIDES, .transport = 1, .light_unit = 1};
+    const CommonHeader *common = &header->common;
+    size_t size = fread(header, 1, sizeof *common, stream);
+    if (size < sizeof common->magic || memcmp(common->magic, MAGIC, sizeof common->magic) != 0) {
         return refuse("this is not a tessera checkpoint", error);
     }
-    if (size == sizeof *header && header->format > CHECKPOINT_FORMAT) {
+    if (size == sizeof *common && common->format > CHECKPOINT_FORMAT) {
         return error_set(
             error, STATUS_BAD_INPUT,
-            "this checkpoint has format %u, and this version of tessera reads format %d",
-            header->format, CHECKPOINT_FORMAT);
+            "this checkpoint has format %u, and this version of tessera reads up to format %d",
+            common->format, CHECKPOINT_FORMAT);
     }
-    const bool is_sound = size == sizeof *header &&
-                          header->header_digest == header_digest(header) && header->spp >= 1 &&
-                          header->spp <= FILM_MAX_SPP && header->depth_scale >= FLT_MIN &&
-                          header->depth_scale <= FLT_MAX;
+    if (common->format > 1) {
+        size += fread((char *)header + size, 1, sizeof *header - size, stream);
+    }
+    uint64_t digest = 0;
+    const bool is_sound = fread(&digest, sizeof digest, 1, stream) == 1 &&
+                          digest == digest_add(0, header, size) && common->spp >= 1 &&
+                          common->spp <= FILM_MAX_SPP && is_unit(common->depth_scale) &&
+                          is_unit(header->light_unit);
     return is_sound || refuse("this checkpoint's header is damaged", error);
 }
 
-static bool check_origin(const Header *header, const Checkpoint *wanted, Error *error) {
-    if (header->fingerprint.files != wanted->fingerprint.files) {
+static bool check_origin(const CheckpointHeader *header, const Checkpoint *wanted, Error *error) {
+    const CommonHeader *common = &header->common;
+    const Fingerprint *fingerprint = &wanted->fingerprint;
+    if (header->transport > TRANSPORT_VERSION) {
+        return refuse("this checkpoint holds samples of a later version of tessera", error);
+    }
+    if (common->files != (common->format == 1 ? fingerprint->format_1_files : fingerprint->files)) {
         return refuse("this checkpoint is of another scene, or the scene's files have changed",
                       error);
     }
-    if (header->fingerprint.options != wanted->fingerprint.options ||
-        header->pixels != host_film_pixels(&wanted->film)) {
+    if (common->options != fingerprint->options ||
+        common->pixels != rect_pixels(wanted->film.area) ||
+        header->planes != film_planes(&wanted->film)) {
         return refuse("this checkpoint was made with other options (resolution, crop, seed, "
-                      "sampler, depth, clamp, transparency, camera or surroundings)",
+                      "sampler, depth, clamp, transparency, time, camera or surroundings)",
                       error);
     }
     return true;
 }
 
-static bool read_film(FILE *stream, const Header *header, const Film *film, Error *error) {
-    if (fread(film->light, sizeof *film->light, header->pixels, stream) != header->pixels ||
-        fread(film->guides, sizeof *film->guides, header->pixels, stream) != header->pixels) {
+static bool read_film(FILE *stream, uint64_t digest, const Film *film, Error *error) {
+    if (fread(film->light, 1, film_bytes(film), stream) != film_bytes(film)) {
         return refuse("this checkpoint is damaged: it is cut short", error);
     }
-    return (fgetc(stream) == EOF && film_digest(film) == header->film_digest) ||
+    return (fgetc(stream) == EOF && film_digest(film) == digest) ||
            refuse("this checkpoint is damaged: its checksum is wrong", error);
 }
 
 bool checkpoint_parse(const char *name, FILE *stream, Checkpoint *checkpoint, Error *error) {
-    Header header;
+    CheckpointHeader header;
     if (!read_header(stream, &header, error) || !check_origin(&header, checkpoint, error) ||
-        !read_film(stream, &header, &checkpoint->film, error)) {
+        !read_film(stream, header.common.film_digest, &checkpoint->film, error)) {
         if (ferror(stream)) {
             error_format(error, STATUS_SYSTEM, "cannot be read: %s", strerror(errno));
         }
         return error_wrap(error, ((Place){name, 0}));
     }
-    checkpoint->spp = header.spp;
-    checkpoint->depth_scale = (float)header.depth_scale;
-    checkpoint->discarded_samples = header.discarded_samples;
+    checkpoint->spp = header.common.spp;
+    checkpoint->light_unit = (float)header.light_unit;
+    checkpoint->depth_scale = (float)header.common.depth_scale;
+    checkpoint->discarded_samples = header.common.discarded_samples;
     return true;
 }
 
@@ -135,4 +160,56 @@ bool checkpoint_read(const char *path, Checkpoint *checkpoint, Error *error) {
     const bool parsed = checkpoint_parse(path, stream, checkpoint, error);
     (void)fclose(stream);
     return parsed;
+}
+
+static bool is_file_at(int descriptor, const char *path) {
+    struct stat opened;
+    struct stat named;
+    return fstat(descriptor, &opened) == 0 && stat(path, &named) == 0 &&
+           opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
+}
+
+/* The last holder removes the file, and may do so between its opening and its locking here. A file
+ * system without locks is no reason to refuse a render. */
+static bool lock_file(const char *checkpoint_path, CheckpointLock *lock, Error *error) {
+    for (;;) {
+        lock->descriptor = open(lock->path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+        if (lock->descriptor < 0) {
+            return error_set(error, STATUS_SYSTEM, "%s: cannot be written: %s", lock->path,
+                             strerror(errno));
+        }
+        const bool is_taken =
+            flock(lock->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+        if (!is_taken && is_file_at(lock->descriptor, lock->path)) {
+            return true;
+        }
+        (void)close(lock->descriptor);
+        if (is_taken) {
+            return error_at(error, ((Place){checkpoint_path, 0}),
+                            "another render is using this checkpoint; wait for it to end, or "
+                            "name another file");
+        }
+    }
+}
+
+bool checkpoint_lock(const char *checkpoint_path, CheckpointLock *lock, Error *error) {
+    char *real_path = output_file_probe(checkpoint_path, error)
+                          ? output_file_real_path(checkpoint_path, error)
+                          : NULL;
+    *lock = (CheckpointLock){real_path ? string_format(error, "%s.lock", real_path) : NULL, -1};
+    free(real_path);
+    if (lock->path && !lock_file(checkpoint_path, lock, error)) {
+        free(lock->path);
+        lock->path = NULL;
+    }
+    return lock->path != NULL;
+}
+
+void checkpoint_unlock(CheckpointLock *lock) {
+    if (lock->path) {
+        (void)unlink(lock->path);
+        (void)close(lock->descriptor);
+        free(lock->path);
+        lock->path = NULL;
+    }
 }

@@ -1,20 +1,21 @@
-/* A film on disk, from which a render can go on. docs/clusters.md gives the format. */
+/* A film on disk, from which a render can go on. docs/clusters.md gives the formats. */
 #pragma once
 
 #include <stdio.h>
 
-#include "base/error.h"
-#include "kernel/film/film_types.h"
+#include "film/host_film.h"
 
+/* Tells whether two renders trace the same samples, so that their films may be added. */
 typedef struct Fingerprint {
-    uint64_t files;   /* Of the bytes of every file that the scene reads. */
-    uint64_t options; /* Of the options that change a sample, and of the film's area. */
+    uint64_t files;          /* Of the bytes of every file that the scene reads. */
+    uint64_t options;        /* Of the options that change a sample, and of the film's area. */
+    uint64_t format_1_files; /* The weaker digest that format 1 holds. */
 } Fingerprint;
 
 typedef struct Checkpoint {
     Fingerprint fingerprint;
-    uint32_t spp;      /* The film holds samples 0 to this. */
-    float depth_scale; /* The unit of its depths. */
+    uint32_t spp;                  /* The film holds samples 0 to this. */
+    float light_unit, depth_scale; /* What 1 in the film stands for. */
     uint64_t discarded_samples;
     Film film; /* In host memory, with guides. */
 } Checkpoint;
@@ -28,3 +29,13 @@ bool checkpoint_read(const char *path, Checkpoint *checkpoint, Error *error);
 
 /* The same from an open stream, which errors call `name`. */
 bool checkpoint_parse(const char *name, FILE *stream, Checkpoint *checkpoint, Error *error);
+
+/* Keeps other renders from the same checkpoint, since the last to save would discard the samples of
+ * the rest. Not held when zeroed. The system lets go of it when a process dies. */
+typedef struct CheckpointLock {
+    char *path;
+    int descriptor;
+} CheckpointLock;
+
+bool checkpoint_lock(const char *checkpoint_path, CheckpointLock *lock, Error *error);
+void checkpoint_unlock(CheckpointLock *lock);

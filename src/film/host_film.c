@@ -2,24 +2,41 @@
 
 #include "base/memory.h"
 
-size_t host_film_pixels(const Film *film) {
-    return (size_t)film->area.width * (size_t)film->area.height;
+size_t film_bytes_for(Rect area, FilmPlanes planes) {
+    size_t pixel_bytes = sizeof(FilmLight);
+#define ADD_SIZE(NAME, field, Type) pixel_bytes += planes & FILM_##NAME ? sizeof(Type) : 0;
+    FILM_OPTIONAL_PLANES(ADD_SIZE)
+    return rect_pixels(area) * pixel_bytes;
 }
 
-bool host_film_create(Rect area, bool with_guides, Film *film, Error *error) {
-    *film = (Film){.area = area};
-    film->light = memory_zeroed(host_film_pixels(film), sizeof *film->light, error);
-    if (film->light && with_guides) {
-        film->guides = memory_zeroed(host_film_pixels(film), sizeof *film->guides, error);
-        if (!film->guides) {
-            host_film_free(film);
-        }
+Film film_lay_out(void *memory, Rect area, FilmPlanes planes) {
+    Film film = {.light = memory, .area = area};
+#define PLACE(NAME, field, Type)                                                                   \
+    if (planes & FILM_##NAME) {                                                                    \
+        film.field = (void *)((char *)memory + film_bytes(&film));                                 \
     }
-    return film->light != NULL;
+    FILM_OPTIONAL_PLANES(PLACE)
+    return film;
+}
+
+FilmPlanes film_planes(const Film *film) {
+    FilmPlanes planes = 0;
+#define ADD_BIT(NAME, field, Type) planes |= film->field ? FILM_##NAME : 0;
+    FILM_OPTIONAL_PLANES(ADD_BIT)
+    return planes;
+}
+
+size_t film_bytes(const Film *film) {
+    return film_bytes_for(film->area, film_planes(film));
+}
+
+bool host_film_create(Rect area, FilmPlanes planes, Film *film, Error *error) {
+    void *memory = memory_zeroed(film_bytes_for(area, planes), 1, error);
+    *film = memory ? film_lay_out(memory, area, planes) : (Film){0};
+    return memory != NULL;
 }
 
 void host_film_free(Film *film) {
     free(film->light);
-    free(film->guides);
     *film = (Film){0};
 }

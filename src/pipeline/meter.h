@@ -13,7 +13,17 @@ typedef struct Metering {
     float white;          /* A typical bright value, of light that has scattered. */
     float exposure_stops; /* What automatic exposure takes. */
     bool sees_nothing;    /* No ray met a surface. */
+    bool is_nearly_black; /* Most of what they met is, at that exposure. */
+    bool is_fresh;        /* This call traced them. */
 } Metering;
+
+/* A few paths in floating point, for one view alone, since the raw image depends on them. */
+typedef struct LightProbe {
+    float light_unit; /* A power of two that puts the view's light well within the film's range. */
+    bool met_scene;
+} LightProbe;
+
+LightProbe light_probe_take(const View *view, uint32_t max_depth);
 
 /* Counted, so that the views of a sequence can share one. */
 typedef struct Meter Meter;

@@ -1,6 +1,6 @@
 #include "render/cluster.h"
 
-#include "film/host_film.h"
+#include "device/backend.h"
 
 enum {
     SUM_CHUNK = 1 << 20 /* Bounds the buffers that the transport takes. */

@@ -45,7 +45,7 @@ static bool follow_leader(Checkpoint *sum, const Render *render, Error *error) {
                      "--device cpu needs none");
 }
 
-bool film_ledger_open(FilmLedger *ledger, Render *render, Error *error) {
+bool old_ledger_open(FilmLedger *ledger, Render *render, Error *error) {
     const char *path = render->options.checkpoint;
     *ledger = (FilmLedger){.next_save = INFINITY};
     if (!path && render->cluster->size == 1) {
@@ -53,6 +53,7 @@ bool film_ledger_open(FilmLedger *ledger, Render *render, Error *error) {
     }
     Checkpoint *sum = &ledger->sum;
     sum->fingerprint = fingerprint_of(render);
+    sum->light_unit = 1;
     sum->depth_scale = render->job.trace.depth_scale;
     if (!host_film_create(frame_job_film_area(&render->job), frame_job_has_guides(&render->job),
                           &sum->film, error)) {
@@ -74,7 +75,7 @@ bool film_ledger_open(FilmLedger *ledger, Render *render, Error *error) {
     return true;
 }
 
-bool film_ledger_update(FilmLedger *ledger, const Render *render, Error *error) {
+bool old_ledger_update(FilmLedger *ledger, const Render *render, Error *error) {
     Checkpoint *sum = &ledger->sum;
     if (!sum->film.light || sum->spp == render->spp) {
         return true;
@@ -95,11 +96,11 @@ bool film_ledger_update(FilmLedger *ledger, const Render *render, Error *error) 
     return true;
 }
 
-bool film_ledger_upload(const FilmLedger *ledger, const Render *render, Error *error) {
+bool old_ledger_upload(const FilmLedger *ledger, const Render *render, Error *error) {
     return ledger->sum.spp == 0 || render->cluster->rank > 0 ||
            backend_write_film(render->backend, &ledger->sum.film, error);
 }
 
-void film_ledger_close(FilmLedger *ledger) {
+void old_ledger_close(FilmLedger *ledger) {
     host_film_free(&ledger->sum.film);
 }

@@ -13,13 +13,13 @@ typedef struct FilmLedger {
 } FilmLedger;
 
 /* Reads any checkpoint, and sets every rank's spp and depth scale from it. It comes before the back
- * end begins the frame. `ledger` needs `film_ledger_close` whatever the result. */
-bool film_ledger_open(FilmLedger *ledger, Render *render, Error *error);
+ * end begins the frame. `ledger` needs `old_ledger_close` whatever the result. */
+bool old_ledger_open(FilmLedger *ledger, Render *render, Error *error);
 
 /* If the ranks hold new samples, sums their films and saves the checkpoint. */
-bool film_ledger_update(FilmLedger *ledger, const Render *render, Error *error);
+bool old_ledger_update(FilmLedger *ledger, const Render *render, Error *error);
 
 /* Replaces the film on the leader's device by the sum, unless that is empty. */
-bool film_ledger_upload(const FilmLedger *ledger, const Render *render, Error *error);
+bool old_ledger_upload(const FilmLedger *ledger, const Render *render, Error *error);
 
-void film_ledger_close(FilmLedger *ledger);
+void old_ledger_close(FilmLedger *ledger);

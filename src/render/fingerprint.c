@@ -53,5 +53,6 @@ Fingerprint fingerprint_of(const Render *render) {
     uint64_t options = digest_frame(0, &render->job);
     options = digest_camera(options, &render->loaded.staging.camera);
     options = digest_surroundings(options, &render->options);
-    return (Fingerprint){.files = render->files_digest, .options = options};
+    return (Fingerprint){
+        .files = render->files_digest, .options = options, .format_1_files = render->files_digest};
 }

@@ -17,7 +17,7 @@ static FrameJob job_make(const LoadedScene *loaded, const RenderOptions *options
         .crop = loaded->crop,
         .spp = settings->spp,
         .denoise = !options->no_denoise,
-        .aov = options->aov,
+        .layers = options->aov ? 31U << TESSERA_LAYER_RAW : 0,
         .keep_guides = options->checkpoint != NULL,
         .white = 1,
     };
@@ -151,7 +151,7 @@ bool render_open(Render *render, const char *scene_path, const RenderOptions *op
 }
 
 void render_close(Render *render) {
-    backend_close(render->backend);
     loaded_scene_free(&render->loaded);
+    backend_close(render->backend);
     array_free(&render->spans);
 }

@@ -8,8 +8,8 @@
 #include "base/clock.h"
 #include "client/progress.h"
 #include "client/stop_signal.h"
+#include "pipeline/pass_planner.h"
 #include "render/film_ledger.h"
-#include "render/pass_planner.h"
 
 #define PASS_SECONDS 0.5
 
@@ -59,9 +59,9 @@ static bool begin(FrameRun *run, Error *error) {
     Render *render = run->render;
     const double start = clock_seconds();
     render->resumed_spp = 0;
-    if (!film_ledger_open(&run->ledger, render, error) ||
+    if (!old_ledger_open(&run->ledger, render, error) ||
         !backend_begin_frame(render->backend, &render->job, &render->options.schedule, error) ||
-        !film_ledger_upload(&run->ledger, render, error)) {
+        !old_ledger_upload(&run->ledger, render, error)) {
         return false;
     }
     render->frame = backend_result(render->backend);
@@ -155,14 +155,14 @@ static bool finish(FrameRun *run, bool is_developed, Error *error) {
     render->rays = cluster_total(cluster, render->frame->rays);
     render->discarded_samples =
         run->ledger.resumed_discards + cluster_total(cluster, render->frame->discarded_samples);
-    if (!film_ledger_update(&run->ledger, render, error)) {
+    if (!old_ledger_update(&run->ledger, render, error)) {
         return false;
     }
     if (is_developed || cluster->rank > 0) {
         return true;
     }
     const Pass develop = {.first_sample = render->spp, .develop_spp = render->spp};
-    return (cluster->size == 1 || film_ledger_upload(&run->ledger, render, error)) &&
+    return (cluster->size == 1 || old_ledger_upload(&run->ledger, render, error)) &&
            run_pass(run, &develop, error);
 }
 
@@ -170,7 +170,7 @@ static bool run_passes(FrameRun *run, Error *error) {
     const Render *render = run->render;
     bool is_developed = false;
     for (Step step = agree_on_step(run); step.spp > 0; step = agree_on_step(run)) {
-        if (step.save_first && !film_ledger_update(&run->ledger, render, error)) {
+        if (step.save_first && !old_ledger_update(&run->ledger, render, error)) {
             return false;
         }
         is_developed = render->cluster->size == 1 && render->spp + step.spp == render->job.spp;
@@ -185,6 +185,6 @@ bool render_frame(Render *render, Error *error) {
     FrameRun run = {.render = render};
     const bool rendered = begin(&run, error) && run_passes(&run, error);
     progress_clear(&run.progress);
-    film_ledger_close(&run.ledger);
+    old_ledger_close(&run.ledger);
     return rendered;
 }

@@ -46,7 +46,7 @@ static bool write_images(const Render *render, Error *error) {
     const ImageExtras extras = {
         .display = render->display,
         .layers = layers,
-        .layer_count = render->job.aov ? COUNT_OF(layers) : 0,
+        .layer_count = render->job.layers ? COUNT_OF(layers) : 0,
     };
     for (int i = 0; i < render->options.outputs.count; i++) {
         if (!image_file_write(render->options.outputs.paths[i], &frame->colour, &extras, error)) {

@@ -10,7 +10,7 @@ typedef struct Sample {
 } Sample;
 
 static Checkpoint *sample_empty(Sample *sample) {
-    *sample = (Sample){.checkpoint = {.fingerprint = {11, 22},
+    *sample = (Sample){.checkpoint = {.fingerprint = {11, 22, 33},
                                       .film = {sample->light, sample->guides, {0, 0, 2, 1}}}};
     return &sample->checkpoint;
 }
@@ -18,6 +18,7 @@ static Checkpoint *sample_empty(Sample *sample) {
 static Bytes sample_saved(Sample *sample) {
     Checkpoint *checkpoint = sample_empty(sample);
     checkpoint->spp = 5;
+    checkpoint->light_unit = 0.25f;
     checkpoint->depth_scale = 2.5f;
     checkpoint->discarded_samples = 3;
     sample->light[1].scattered[1][2] = INT64_MIN;
@@ -54,6 +55,7 @@ static void everything_survives_a_round_trip(void **state) {
     assert_memory_equal(read.light, saved.light, sizeof read.light);
     assert_memory_equal(read.guides, saved.guides, sizeof read.guides);
     assert_int_equal(read.checkpoint.spp, 5);
+    assert_near(read.checkpoint.light_unit, 0.25, 0);
     assert_near(read.checkpoint.depth_scale, 2.5, 0);
     assert_int_equal(read.checkpoint.discarded_samples, 3);
     free(bytes.data);

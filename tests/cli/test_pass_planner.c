@@ -1,7 +1,7 @@
 /* Plans passes for a simulated device. */
 #include <math.h>
 
-#include "render/pass_planner.h"
+#include "pipeline/pass_planner.h"
 #include "support/support.h"
 
 typedef struct Outcome {

@@ -125,7 +125,7 @@ class Checkpoints(CommandTest):
             (LAMP.read_bytes(), "not a tessera checkpoint"),
             (good[:-1], "cut short"),
             (good[:-1] + bytes([good[-1] ^ 1]), "checksum"),
-            (good[:8] + b"\2" + good[9:], "format 2"),
+            (good[:8] + b"\3" + good[9:], "format 3"),
         ):
             self.write("film", content)
             self.assert_refused(cause)

@@ -26,7 +26,7 @@ Picture picture_create(int width, int height, uint32_t spp) {
                       .area = frame,
                       .output_stride = width};
     assert_succeeds(host_film_create(frame, true, &job.film, &error), &error);
-    job.output = test_calloc(host_film_pixels(&job.film), sizeof(Rgb));
+    job.output = test_calloc(rect_pixels(job.film.area), sizeof(Rgb));
     return (Picture){.job = job};
 }
 

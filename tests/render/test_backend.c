@@ -14,13 +14,13 @@ enum {
 static Render render;
 
 static const Schedule schedules[] = {
-    {16, 16, .streams = 8, .threads = 3},
-    {37, 37, .streams = 3, .block = 64, .threads = 2},
-    {128, 16, .streams = 2, .block = 32, .no_overlap = true},
-    {4096, 4096, .streams = 1, .block = 256, .threads = 7},
-    {16, 32, .streams = 5, .launch = LAUNCH_THREADS, .high_filter_priority = true},
-    {32, 16, .streams = 4, .launch = LAUNCH_DEVICE},
-    {0, 0, .launch = LAUNCH_DEVICE, .no_overlap = true},
+    {.tile_width = 16, 16, .streams = 8, .threads = 3},
+    {.tile_width = 37, 37, .streams = 3, .block = 64, .threads = 2},
+    {.tile_width = 128, 16, .streams = 2, .block = 32, .no_overlap = true},
+    {.tile_width = 4096, 4096, .streams = 1, .block = 256, .threads = 7},
+    {.tile_width = 16, 32, .streams = 5, .launch = LAUNCH_THREADS, .high_filter_priority = true},
+    {.tile_width = 32, 16, .streams = 4, .launch = LAUNCH_DEVICE},
+    {.tile_width = 0, 0, .launch = LAUNCH_DEVICE, .no_overlap = true},
 };
 
 static bool is_gpu(void) {
@@ -96,7 +96,7 @@ static void filter_starts_after_its_halo_is_traced(void **state) {
     const int side = is_gpu() ? 32 : 16;
     const int core = is_gpu() ? 192 : 64;
     const FrameResult *frame =
-        frames_render(&render, &job, (Schedule){side, side, .threads = 1}, NULL);
+        frames_render(&render, &job, (Schedule){.tile_width = side, side, .threads = 1}, NULL);
     const TileGrid tiles = tile_grid_make(job.crop, side, side);
     const TileGrid patches = tile_grid_make(job.crop, core, core);
     int filtered = 0;
@@ -119,7 +119,7 @@ static void filter_starts_after_its_halo_is_traced(void **state) {
 static void film_survives_the_trip_through_the_host(void **state) {
     (void)state;
     FrameJob job = frames_job(&render, WIDTH, HEIGHT, SPP);
-    job.aov = true;
+    job.layers = 31U << TESSERA_LAYER_RAW;
     Image whole = plain_image(&job);
     Image normal = frames_copy(&backend_result(render.backend)->normal);
     Film film;
@@ -148,7 +148,7 @@ static void thousands_of_tiles_give_the_same_image(void **state) {
     const FrameJob job = frames_job(&render, 800, 720, 1);
     Image whole = plain_image(&job);
     for (LaunchMode launch = LAUNCH_SINGLE; launch <= LAUNCH_DEVICE; launch++) {
-        const Schedule schedule = {16, 16, .streams = 2, .launch = launch};
+        const Schedule schedule = {.tile_width = 16, 16, .streams = 2, .launch = launch};
         assert_matches(&whole, &job, frames_render(&render, &job, schedule, NULL));
     }
     image_free(&whole);

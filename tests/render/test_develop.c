@@ -17,13 +17,19 @@ static Developed develop(FilmLight light, FilmGuides guides, uint32_t spp, const
     FilmGuides all_guides[2] = {[1] = guides};
     const Film film = {lights, all_guides, {6, 9, 2, 1}};
     Developed out = {0};
-    const DevelopTarget target = {
-        {out.colour, out.raw, out.albedo, out.normal, &out.depth, out.variance},
-        .crop = {7, 9, 1, 1},
-        .spp = spp,
-        .depth_scale = 10,
-        .transparent = true};
-    develop_pixel(&film, &target, target.crop, filtered, 0);
+    const DevelopTarget target = {.layers = {[TESSERA_LAYER_COLOR] = out.colour,
+                                             [TESSERA_LAYER_RAW] = out.raw,
+                                             [TESSERA_LAYER_GUIDE_ALBEDO] = out.albedo,
+                                             [TESSERA_LAYER_GUIDE_NORMAL] = out.normal,
+                                             [TESSERA_LAYER_GUIDE_DISTANCE] = &out.depth,
+                                             [TESSERA_LAYER_VARIANCE] = out.variance},
+                                  .light_unit = 1,
+                                  .crop = {7, 9, 1, 1},
+                                  .spp = spp,
+                                  .depth_scale = 10,
+                                  .transparent = true};
+    const DevelopPatch patch = {target.crop, filtered ? target.crop : (Rect){0}, filtered};
+    develop_pixel(&film, &target, &patch, 7, 9);
     return out;
 }
 

@@ -1,3 +1,4 @@
+#include "base/memory.h"
 #include "device/schedule.h"
 #include "support/support.h"
 
@@ -8,26 +9,27 @@ static FrameJob job_of(int width, int height, uint32_t spp, bool denoise) {
     return (FrameJob){.width = width,
                       .height = height,
                       .crop = {0, 0, width, height},
+                      .covered = {0, 0, width, height},
                       .spp = spp,
                       .denoise = denoise};
 }
 
-static int cpu_tiles(FrameJob job, Schedule asked, int cores) {
-    const Schedule schedule = schedule_for_cpu(&job, asked, cores);
+static int cpu_tiles(FrameJob job, TesseraSchedule asked, int cores) {
+    const TesseraSchedule schedule = schedule_for_cpu(&job, asked, cores);
     const TilePlan plan = schedule_cpu_plan(&job, &schedule);
     return tile_grid_count(&plan.tiles);
 }
 
 static int gpu_tiles(FrameJob job) {
-    const Schedule schedule = schedule_for_gpu(&job, (Schedule){0}, &gpu);
+    const TesseraSchedule schedule = schedule_for_gpu(&job, (TesseraSchedule){0}, &gpu);
     const TilePlan plan = schedule_gpu_plan(&job, &schedule);
     return tile_grid_count(&plan.tiles);
 }
 
 static void every_core_gets_many_tiles(void **state) {
     (void)state;
-    const Schedule huge = {.tile_width = 4096, .tile_height = 4096};
-    assert_true(cpu_tiles(job_of(32, 32, 1, false), (Schedule){0}, 16) >= 16 * 16);
+    const TesseraSchedule huge = {.tile_width = 4096, .tile_height = 4096};
+    assert_true(cpu_tiles(job_of(32, 32, 1, false), (TesseraSchedule){0}, 16) >= 16 * 16);
     assert_true(cpu_tiles(job_of(1920, 1080, 1, false), huge, 64) >= 64 * 16);
     assert_int_equal(cpu_tiles(job_of(3, 1, 1, false), huge, 64), 3);
     assert_int_equal(cpu_tiles(job_of(1920, 1080, 1, false), huge, 1), 1);
@@ -44,14 +46,14 @@ static void gpu_takes_few_tiles_unless_there_is_something_to_overlap(void **stat
 static void what_was_asked_for_is_kept(void **state) {
     (void)state;
     const FrameJob job = job_of(300, 20, 4, true);
-    const Schedule asked = {37, 64, .streams = 9, .launch = LAUNCH_THREADS};
-    const Schedule used = schedule_for_gpu(&job, asked, &gpu);
+    const TesseraSchedule asked = {
+        .tile_width = 37, 64, .streams = 9, .launch = TESSERA_LAUNCH_THREADS};
+    const TesseraSchedule used = schedule_for_gpu(&job, asked, &gpu);
     assert_int_equal(used.tile_width, 37);
     assert_int_equal(used.tile_height, 20);
     assert_int_equal(used.streams, 9);
     assert_int_equal(used.threads, 9);
     assert_int_equal(schedule_finish_streams(&used), 9);
-    assert_true(schedule_hardware_queues(&asked, true) >= 18);
 }
 
 static void launches_hold_every_sample_and_none_too_many(void **state) {

@@ -108,7 +108,7 @@ int main(void) {
     if (!succeeded) {
         fprintf(stderr, "%s\n", error.message);
     }
-    backend_close(dumper.backend);
     loaded_scene_free(&dumper.loaded);
+    backend_close(dumper.backend);
     return (int)error.status;
 }

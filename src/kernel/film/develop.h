@@ -2,63 +2,99 @@
 #pragma once
 
 #include "kernel/film/film_mean.h"
+#include "math/affine.h"
+#include "tessera/tessera.h"
 
-typedef enum Layer {
-    LAYER_COLOUR,
-    LAYER_RAW,
-    LAYER_ALBEDO,
-    LAYER_NORMAL,
-    LAYER_DEPTH,
-    LAYER_VARIANCE,
-    LAYER_COUNT,
-} Layer;
-
-/* Images of the crop, in the memory of one device. All but the colour are NULL without AOVs. */
+/* Images of the crop, in the memory of one device. */
 typedef struct DevelopTarget {
-    float *layers[LAYER_COUNT];
+    float *layers[TESSERA_LAYER_COUNT]; /* NULL if the frame has no such layer. */
+    int64_t *shows_scene; /* Set once a pixel is found to hold more than background. */
     Rect crop;
     uint32_t spp;
-    float depth_scale;
-    bool transparent; /* The colour has a fourth channel. */
+    float light_unit, depth_scale; /* What 1 in the film stands for. */
+    bool transparent;              /* The colour has a fourth channel. */
+    Affine normals_to_pose;
+    float depth_to_pose;
 } DevelopTarget;
 
-INLINE void develop_store(float *values, Rgb value) {
+/* A rectangle to develop, and the part of it that has been through the filter. */
+typedef struct DevelopPatch {
+    Rect area, filtered_area;
+    const Rgb *filtered; /* Rows of `filtered_area`. */
+} DevelopPatch;
+
+INLINE void rgb_store(float *values, Rgb value) {
     values[0] = value.r;
     values[1] = value.g;
     values[2] = value.b;
 }
 
-INLINE void develop_guides(const DevelopTarget *target, size_t pixel, const FilmGuides *guides,
-                           float weight) {
-    develop_store(target->layers[LAYER_ALBEDO] + 3 * pixel, film_mean(guides->albedo, weight));
-    develop_store(target->layers[LAYER_NORMAL] + 3 * pixel, film_mean(guides->normal, weight));
-    target->layers[LAYER_DEPTH][pixel] =
-        (float)guides->depth * film_inverse_weight(weight) * (target->depth_scale / FILM_ONE);
+INLINE void layer_store_rgb(const DevelopTarget *target, TesseraLayer layer, size_t pixel,
+                            Rgb value) {
+    if (target->layers[layer]) {
+        rgb_store(target->layers[layer] + 3 * pixel, value);
+    }
 }
 
-/* `index` counts the pixels of `patch` in rows, as does `filtered`, which is NULL without a filter.
- */
-INLINE void develop_pixel(const Film *film, const DevelopTarget *target, Rect patch,
-                          const Rgb *filtered, int index) {
-    const int x = patch.x + index % patch.width;
-    const int y = patch.y + index / patch.width;
-    const size_t from = (size_t)(y - film->area.y) * film->area.width + (x - film->area.x);
-    const size_t to = (size_t)(y - target->crop.y) * target->crop.width + (x - target->crop.x);
+INLINE void layer_store_float(const DevelopTarget *target, TesseraLayer layer, size_t pixel,
+                              float value) {
+    if (target->layers[layer]) {
+        target->layers[layer][pixel] = value;
+    }
+}
+
+INLINE void develop_guides(const DevelopTarget *target, size_t pixel, const FilmGuides *guides,
+                           float weight) {
+    layer_store_rgb(target, TESSERA_LAYER_GUIDE_ALBEDO, pixel, film_mean(guides->albedo, weight));
+    layer_store_rgb(target, TESSERA_LAYER_GUIDE_NORMAL, pixel, film_mean(guides->normal, weight));
+    layer_store_float(target, TESSERA_LAYER_GUIDE_DISTANCE, pixel,
+                      (float)guides->depth * film_inverse_weight(weight) *
+                          (target->depth_scale / FILM_ONE));
+}
+
+INLINE bool film_shows_scene(const Film *film, size_t pixel, bool transparent, float weight) {
+    const FilmLight *light = &film->light[pixel];
+    if (transparent) {
+        return film_alpha(light, weight) > 0.0f;
+    }
+    return film->guides ? film->guides[pixel].depth != 0
+                        : !rgb_is_black(rgb_add(film_mean(light->scattered[0], 1.0f),
+                                                film_mean(light->scattered[1], 1.0f)));
+}
+
+/* Returns whether the pixel holds more than background. */
+INLINE bool develop_pixel(const Film *film, const DevelopTarget *target, const DevelopPatch *patch,
+                          int x, int y) {
+    const size_t from = rect_index(film->area, x, y);
+    const size_t to = rect_index(target->crop, x, y);
     const FilmLight *light = &film->light[from];
     const float even_weight = film_half_weight(light, target->spp, 0);
     const float odd_weight = film_half_weight(light, target->spp, 1);
     const float weight = even_weight + odd_weight;
+    const float unit = target->light_unit;
     const Rgb raw = film_raw_colour(light, weight);
+    const Rgb shown = rect_holds(patch->filtered_area, x, y)
+                          ? patch->filtered[rect_index(patch->filtered_area, x, y)]
+                          : raw;
 
-    float *colour = target->layers[LAYER_COLOUR] + (target->transparent ? 4 : 3) * to;
-    develop_store(colour, filtered ? filtered[index] : raw);
+    float *colour = target->layers[TESSERA_LAYER_COLOR] + (target->transparent ? 4 : 3) * to;
+    rgb_store(colour, rgb_scale(shown, unit));
     if (target->transparent) {
         colour[3] = film_alpha(light, weight);
     }
-    if (target->layers[LAYER_RAW]) {
-        develop_store(target->layers[LAYER_RAW] + 3 * to, raw);
-        develop_store(target->layers[LAYER_VARIANCE] + 3 * to,
-                      film_variance(light, even_weight, odd_weight));
+    layer_store_rgb(target, TESSERA_LAYER_RAW, to, rgb_scale(raw, unit));
+    layer_store_rgb(target, TESSERA_LAYER_VARIANCE, to,
+                    rgb_scale(film_variance(light, even_weight, odd_weight), unit * unit));
+    if (film->guides) {
         develop_guides(target, to, &film->guides[from], weight);
+    }
+    return film_shows_scene(film, from, target->transparent, weight);
+}
+
+/* Counts `samples` more in a pixel whose every ray would leave through a transparent background.
+ * The pixel filter must have no negative lobe. */
+INLINE void film_add_empty_samples(const Film *film, Rect traced, uint32_t samples, int x, int y) {
+    if (!rect_holds(traced, x, y)) {
+        film->light[rect_index(film->area, x, y)].background += samples;
     }
 }

@@ -4,6 +4,15 @@
 #include "kernel/film/film_types.h"
 #include "math/rgb.h"
 
+/* `x` and `y` are in the full frame. */
+INLINE size_t rect_index(Rect rect, int x, int y) {
+    return (size_t)(y - rect.y) * rect.width + (x - rect.x);
+}
+
+INLINE bool rect_holds(Rect rect, int x, int y) {
+    return x >= rect.x && y >= rect.y && x < rect.x + rect.width && y < rect.y + rect.height;
+}
+
 /* The sum of the weights of one half's samples. */
 INLINE float film_half_weight(const FilmLight *light, uint32_t spp, int half) {
     return (float)((int64_t)((spp + 1 - (uint32_t)half) / 2) - 2 * light->negatives[half]);

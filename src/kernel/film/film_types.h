@@ -27,9 +27,16 @@ typedef struct FilmGuides {
     int64_t depth;     /* To the first hit, over the frame's `depth_scale`; 0 for none. */
 } FilmGuides;
 
+/* The planes that a film has only when something will read them, as X(NAME, field, Type). A plane
+ * is nothing but int64_t sums. Memory, checkpoints and clusters all follow from this list;
+ * checkpoints number its rows, so add to its end. */
+#define FILM_OPTIONAL_PLANES(X) X(GUIDES, guides, FilmGuides)
+
 /* Rows of `area.width` pixels, top first, in the memory of one device. */
 typedef struct Film {
     FilmLight *light;
-    FilmGuides *guides; /* NULL when nothing will read them. */
+#define FILM_PLANE_FIELD(NAME, field, Type) Type *field; /* NOLINT(bugprone-macro-parentheses) */
+    FILM_OPTIONAL_PLANES(FILM_PLANE_FIELD)
+#undef FILM_PLANE_FIELD
     Rect area;
 } Film;

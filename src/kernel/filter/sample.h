@@ -22,13 +22,8 @@ typedef struct DenoiseSample {
     float depth;
 } DenoiseSample;
 
-/* `x` and `y` are in the full frame. */
-INLINE size_t sample_film_index(const Film *film, int x, int y) {
-    return (size_t)(y - film->area.y) * film->area.width + (x - film->area.x);
-}
-
 INLINE DenoiseSample sample_read(const DenoiseJob *job, int x, int y) {
-    const size_t index = sample_film_index(&job->film, x, y);
+    const size_t index = rect_index(job->film.area, x, y);
     const FilmLight *light = &job->film.light[index];
     const FilmGuides *guides = &job->film.guides[index];
     const float even = film_half_weight(light, job->spp, 0);
@@ -52,7 +47,7 @@ INLINE DenoiseSample sample_read(const DenoiseJob *job, int x, int y) {
 
 /* The finished pixel, given its scattered light in units of white. */
 INLINE Rgb sample_compose(const DenoiseJob *job, int x, int y, Rgb scattered) {
-    const FilmLight *light = &job->film.light[sample_film_index(&job->film, x, y)];
+    const FilmLight *light = &job->film.light[rect_index(job->film.area, x, y)];
     const float weight =
         film_half_weight(light, job->spp, 0) + film_half_weight(light, job->spp, 1);
     const Rgb sum = rgb_madd(scattered, job->white, film_mean(light->direct, weight));

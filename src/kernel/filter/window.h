@@ -48,10 +48,6 @@ INLINE Rect window_step_area(const DenoiseWindow *window, int step) {
     return window_area(window, margin);
 }
 
-INLINE bool window_area_holds(Rect area, int x, int y) {
-    return x >= area.x && y >= area.y && x < area.x + area.width && y < area.y + area.height;
-}
-
 /* A frame may be narrower than the halo, and is then mirrored many times. */
 INLINE int mirror(int index, int length) {
     const int folded = (index < 0 ? -1 - index : index) % (2 * length);
@@ -60,7 +56,7 @@ INLINE int mirror(int index, int length) {
 
 INLINE void window_load(const DenoiseWindow *window, int x, int y) {
     const DenoiseJob *job = &window->job;
-    if (window_area_holds(window_area(window, DENOISE_HALO), x, y)) {
+    if (rect_holds(window_area(window, DENOISE_HALO), x, y)) {
         window->samples[y * window->size + x] =
             sample_read(job, mirror(job->area.x + x - DENOISE_HALO, job->frame_width),
                         mirror(job->area.y + y - DENOISE_HALO, job->frame_height));
@@ -137,7 +133,7 @@ INLINE void window_finish_pixel(const DenoiseWindow *window, const DenoisePixel 
 INLINE void window_step(const DenoiseWindow *window, int step, int x, int y) {
     const int index = y * window->size + x;
     StagePlanes planes;
-    if (window_area_holds(window_step_area(window, step), x, y)) {
+    if (rect_holds(window_step_area(window, step), x, y)) {
         DenoisePixel pixel = step == 0 ? window_begin_pixel(window, index)
                                        : window_resume_pixel(window, step - 1, index);
         if (step == DENOISE_STAGES) {

@@ -1,4 +1,4 @@
-#include "render/pass_planner.h"
+#include "pipeline/pass_planner.h"
 
 #include <math.h>
 

@@ -1,9 +1,14 @@
-#include "device.cuh"
+#include "discovery.cuh"
 
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "check.cuh"
-#include "cuda_backend.h"
+#include "cuda_device.h"
+
+enum {
+    MEBIBYTE = 1 << 20
+};
 
 /* CUDA numbers its versions as 1000 x major + 10 x minor. */
 static int version_major(int version) {
@@ -37,7 +42,7 @@ static bool count_devices(int *count, Error *error) {
     return cuda_check(result, "start", error);
 }
 
-static bool describe(int index, DeviceInfo *info, Error *error) {
+static bool describe(int index, TesseraDeviceInfo *info, Error *error) {
     cudaDeviceProp properties;
     int driver = 0;
     if (!cuda_check(cudaGetDeviceProperties(&properties, index), "describe itself", error) ||
@@ -45,7 +50,7 @@ static bool describe(int index, DeviceInfo *info, Error *error) {
         return false;
     }
     *info = {};
-    info->kind = DEVICE_CUDA;
+    info->kind = TESSERA_DEVICE_CUDA;
     info->index = index;
     info->processors = properties.multiProcessorCount;
     info->memory_bytes = properties.totalGlobalMem;
@@ -55,26 +60,21 @@ static bool describe(int index, DeviceInfo *info, Error *error) {
     return true;
 }
 
-void device_ask_for_queues(int count) {
-    char text[16];
-    (void)snprintf(text, sizeof text, "%d", count);
-    (void)setenv("CUDA_DEVICE_MAX_CONNECTIONS", text, false); /* Only a matter of speed. */
-}
-
-bool device_start(int index, DeviceInfo *info, Error *error) {
+bool gpu_find(int index, TesseraDeviceInfo *info, Error *error) {
     int count = 0;
     if (!count_devices(&count, error)) {
         return false;
     }
     if (index >= count) {
-        return error_set(error, STATUS_SYSTEM,
-                         "there is no cuda:%d: the last GPU is cuda:%d; `tessera info` lists them",
-                         index, count - 1);
+        error_format(error, STATUS_SYSTEM, "there is no cuda:%d: the last GPU is cuda:%d", index,
+                     count - 1);
+        error_name_field(error, "device_index");
+        return false;
     }
-    return cuda_check(cudaSetDevice(index), "start", error) && describe(index, info, error);
+    return describe(index, info, error);
 }
 
-int cuda_backend_list(DeviceInfo *devices, int capacity) {
+int cuda_device_list(TesseraDeviceInfo *devices, int capacity) {
     Error ignored;
     int count = 0;
     int listed = 0;
@@ -85,4 +85,22 @@ int cuda_backend_list(DeviceInfo *devices, int capacity) {
         }
     }
     return listed;
+}
+
+void *gpu_allocate(size_t bytes, const char *purpose, Error *error) {
+    void *memory = NULL;
+    const cudaError_t result = cudaMalloc(&memory, bytes);
+    if (cuda_check(result, "allocate memory", error)) {
+        return memory;
+    }
+    size_t free_bytes = 0;
+    size_t total_bytes = 0;
+    if (result == cudaErrorMemoryAllocation &&
+        cuda_check(cudaMemGetInfo(&free_bytes, &total_bytes), "measure its memory", error)) {
+        error_format(error, STATUS_SYSTEM,
+                     "too little GPU memory: %s needs %zu MiB and %zu MiB are free", purpose,
+                     howmany(bytes, MEBIBYTE), free_bytes / MEBIBYTE);
+        error->out_of_memory = true;
+    }
+    return NULL;
 }

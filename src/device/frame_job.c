@@ -1,0 +1,49 @@
+#include "device/frame_job.h"
+
+#include "film/layers.h"
+#include "kernel/filter/denoise.h"
+
+enum {
+    LAYER_ALIGNMENT = 64 /* In floats. DLPack asks for 256 bytes. */
+};
+
+Rect frame_job_film_area(const FrameJob *job) {
+    return job->denoise ? denoise_reach(job->crop, job->width, job->height) : job->crop;
+}
+
+static bool has_negative_lobe(const PixelFilterAxis *filter) {
+    static const PixelFilterAxis positive;
+    return memcmp(filter->negative, positive.negative, sizeof filter->negative) != 0;
+}
+
+Rect frame_job_traced_area(const FrameJob *job) {
+    const Rect film = frame_job_film_area(job);
+    if (!job->trace.transparent || has_negative_lobe(&job->trace.filter_x) ||
+        has_negative_lobe(&job->trace.filter_y)) {
+        return film;
+    }
+    const Rect covered = rect_intersect(film, job->covered);
+    return covered.width > 0 ? covered : (Rect){film.x, film.y, 1, 1};
+}
+
+FilmPlanes frame_job_planes(const FrameJob *job) {
+    const bool has_guides =
+        job->denoise || job->keep_guides || job->layers & layers_from(LAYER_FROM_GUIDES);
+    return has_guides ? FILM_GUIDES : 0;
+}
+
+int frame_job_layer_channels(const FrameJob *job, TesseraLayer layer) {
+    if (layer == TESSERA_LAYER_COLOR) {
+        return job->trace.transparent ? 4 : 3;
+    }
+    return job->layers & TESSERA_LAYER_BIT(layer) ? (int)strlen(layer_table[layer].channels) : 0;
+}
+
+size_t frame_job_layer_offset(const FrameJob *job, TesseraLayer layer) {
+    size_t offset = 0;
+    for (TesseraLayer before = 0; before < layer; before++) {
+        offset += roundup(rect_pixels(job->crop) * frame_job_layer_channels(job, before),
+                          LAYER_ALIGNMENT);
+    }
+    return offset;
+}

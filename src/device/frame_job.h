@@ -1,0 +1,44 @@
+/* What a picture depends on, besides the scene. */
+#pragma once
+
+#include "film/host_film.h"
+#include "kernel/settings.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct FrameJob {
+    TraceSettings trace;
+    int width, height; /* Of the full frame. */
+    Rect crop;         /* The part that is developed. */
+    Rect covered;      /* Outside it, every camera ray misses the scene. */
+    uint32_t spp;      /* The most that the passes will reach: a hint for the schedule. */
+    uint32_t layers;   /* A TESSERA_LAYER_BIT for each, besides colour. */
+    bool denoise;
+    bool keep_guides; /* Sum them even if this frame reads none, for a checkpoint. */
+    bool device_only; /* Layers are not copied to the host. */
+    float white;      /* The frame's typical bright value, which the filter scales to 1. */
+    float light_unit; /* The light that 1 in the film stands for: a power of two. */
+    Affine normals_to_pose;
+    float depth_to_pose;
+} FrameJob;
+
+/* The crop, and the filter's halo round it. */
+Rect frame_job_film_area(const FrameJob *job);
+
+/* The part of the film that needs rays. Never empty. */
+Rect frame_job_traced_area(const FrameJob *job);
+
+FilmPlanes frame_job_planes(const FrameJob *job);
+
+/* 0 for a layer that the job does not have. */
+int frame_job_layer_channels(const FrameJob *job, TesseraLayer layer);
+
+/* Where a layer starts, in floats, when all lie one after another. TESSERA_LAYER_COUNT gives the
+ * length of them all. */
+size_t frame_job_layer_offset(const FrameJob *job, TesseraLayer layer);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,210 @@
+/* A frame as a list of passes. Time limits, stops, checkpoints and clusters only change the list:
+ * sums of integers make the film the same however its samples were cut up. */
+#include "pipeline/frame_task.h"
+
+#include "base/clock.h"
+#include "pipeline/film_ledger.h"
+#include "pipeline/pass_planner.h"
+
+#define PASS_SECONDS 0.5
+
+/* Samples that take about a second in a heavy scene, for each multiprocessor or thread. */
+#define SHORT_SAMPLES_CUDA 8e6
+#define SHORT_SAMPLES_CPU 2e5
+
+enum {
+    MOST_SPANS = 1 << 20
+};
+
+typedef struct FrameRun {
+    FrameTask *task;
+    FilmLedger ledger;
+    PassPlanner planner;
+    uint32_t pass_spp;
+} FrameRun;
+
+/* What rank 0 tells every rank to do next. */
+typedef struct NextPass {
+    uint32_t spp; /* 0 ends the frame. */
+    bool save_first;
+} NextPass;
+
+static PassPlanner planner_make(const FrameTask *task) {
+    const Device *device = task->state.device;
+    const double short_samples = device_is_host(device)
+                                     ? SHORT_SAMPLES_CPU * task->state.schedule.threads
+                                     : SHORT_SAMPLES_CUDA * device->info.processors;
+    const double short_spp =
+        short_samples * task->cluster.ranks / (double)rect_pixels(task->state.film.area);
+    const bool has_interval = task->checkpoint_interval >= 0;
+    const bool is_timed = task->deadline < INFINITY || has_interval;
+    return (PassPlanner){
+        .goal_spp = task->job.spp,
+        .short_spp = is_timed ? 0 : (uint32_t)fmin(short_spp, FILM_MAX_SPP),
+        .step_spp = (uint32_t)task->cluster.ranks,
+        .pass_seconds = has_interval ? fmin(PASS_SECONDS, task->checkpoint_interval) : PASS_SECONDS,
+        .deadline = task->deadline,
+    };
+}
+
+static bool begin(FrameRun *run, Device *device, Error *error) {
+    FrameTask *task = run->task;
+    const double start = clock_seconds();
+    task->state.device = device;
+    if (!film_ledger_open(&run->ledger, task, error) ||
+        !frame_state_begin(&task->state, device, &task->scene, &task->job, &task->schedule,
+                           error) ||
+        !film_ledger_upload(&run->ledger, task, error)) {
+        return false;
+    }
+    task->info.start_time = clock_seconds();
+    task->info.allocate_seconds = task->info.start_time - start;
+    run->planner = planner_make(task);
+    return true;
+}
+
+/* A stop on any rank stops them all, but never before the film holds a sample. */
+static NextPass agree_on_pass(const FrameRun *run) {
+    FrameTask *task = run->task;
+    const uint32_t spp = task->info.spp;
+    const bool is_stopped =
+        ranks_total(&task->cluster, task->must_stop || task->is_cancelled) > 0 && spp > 0;
+    const double now = clock_seconds();
+    NextPass next = {
+        .spp = is_stopped ? 0 : pass_planner_next(&run->planner, spp, now),
+        .save_first = now >= run->ledger.next_save,
+    };
+    ranks_broadcast(&task->cluster, &next, sizeof next);
+    task->info.stopped = spp >= task->job.spp ? TESSERA_NOT_STOPPED
+                         : is_stopped         ? TESSERA_STOPPED_BY_CALLER
+                                              : TESSERA_STOPPED_BY_TIME_LIMIT;
+    return next;
+}
+
+static void report_progress(void *context, double pass_share) {
+    const FrameRun *run = context;
+    const FrameTask *task = run->task;
+    const TesseraFrameInfo *info = &task->info;
+    const double done = info->spp - info->resumed_spp + pass_share * run->pass_spp;
+    const double by_time =
+        (clock_seconds() - info->start_time) / (task->deadline - info->start_time);
+    const double share = fmax(done / (task->job.spp - info->resumed_spp), by_time);
+    task->progress(task->progress_user, fmin(share, 1));
+}
+
+static bool keep_spans(FrameTask *task, Error *error) {
+    const FrameState *state = &task->state;
+    if (!task->records_spans || task->spans.count >= MOST_SPANS) {
+        return true;
+    }
+    const double shift = state->pass_start - task->info.start_time;
+    for (size_t i = 0; i < state->span_count; i++) {
+        TesseraSpan span = state->spans[i];
+        span.start += shift;
+        span.end += shift;
+        if (!array_push(&task->spans, span, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool run_pass(FrameTask *task, const Pass *pass, Error *error) {
+    if (!frame_state_run_pass(&task->state, pass, error)) {
+        return false;
+    }
+    task->info.passes++;
+    task->info.frame_seconds = clock_seconds() - task->info.start_time;
+    return keep_spans(task, error);
+}
+
+/* This rank's share of the next `spp` samples. */
+static bool trace(FrameRun *run, uint32_t spp, bool develop, Error *error) {
+    FrameTask *task = run->task;
+    const uint64_t rank = task->cluster.rank, ranks = task->cluster.ranks;
+    const uint32_t first = (uint32_t)(spp * rank / ranks),
+                   end = (uint32_t)(spp * (rank + 1) / ranks);
+    const Pass pass = {
+        .first_sample = task->info.spp + first,
+        .sample_count = end - first,
+        .develop_spp = develop ? task->info.spp + spp : 0,
+        .progress = task->progress ? report_progress : NULL,
+        .context = run,
+    };
+    const double start = clock_seconds();
+    run->pass_spp = spp;
+    if (pass.sample_count > 0 && !run_pass(task, &pass, error)) {
+        return false;
+    }
+    (void)ranks_total(&task->cluster, 0); /* So that the speed is the slowest rank's. */
+    run->planner.last_spp = spp;
+    run->planner.last_seconds = clock_seconds() - start;
+    task->info.spp += spp;
+    return true;
+}
+
+static bool finish(FrameRun *run, bool is_developed, Error *error) {
+    FrameTask *task = run->task;
+    const TesseraCluster *cluster = &task->cluster;
+    const TraceCounts counts = task->state.tally.counts;
+    task->info.rays = ranks_total(cluster, counts.rays);
+    task->info.discarded_samples =
+        run->ledger.resumed_discards + ranks_total(cluster, counts.discarded_samples);
+    if (!film_ledger_update(&run->ledger, task, error)) {
+        return false;
+    }
+    if (!is_developed && task->is_cancelled) {
+        return error_set(error, STATUS_CANCELLED, "the frame was cancelled");
+    }
+    if (is_developed || cluster->rank > 0) {
+        return true;
+    }
+    const Pass develop = {.first_sample = task->info.spp, .develop_spp = task->info.spp};
+    return (cluster->ranks == 1 || film_ledger_upload(&run->ledger, task, error)) &&
+           run_pass(task, &develop, error);
+}
+
+static bool run_passes(FrameRun *run, Error *error) {
+    FrameTask *task = run->task;
+    bool is_developed = false;
+    for (NextPass next = agree_on_pass(run); next.spp > 0; next = agree_on_pass(run)) {
+        if (next.save_first && !film_ledger_update(&run->ledger, task, error)) {
+            return false;
+        }
+        is_developed = task->cluster.ranks == 1 && task->info.spp + next.spp == task->job.spp;
+        if (!trace(run, next.spp, is_developed, error)) {
+            return false;
+        }
+    }
+    return finish(run, is_developed, error);
+}
+
+static void describe_result(FrameTask *task) {
+    const FrameState *state = &task->state;
+    const FrameJob *job = &task->job;
+    TesseraFrameInfo *info = &task->info;
+    /* Over an opaque background and with no guides, the film cannot tell a lamp from the sky. */
+    const bool film_can_tell = job->trace.transparent || state->film.guides;
+    info->is_blank = !state->tally.shows_scene && (film_can_tell || !task->probe_met_scene);
+    info->schedule = &state->schedule;
+    info->tiles = tile_grid_count(&state->plan.tiles);
+    info->peak_device_bytes = task->scene_bytes + film_bytes(&state->film) + state->work_bytes +
+                              frame_job_layer_offset(job, TESSERA_LAYER_COUNT) * sizeof(float);
+    info->spans = task->spans.items;
+    info->span_count = task->spans.count;
+    info->occupancy = state->launch.occupancy;
+    info->resident_blocks = state->launch.resident_blocks;
+    info->launches = state->launch.launches;
+    info->launched_blocks = state->launch.launched_blocks;
+}
+
+bool frame_task_run(FrameTask *task, Device *device, Error *error) {
+    FrameRun run = {.task = task};
+    const bool rendered = begin(&run, device, error) && run_passes(&run, error);
+    if (rendered) {
+        describe_result(task);
+    }
+    frame_state_end(&task->state);
+    film_ledger_close(&run.ledger);
+    return rendered;
+}

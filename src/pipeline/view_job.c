@@ -1,0 +1,143 @@
+#include "pipeline/view_job.h"
+
+#include "base/digest.h"
+#include "math/matrix.h"
+
+#define COVER_SLACK 2.0 /* Pixels, for the rounding of rays. */
+
+/* As in pbrt, a window's edges round up, and the scene's bounds are cut to the frame. */
+static Rect scene_crop(const SceneSettings *settings) {
+    const Rect bounds = settings->pixel_bounds;
+    if (bounds.width > 0) {
+        return rect_intersect(bounds, (Rect){0, 0, settings->width, settings->height});
+    }
+    const float *window = settings->crop_window;
+    const float width = (float)settings->width, height = (float)settings->height;
+    const int left = (int)ceilf(width * window[0]), right = (int)ceilf(width * window[1]);
+    const int top = (int)ceilf(height * window[2]), bottom = (int)ceilf(height * window[3]);
+    return (Rect){left, top, right - left, bottom - top};
+}
+
+static bool choose_crop(const SceneSettings *settings, const int asked[4], Rect *crop,
+                        Error *error) {
+    const int width = settings->width, height = settings->height;
+    if ((asked[0] | asked[1] | asked[2] | asked[3]) == 0) {
+        *crop = scene_crop(settings);
+        return (crop->width > 0 && crop->height > 0) ||
+               error_in_field(error, "crop", "the film's crop holds no pixel of the %dx%d frame",
+                              width, height);
+    }
+    *crop = (Rect){asked[0], asked[1], asked[2], asked[3]};
+    return (crop->x >= 0 && crop->y >= 0 && crop->width > 0 && crop->height > 0 &&
+            crop->width <= width - crop->x && crop->height <= height - crop->y) ||
+           error_in_field(error, "crop", "%d,%d,%d,%d is outside the %dx%d frame", crop->x, crop->y,
+                          crop->width, crop->height, width, height);
+}
+
+/* A range of raster positions on each axis. */
+typedef struct RasterBounds {
+    double low[2], high[2];
+} RasterBounds;
+
+/* False if the point is not in front of a perspective camera. */
+static bool raster_include(RasterBounds *bounds, const Camera *camera, const Matrix *to_camera,
+                           Vec3 point) {
+    double local[3];
+    for (int i = 0; i < 3; i++) {
+        const double *row = to_camera->m[i];
+        local[i] = row[0] * point.x + row[1] * point.y + row[2] * point.z + row[3];
+    }
+    const double depth = camera->projection == PROJECTION_PERSPECTIVE ? local[2] : 1;
+    const double raster[2] = {(local[0] / depth - camera->screen_corner.x) / camera->screen_step.x,
+                              (local[1] / depth - camera->screen_corner.y) / camera->screen_step.y};
+    for (int axis = 0; axis < 2; axis++) {
+        bounds->low[axis] = fmin(bounds->low[axis], raster[axis]);
+        bounds->high[axis] = fmax(bounds->high[axis], raster[axis]);
+    }
+    return depth > 0 && isfinite(raster[0] + raster[1]);
+}
+
+static int pixel_within(double position, int length) {
+    return (int)fmin(fmax(position, 0), length);
+}
+
+/* The pixels whose rays may meet the scene, from the boxes at the top of its tree. */
+static Rect covered_pixels(const View *view, const Camera *camera) {
+    const Rect whole = {0, 0, view->settings.width, view->settings.height};
+    const bool is_flat = camera->projection == PROJECTION_PERSPECTIVE ||
+                         camera->projection == PROJECTION_ORTHOGRAPHIC;
+    Matrix to_camera;
+    if (!is_flat || camera->lens_radius > 0 || camera->medium != NO_INDEX ||
+        !matrix_invert(matrix_from_affine(&camera->to_world), &to_camera)) {
+        return whole;
+    }
+    Bounds boxes[COVER_MOST_BOXES];
+    const size_t count = placed_world_cover(&view->placed, boxes);
+    RasterBounds bounds = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
+    for (const Bounds *box = boxes; box < boxes + count; box++) {
+        for (int corner = 0; corner < 8; corner++) {
+            const Vec3 point =
+                vec3(corner & 1 ? box->high.x : box->low.x, corner & 2 ? box->high.y : box->low.y,
+                     corner & 4 ? box->high.z : box->low.z);
+            if (!raster_include(&bounds, camera, &to_camera, point)) {
+                return whole;
+            }
+        }
+    }
+    const Vec2 radius = view->settings.filter.radius;
+    const double margin = fmaxf(radius.x, radius.y) + COVER_SLACK;
+    const int left = pixel_within(bounds.low[0] - margin, whole.width);
+    const int top = pixel_within(bounds.low[1] - margin, whole.height);
+    return rect_intersect(whole, (Rect){left, top,
+                                        pixel_within(bounds.high[0] + margin, whole.width) - left,
+                                        pixel_within(bounds.high[1] + margin, whole.height) - top});
+}
+
+bool view_job_make(const View *view, const TesseraFrameDesc *desc, FrameJob *job, Error *error) {
+    const SceneSettings *settings = &view->settings;
+    *job = (FrameJob){
+        .trace = trace_settings_make(settings, &view->camera),
+        .width = settings->width,
+        .height = settings->height,
+        .spp = desc->spp ? desc->spp : settings->spp,
+        .layers = desc->layers,
+        .denoise = !desc->no_denoise,
+        .keep_guides = desc->checkpoint != NULL,
+        .device_only = desc->device_only,
+        .white = 1,
+        .light_unit = 1,
+        .normals_to_pose = view->normals_to_pose,
+        .depth_to_pose = view->depth_to_pose,
+    };
+    TraceSettings *trace = &job->trace;
+    trace->max_depth = desc->has_max_depth ? desc->max_depth : settings->max_depth;
+    trace->sampler = desc->sampler == TESSERA_SAMPLER_SOBOL ? SAMPLER_SOBOL : SAMPLER_INDEPENDENT;
+    trace->seed = desc->seed;
+    trace->indirect_clamp = desc->clamp > 0 ? desc->clamp : INFINITY;
+    trace->transparent = desc->transparent || desc->has_background || view->has_shadow_floor;
+    trace->see_through = desc->see_through;
+    job->covered = covered_pixels(view, &trace->camera);
+    return (trace->transparent || !desc->see_through ||
+            error_in_field(error, "transparent",
+                           "glass can show only a background that is left out")) &&
+           choose_crop(settings, desc->crop, &job->crop, error);
+}
+
+/* By value, not by the bytes of structs, whose layout is free to change. */
+Fingerprint view_job_fingerprint(const View *view, const FrameJob *job) {
+    const ViewIdentity *identity = &view->identity;
+    const TraceSettings *trace = &job->trace;
+    const Rect area = frame_job_film_area(job);
+    const int64_t frame[] = {job->width,       job->height,       area.x,      area.y,
+                             area.width,       area.height,       trace->seed, trace->sampler,
+                             trace->max_depth, trace->transparent};
+    uint64_t options = digest_add(0, frame, sizeof frame);
+    options = digest_add(options, &trace->indirect_clamp, sizeof trace->indirect_clamp);
+    options = digest_add(options, identity->format_1_options, identity->format_1_size);
+    /* What format 1 lacked counts only where it is used, so that its checkpoints still match. */
+    const uint64_t later[] = {identity->later_options, trace->see_through};
+    if (later[0] || later[1]) {
+        options = digest_add(options, later, sizeof later);
+    }
+    return (Fingerprint){identity->files, options, identity->format_1_files};
+}
