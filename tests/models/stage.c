@@ -1,12 +1,13 @@
 #include "models/stage.h"
 
-#include "compile/compiled_scene.h"
 #include "cpu/trace.h"
 
 Stage stage;
 
 int stage_clear(void **state) {
     (void)state;
+    shot_list_free(&stage.list);
+    subject_free(&stage.subject);
     scene_free(&stage.scene);
     warnings_free(&stage.warnings);
     stage = (Stage){.scene = scene_empty()};
@@ -41,25 +42,61 @@ void assert_warned(const char *part) {
     fail_msg("no warning holds \"%s\"", part);
 }
 
-void stage_apply(StagingOptions options) {
-    assert_succeeds(scene_stage(&stage.scene, &options, &stage.staging, &stage.error),
-                    &stage.error);
+void stage_apply(StageSetup setup) {
+    Error *error = &stage.error;
+    ShotRequest request = {.sequence = &(TesseraSequenceDesc){0}, .view = &setup.view};
+    if (setup.has_look_at) {
+        setup.view.look_at = setup.look_at;
+    }
+    if (setup.map.texels) {
+        setup.view.environment = (void *)&setup.map; /* Staging only asks whether there is one. */
+        assert_succeeds(
+            environment_map_kind(setup.map.width, setup.map.height, &request.map_kind, error),
+            error);
+    }
+    shot_list_free(&stage.list);
+    subject_free(&stage.subject);
+    assert_succeeds(
+        shot_request_check(request.sequence, request.view, error) &&
+            subject_make(&stage.scene, &setup.world, request.sequence, &stage.subject, error) &&
+            shot_list_make(&stage.subject, &request, &stage.list, error),
+        error);
+    stage.shot = shot_list_at(&stage.list, 0, 0);
 }
 
-Rgb stage_radiance(StagingOptions options, uint32_t spp) {
-    options.width = options.height = 1;
-    options.fov = 0.01f;
-    stage_apply(options);
-    CompiledScene *compiled = scene_compile(&stage.scene, &stage.error);
-    assert_succeeds(compiled != NULL, &stage.error);
-    const TraceSettings settings =
-        trace_settings_make(&stage.scene.settings, &stage.staging.camera);
+static PlacedWorld stage_place(TextureImage map) {
+    Error *error = &stage.error;
+    const Lighting *lighting = &stage.list.lighting;
+    const Scene *scene = subject_scene(&stage.subject);
+    if (lighting->kind == LIGHTING_STUDIO) {
+        assert_succeeds(studio_paint(lighting->studio_view_height, &map, error), error);
+    }
+    LightSource sources[16];
+    assert_true(scene->sources.count < COUNT_OF(sources));
+    const PlacementOptions options = {
+        .sources = sources,
+        .source_count = lighting_sources(lighting, &stage.subject, scene, sources),
+        .environment =
+            map.texels ? environment_compile(map, lighting->replacement.kind, error) : NULL};
+    World *world = subject_compile(&stage.subject, scene, &stage.list.upright, NULL, error);
+    PlacedWorld placed = {0};
+    assert_succeeds(world && world_place(world, &options, &placed, error), error);
+    world_free(world);
+    scene_part_release(options.environment);
+    return placed;
+}
+
+Rgb stage_radiance(StageSetup setup, uint32_t spp) {
+    setup.view.width = setup.view.height = 1;
+    setup.view.fov = 0.01f;
+    stage_apply(setup);
+    PlacedWorld placed = stage_place(setup.map);
+    const TraceSettings settings = trace_settings_make(&stage.shot.settings, &stage.shot.camera);
     FilmLight light = {0};
     const Film film = {.light = &light, .area = {0, 0, 1, 1}};
     TraceCounts counts = {0};
-    cpu_trace(compiled_scene_view(compiled), &settings, &film, (TraceWork){film.area, 0, spp},
-              &counts);
-    compiled_scene_free(compiled);
+    cpu_trace(&placed.host, &settings, &film, (TraceWork){film.area, 0, spp}, &counts);
+    placed_world_release(&placed);
     float means[3];
     for (int i = 0; i < 3; i++) {
         const int64_t sum = light.scattered[0][i] + light.scattered[1][i] + light.direct[i];
@@ -68,11 +105,10 @@ Rgb stage_radiance(StagingOptions options, uint32_t spp) {
     return rgb(means[0], means[1], means[2]);
 }
 
-StagingOptions view_from(double x, double y, double z, float sky) {
-    return (StagingOptions){.has_look_at = true,
-                            .look_at = {x, y, z, x, y, z - 1, 0, 1, 0},
-                            .has_sky = true,
-                            .sky = sky};
+StageSetup view_from(double x, double y, double z, float sky) {
+    return (StageSetup){.has_look_at = true,
+                        .look_at = {x, y, z, x, y, z - 1, 0, 1, 0},
+                        .view = {.has_sky = true, .sky = sky}};
 }
 
 const Shape *shape_at(size_t index) {

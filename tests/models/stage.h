@@ -2,15 +2,25 @@
 #pragma once
 
 #include "import/import.h"
-#include "staging/staging.h"
+#include "staging/shot_list.h"
 #include "support/support.h"
 
 typedef struct Stage {
     Scene scene;
     Warnings warnings;
     Error error;
-    Staging staging;
+    Subject subject;
+    ShotList list;
+    Shot shot;
 } Stage;
+
+typedef struct StageSetup {
+    TesseraWorldDesc world;
+    TesseraViewDesc view;
+    bool has_look_at;
+    double look_at[9];
+    TextureImage map; /* `stage_radiance` takes over its texels. */
+} StageSetup;
 
 extern Stage stage;
 
@@ -23,13 +33,13 @@ int stage_clear(void **state);
 void assert_refused(const char *path, const char *cause);
 void assert_warned(const char *part);
 
-void stage_apply(StagingOptions options);
+void stage_apply(StageSetup setup);
 
 /* Stages the scene, and returns the mean radiance along the view of a camera one pixel wide. */
-Rgb stage_radiance(StagingOptions options, uint32_t spp);
+Rgb stage_radiance(StageSetup setup, uint32_t spp);
 
 /* From (x, y, z) along -z, with y up, under a uniform sky. */
-StagingOptions view_from(double x, double y, double z, float sky);
+StageSetup view_from(double x, double y, double z, float sky);
 
 const Shape *shape_at(size_t index);
 const Mesh *mesh_of(size_t shape);

@@ -85,8 +85,8 @@ static void stl_stands_on_z_and_its_normals_are_not_trusted(void **state) {
     assert_true(stage.scene.z_up);
     assert_null(mesh_of(0)->normals);
     assert_near(area_facing_z(mesh_of(0)), 2, 0);
-    stage_apply((StagingOptions){0});
-    assert_contains(stage.staging.flags, ",0,0,1 --fov");
+    stage_apply((StageSetup){0});
+    assert_near(stage.shot.look_at[8], 1, 0);
 }
 
 static void ply_vertex_colours_are_decoded_from_srgb(void **state) {

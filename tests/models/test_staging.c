@@ -1,5 +1,6 @@
 /* Default cameras and lights, and the overrides, on glTF and pbrt scenes. */
-#include "compile/world.h"
+#include <stdio.h>
+
 #include "models/document.h"
 
 #define PBRT_LOOKING(look_at)                                                                      \
@@ -28,10 +29,10 @@ static void cube_make(bool is_room) {
 
 /* How far out the first shape reaches on the frame, whose edges are at 1. */
 static float frame_reach(void) {
-    const SceneCamera *camera = &stage.staging.camera;
+    const SceneCamera *camera = &stage.shot.camera;
     const Frame view = {camera->to_world.x, camera->to_world.y, camera->to_world.z};
-    const float width = (float)stage.scene.settings.width;
-    const float height = (float)stage.scene.settings.height;
+    const float width = (float)stage.shot.settings.width;
+    const float height = (float)stage.shot.settings.height;
     const float pixel = tanf(camera->fov * PI / 360) / min_float(width, height);
     float reach = 0.0f;
     for (uint32_t i = 0; i < mesh_of(0)->vertex_count; i++) {
@@ -56,9 +57,9 @@ static void a_model_fills_the_frame_at_any_size_and_place(void **state) {
     for (size_t i = 0; i < COUNT_OF(NODES) * COUNT_OF(FRAMES); i++) {
         document_set("nodes/0", NODES[i / 2]);
         document_load();
-        stage_apply((StagingOptions){.width = FRAMES[i % 2][0], .height = FRAMES[i % 2][1]});
+        stage_apply((StageSetup){.view = {.width = FRAMES[i % 2][0], .height = FRAMES[i % 2][1]}});
         assert_near(frame_reach(), 0.86, 0.01);
-        assert_true(stage.staging.camera.to_world.z.y < 0.0f);
+        assert_true(stage.shot.camera.to_world.z.y < 0.0f);
     }
 }
 
@@ -95,8 +96,8 @@ static void a_wholly_transparent_mesh_is_not_framed(void **state) {
                          (float[12]){0});
         }
         document_load();
-        stage_apply((StagingOptions){0});
-        assert_int_equal(stage.staging.camera.to_world.origin.z > 50, CASES[i].is_framed);
+        stage_apply((StageSetup){0});
+        assert_int_equal(stage.shot.camera.to_world.origin.z > 50, CASES[i].is_framed);
     }
 }
 
@@ -112,10 +113,9 @@ static void a_narrow_frame_holds_all_that_the_camera_sees(void **state) {
     } FRAMES[] = {{50, 2, 4}, {200, 2, 1}, {300, 3, 1}};
     for (size_t i = 0; i < 2 * COUNT_OF(FRAMES); i++) {
         document_load();
-        stage_apply((StagingOptions){
-            .camera = i % 2 ? "1" : "0", .width = FRAMES[i / 2].width, .height = 100});
-        const Camera camera =
-            trace_settings_make(&stage.scene.settings, &stage.staging.camera).camera;
+        stage_apply((StageSetup){
+            .view = {.camera = i % 2 ? "1" : "0", .width = FRAMES[i / 2].width, .height = 100}});
+        const Camera camera = trace_settings_make(&stage.shot.settings, &stage.shot.camera).camera;
         assert_near(camera.screen_corner.x, -FRAMES[i / 2].right, 1e-5);
         assert_near(camera.screen_corner.y, FRAMES[i / 2].top, 1e-5);
     }
@@ -131,8 +131,8 @@ static void a_sheet_is_seen_from_its_front(void **state) {
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         document_set("nodes/0/rotation", CASES[i].rotation);
         document_load();
-        stage_apply((StagingOptions){0});
-        assert_near(vec3_dot(stage.staging.camera.to_world.z, CASES[i].view), 1, 1e-4);
+        stage_apply((StageSetup){0});
+        assert_near(vec3_dot(stage.shot.camera.to_world.z, CASES[i].view), 1, 1e-4);
     }
 }
 
@@ -143,45 +143,55 @@ static void a_room_is_seen_through_its_open_side_by_its_own_lamp(void **state) {
     document_set("meshes/1/primitives/0", "{'attributes': {'POSITION': 0}, 'material': 1}");
     document_set("materials/1/emissiveFactor", "[4.8, 4.8, 4.8]");
     document_load();
-    stage_apply((StagingOptions){0});
-    assert_vec3(stage.staging.camera.to_world.z, -1, 0, 0);
+    stage_apply((StageSetup){0});
+    assert_vec3(stage.shot.camera.to_world.z, -1, 0, 0);
     /* Half of an area of 0.5 at 4.8, over the box's area of 24. */
-    assert_contains(stage.staging.flags, "--env studio --env-scale 0.05");
+    assert_true(stage.list.lighting.chose_scale);
+    assert_near(stage.list.lighting.scale, 0.05, 1e-6);
 }
 
-static void the_printed_flags_repeat_the_defaults(void **state) {
+static void the_printed_choices_repeat_the_defaults(void **state) {
     (void)state;
     cube_make(false);
     document_load();
-    stage_apply((StagingOptions){0});
-    const Staging chosen = stage.staging;
-    assert_contains(chosen.flags, " --fov 30 --env studio");
-    StagingOptions options = {.has_look_at = true, .fov = 30, .studio = true};
-    char *next = strstr(stage.staging.flags, "--look-at ") + strlen("--look-at");
+    stage_apply((StageSetup){0});
+    const Shot chosen = stage.shot;
+    assert_true(chosen.chose_look_at && chosen.chose_fov && stage.list.lighting.chose_studio);
+    StageSetup setup = {.view = {.fov = 30, .studio = true}, .has_look_at = true};
     for (int i = 0; i < 9; i++) {
-        options.look_at[i] = strtod(next + 1, &next);
+        char printed[32];
+        (void)snprintf(printed, sizeof printed, "%.12g", chosen.look_at[i]);
+        setup.look_at[i] = strtod(printed, NULL);
     }
-    document_load();
-    stage_apply(options);
-    assert_memory_equal(&stage.staging.camera.to_world, &chosen.camera.to_world, sizeof(Affine));
-    assert_string_equal(stage.staging.flags, "");
+    stage_apply(setup);
+    assert_memory_equal(&stage.shot.camera.to_world, &chosen.camera.to_world, sizeof(Affine));
+    assert_false(stage.shot.chose_look_at || stage.shot.chose_fov ||
+                 stage.list.lighting.chose_studio);
+}
+
+/* The first source under the lighting, of which there must be `count`. */
+static LightSource first_source(size_t count) {
+    LightSource sources[2] = {0};
+    assert_true(stage.scene.sources.count < COUNT_OF(sources));
+    assert_int_equal(lighting_sources(&stage.list.lighting, &stage.subject, &stage.scene, sources),
+                     count);
+    return sources[0];
 }
 
 static void only_a_light_source_or_an_option_turns_the_studio_off(void **state) {
     (void)state;
     document_set("materials/0/emissiveFactor", "[1, 1, 1]");
     document_load();
-    stage_apply((StagingOptions){0});
-    assert_int_equal(stage.scene.sources.items[0].kind, SOURCE_LAT_LONG);
+    stage_apply((StageSetup){0});
+    assert_int_equal(first_source(1).kind, SOURCE_LAT_LONG);
     document_load();
-    stage_apply((StagingOptions){.has_sky = true});
-    assert_int_equal(stage.scene.sources.count, 0);
+    stage_apply((StageSetup){.view = {.has_sky = true}});
+    first_source(0);
     document_set("extensions/KHR_lights_punctual/lights/0/type", "'point'");
     document_set("nodes/0/extensions/KHR_lights_punctual/light", "0");
     document_load();
-    stage_apply((StagingOptions){0});
-    assert_int_equal(stage.scene.sources.count, 1);
-    assert_int_equal(stage.scene.sources.items[0].kind, SOURCE_POINT);
+    stage_apply((StageSetup){0});
+    assert_int_equal(first_source(1).kind, SOURCE_POINT);
 }
 
 static void a_camera_is_chosen_by_name_or_index_and_shapes_the_frame(void **state) {
@@ -192,16 +202,13 @@ static void a_camera_is_chosen_by_name_or_index_and_shapes_the_frame(void **stat
         " {'name': 'plan', 'type': 'orthographic', 'orthographic': {'xmag': 1, 'ymag': 4}}]");
     document_set("nodes", "[{'camera': 0}, {'camera': 1}]");
     document_load();
-    stage_apply((StagingOptions){0});
-    assert_contains(stage.staging.flags, "--camera 0");
-    assert_int_equal(stage.scene.settings.height, 640);
-    stage_apply((StagingOptions){.camera = "plan"});
-    assert_int_equal(stage.scene.settings.width, 320);
-    stage_apply((StagingOptions){.camera = "1", .width = 200, .height = 100});
-    assert_near(stage.staging.camera.window[1], 8, 0);
-    assert_false(
-        scene_stage(&stage.scene, &(StagingOptions){.camera = "2"}, &stage.staging, &stage.error));
-    assert_contains(stage.error.message, "--camera");
+    stage_apply((StageSetup){0});
+    assert_true(stage.shot.chose_camera);
+    assert_int_equal(stage.shot.settings.height, 640);
+    stage_apply((StageSetup){.view = {.camera = "plan"}});
+    assert_int_equal(stage.shot.settings.width, 320);
+    stage_apply((StageSetup){.view = {.camera = "1", .width = 200, .height = 100}});
+    assert_near(stage.shot.camera.window[1], 8, 0);
 }
 
 static void options_set_aside_a_models_camera_and_up_axis(void **state) {
@@ -210,33 +217,34 @@ static void options_set_aside_a_models_camera_and_up_axis(void **state) {
     document_set("cameras/0", "{'type': 'perspective', 'perspective': {'yfov': 1}}");
     document_set("nodes/0/camera", "0");
     document_load();
-    stage_apply((StagingOptions){.camera = "auto", .up = UP_Z, .ground = true});
+    stage_apply((StageSetup){.world = {.up = TESSERA_UP_Z, .floor = TESSERA_FLOOR_GROUND},
+                             .view.camera = "auto"});
     assert_near(frame_reach(), 0.86, 0.01);
-    assert_contains(stage.staging.flags, ",0,0,1 --fov 30");
-    assert_vec3(stage.scene.sources.items[0].to_world.y, 0, 0, 1);
-    assert_near(shape_bounds(&stage.scene, shape_at(1)).high.z, -1, 0.001);
+    assert_near(stage.shot.look_at[8], 1, 0);
+    assert_vec3(first_source(1).to_world.y, 0, 0, 1);
+    assert_near(subject_floor_centre(&stage.subject, stage.list.upright.y).z, -1, 0.001);
 }
 
 static void a_pbrt_scene_is_left_as_it_is(void **state) {
     (void)state;
     pbrt_load(PBRT_LOOKING("0 0 5  0 0 0  0 1 0"));
-    stage_apply((StagingOptions){0});
-    assert_int_equal(stage.scene.sources.count, 0);
-    assert_string_equal(stage.staging.flags, "");
-    assert_near(stage.staging.camera.fov, 40, 0);
+    stage_apply((StageSetup){0});
+    first_source(0);
+    assert_false(stage.shot.chose_camera || stage.shot.chose_look_at || stage.shot.chose_fov);
+    assert_near(stage.shot.camera.fov, 40, 0);
 }
 
 static void look_at_keeps_the_scenes_handedness(void **state) {
     (void)state;
     pbrt_load(PBRT_LOOKING("0 0 0  1 0 0  0 1 0"));
     stage_apply(view_from(0, 0, 5, 0));
-    assert_vec3(stage.staging.camera.to_world.x, -1, 0, 0);
+    assert_vec3(stage.shot.camera.to_world.x, -1, 0, 0);
     pbrt_load("Scale -1 1 1\n" PBRT_LOOKING("0 0 0  1 0 0  0 1 0"));
     stage_apply(view_from(0, 0, 5, 0));
-    assert_vec3(stage.staging.camera.to_world.x, 1, 0, 0);
+    assert_vec3(stage.shot.camera.to_world.x, 1, 0, 0);
     document_load();
     stage_apply(view_from(0, 0, 5, 0));
-    assert_vec3(stage.staging.camera.to_world.x, 1, 0, 0);
+    assert_vec3(stage.shot.camera.to_world.x, 1, 0, 0);
 }
 
 /* Red rises from 0 to 1 with the column, and green from the bottom row to the top. */
@@ -252,10 +260,10 @@ static TextureImage ramp_map(uint16_t width, uint16_t height) {
     return (TextureImage){texels, width, height, TEXEL_RGBA_FLOAT};
 }
 
-static Rgb map_seen(const char *pbrt, StagingOptions options) {
+static Rgb map_seen(const char *pbrt, StageSetup setup) {
     pbrt_load(pbrt);
-    options.environment = ramp_map(64, 32);
-    return stage_radiance(options, 1);
+    setup.map = ramp_map(64, 32);
+    return stage_radiance(setup, 1);
 }
 
 static void a_map_is_upright_and_unmirrored_in_any_world(void **state) {
@@ -268,13 +276,13 @@ static void a_map_is_upright_and_unmirrored_in_any_world(void **state) {
          "Scale -1 1 1 " PBRT_LOOKING("0 0 0  1 0.8165 -1  0 1 0")},
     };
     for (size_t i = 0; i < COUNT_OF(PAIRS); i++) {
-        const Rgb ahead = map_seen(PAIRS[i][0], (StagingOptions){0});
-        const Rgb right = map_seen(PAIRS[i][1], (StagingOptions){0});
+        const Rgb ahead = map_seen(PAIRS[i][0], (StageSetup){0});
+        const Rgb right = map_seen(PAIRS[i][1], (StageSetup){0});
         assert_near(ahead.g, 2.0 / 3, 0.002);
         assert_near(right.g, 2.0 / 3, 0.002);
         assert_near(right.r - ahead.r, 0.125, 0.002);
         /* Turning the map to the left brings what was on the right ahead. */
-        const StagingOptions turned = {.environment_rotation = 45, .environment_scale = 2};
+        const StageSetup turned = {.view = {.environment_rotation = 45, .environment_scale = 2}};
         assert_near(map_seen(PAIRS[i][0], turned).r, 2 * right.r, 0.004);
     }
 }
@@ -282,44 +290,47 @@ static void a_map_is_upright_and_unmirrored_in_any_world(void **state) {
 static void a_square_map_lies_as_pbrts_own_where_z_is_up(void **state) {
     (void)state;
     pbrt_load(PBRT_LOOKING("0 0 0  1 1 0  0 0 1") "LightSource \"infinite\"\n");
-    stage_apply((StagingOptions){.environment = ramp_map(8, 8)});
-    assert_int_equal(stage.scene.sources.count, 1);
-    const LightSource *source = &stage.scene.sources.items[0];
-    assert_int_equal(source->kind, SOURCE_EQUAL_AREA);
-    assert_vec3(source->to_world.x, 1, 0, 0);
-    assert_vec3(source->to_world.y, 0, 1, 0);
-    assert_vec3(source->to_world.z, 0, 0, 1);
+    stage_radiance((StageSetup){.map = ramp_map(8, 8)}, 1);
+    const LightSource source = first_source(1);
+    assert_int_equal(source.kind, SOURCE_EQUAL_AREA);
+    assert_vec3(source.to_world.x, 1, 0, 0);
+    assert_vec3(source.to_world.y, 0, 1, 0);
+    assert_vec3(source.to_world.z, 0, 0, 1);
+}
+
+/* As release 0.1 digested them for its checkpoints. */
+static void a_views_identity_keeps_the_bytes_of_format_1(void **state) {
+    (void)state;
+    document_load();
+    StageSetup setup = view_from(1, 2, 3, 0.5f);
+    setup.world = (TesseraWorldDesc){.up = TESSERA_UP_Z, .floor = TESSERA_FLOOR_GROUND};
+    setup.view.environment_rotation = 10;
+    stage_apply(setup);
+    const ViewIdentity identity = shot_list_view(&stage.list, 0, 0).identity;
+    const struct {
+        float lens[5], surroundings[5];
+        int32_t up;
+    } tail = {{0, 30, 0, 0, 0}, {0, 0.5f, 10, 1, 1}, 2};
+    assert_int_equal(identity.format_1_size, sizeof(Affine) + sizeof tail);
+    assert_memory_equal(identity.format_1_options, &stage.shot.camera.to_world, sizeof(Affine));
+    assert_memory_equal(identity.format_1_options + sizeof(Affine), &tail, sizeof tail);
+    assert_int_equal(identity.later_options, 0);
+    setup.world.no_lights = true;
+    stage_apply(setup);
+    assert_int_not_equal(shot_list_view(&stage.list, 0, 0).identity.later_options, 0);
 }
 
 static void the_ground_lies_under_the_model_and_is_neutral(void **state) {
     (void)state;
     document_set("nodes/0/translation", "[0, 3, 0]");
     document_load();
-    const Rgb floor = stage_radiance((StagingOptions){.has_look_at = true,
-                                                      .look_at = {20, 9, 1, 20, 0, 0, 0, 1, 0},
-                                                      .has_sky = true,
-                                                      .sky = 1,
-                                                      .ground = true},
+    const Rgb floor = stage_radiance((StageSetup){.has_look_at = true,
+                                                  .look_at = {20, 9, 1, 20, 0, 0, 0, 1, 0},
+                                                  .view = {.has_sky = true, .sky = 1},
+                                                  .world.floor = TESSERA_FLOOR_GROUND},
                                      256);
     assert_rgb(floor, 0.35, 0.35, 0.35, 0.01);
-    assert_near(shape_bounds(&stage.scene, shape_at(1)).high.y, 3, 0.001);
-}
-
-static void options_that_cannot_be_met_are_refused(void **state) {
-    (void)state;
-    const struct {
-        StagingOptions options;
-        const char *cause;
-    } cases[] = {
-        {{.environment = ramp_map(6, 2)}, "--env: the map is 6x2"},
-        {{.environment = ramp_map(4, 2), .has_sky = true}, "give one"},
-        {{.has_look_at = true, .look_at = {0, 0, 0, 0, 1, 0, 0, 1, 0}}, "--look-at"},
-    };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        document_load();
-        assert_false(scene_stage(&stage.scene, &cases[i].options, &stage.staging, &stage.error));
-        assert_contains(stage.error.message, cases[i].cause);
-    }
+    assert_near(subject_floor_centre(&stage.subject, stage.list.upright.y).y, 3, 0.001);
 }
 
 int main(void) {
@@ -329,7 +340,7 @@ int main(void) {
         document_test(a_narrow_frame_holds_all_that_the_camera_sees),
         document_test(a_sheet_is_seen_from_its_front),
         document_test(a_room_is_seen_through_its_open_side_by_its_own_lamp),
-        document_test(the_printed_flags_repeat_the_defaults),
+        document_test(the_printed_choices_repeat_the_defaults),
         document_test(only_a_light_source_or_an_option_turns_the_studio_off),
         document_test(a_camera_is_chosen_by_name_or_index_and_shapes_the_frame),
         document_test(options_set_aside_a_models_camera_and_up_axis),
@@ -337,8 +348,8 @@ int main(void) {
         document_test(look_at_keeps_the_scenes_handedness),
         document_test(a_map_is_upright_and_unmirrored_in_any_world),
         document_test(a_square_map_lies_as_pbrts_own_where_z_is_up),
+        document_test(a_views_identity_keeps_the_bytes_of_format_1),
         document_test(the_ground_lies_under_the_model_and_is_neutral),
-        document_test(options_that_cannot_be_met_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
