@@ -196,6 +196,28 @@ static bool add_view(MeteredPixels *pixels, const View *view, int pixel_count, u
     return added;
 }
 
+static void metered_pixels_free(MeteredPixels *pixels) {
+    array_free(&pixels->samples);
+    array_free(&pixels->brightness);
+    array_free(&pixels->depths);
+}
+
+/* Looks at the last view again, with its surfaces white and lit only directly. */
+static bool add_cards(MeteredPixels *pixels, View view, int pixel_count, Error *error) {
+    Material *cards =
+        exposure_cards(view.placed.host.shading.materials, view.material_count, error);
+    view.placed.host.shading.materials = cards;
+    MeteredPixels white = {0};
+    const bool added = cards && add_view(&white, &view, pixel_count, 1, error);
+    for (size_t i = 0; added && i < white.samples.count; i++) {
+        pixels->samples.items[pixels->samples.count - white.samples.count + i].card =
+            rgb_luminance(white.samples.items[i].scattered);
+    }
+    metered_pixels_free(&white);
+    free(cards);
+    return added;
+}
+
 static void judge_surfaces(const MeteredPixels *pixels, Metering *metering) {
     const float black = NEARLY_BLACK / exp2f(metering->exposure_stops);
     size_t hit_count = 0;
@@ -214,8 +236,10 @@ static bool measure(const Meter *meter, uint32_t max_depth, Metering *metering, 
     MeteredPixels pixels = {0};
     bool measured = true;
     for (int i = 0; measured && i < meter->count; i++) {
-        measured =
-            add_view(&pixels, &meter->views[i], METER_PIXELS / meter->count, max_depth, error);
+        const View *view = &meter->views[i];
+        const int pixel_count = METER_PIXELS / meter->count;
+        measured = add_view(&pixels, view, pixel_count, max_depth, error) &&
+                   (!view->is_lit_by_file || add_cards(&pixels, *view, pixel_count, error));
     }
     const size_t count = pixels.samples.count;
     measured = measured && count > 0 &&
@@ -226,9 +250,7 @@ static bool measure(const Meter *meter, uint32_t max_depth, Metering *metering, 
         metering->depth_scale = positive_quantile(pixels.depths.items, count, MEDIAN);
         judge_surfaces(&pixels, metering);
     }
-    array_free(&pixels.samples);
-    array_free(&pixels.brightness);
-    array_free(&pixels.depths);
+    metered_pixels_free(&pixels);
     return measured;
 }
 

@@ -1,7 +1,8 @@
 /* Meters the light that falls on surfaces, as an incident meter does, by dividing what leaves them
  * by their albedo. A meter that only sees the picture would turn black and white models grey. */
 #include "staging/exposure.h"
-#include "base/memory.h"
+
+#include "scene/scene.h"
 
 #define GLOSS_ALBEDO 0.04f /* What even a black surface reflects. */
 #define LIT_QUANTILE 0.85f /* White comes out at LIT_WHITE where the light is this bright. */
@@ -12,8 +13,9 @@
 #define DIMMEST_GLOW 0.1f         /* From here to 1, such surfaces are shown as they are. */
 #define BRIGHTEST_BACKGROUND 0.9f /* For its median. */
 #define STUDIO_MOST_GAIN 1.25f    /* Dark metal reads as poor light, and the studio's is known. */
-#define MOST_OVER_CARD 2.5f /* Surfaces that ask for more gain than this reflect the light away.   \
-                             */
+#define MOST_OVER_CARD                                                                             \
+    2.5f /* Surfaces that ask for more gain than this reflect the light away.                      \
+          */
 #define MOST_STOPS 40.0f
 
 /* What a sample reads on one sensor, or 0 if that sensor ignores it. */
@@ -86,6 +88,18 @@ static float gain_choose(Reading incident, Reading card, Reading surface, Readin
     }
     return min_float(gain,
                      is_studio_lit ? STUDIO_MOST_GAIN : BRIGHTEST_BACKGROUND / background.level);
+}
+
+Material *exposure_cards(const Material *materials, size_t count, Error *error) {
+    Material card = material_default(MATERIAL_DIFFUSE);
+    card.colour = input_float(1.0f);
+    card.prepared = (MaterialPrepared){.parts = PART_MATTE, .eta = 1.0f};
+    Material *cards = memory_aligned(count, sizeof *cards, error);
+    for (size_t i = 0; cards && i < count; i++) {
+        const MaterialKind kind = materials[i].kind;
+        cards[i] = kind == MATERIAL_INTERFACE || kind == MATERIAL_UNLIT ? materials[i] : card;
+    }
+    return cards;
 }
 
 bool exposure_choose(const ExposureSample *samples, size_t count, bool is_studio_lit, float *stops,

@@ -1,8 +1,8 @@
-/* The rule for `--exposure auto`. */
+/* The rule for automatic exposure. */
 #pragma once
 
 #include "base/error.h"
-#include "math/rgb.h"
+#include "kernel/material/material_types.h"
 
 /* One pixel of the sparse pre-pass: the means of its samples. */
 typedef struct ExposureSample {
@@ -13,6 +13,9 @@ typedef struct ExposureSample {
     float card;
     bool hit; /* Some ray met a surface. */
 } ExposureSample;
+
+/* A copy of compiled materials in which each that takes light is a white card. */
+Material *exposure_cards(const Material *materials, size_t count, Error *error);
 
 /* In stops, rounded to a tenth so that the printed value repeats the image. */
 bool exposure_choose(const ExposureSample *samples, size_t count, bool is_studio_lit, float *stops,

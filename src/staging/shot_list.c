@@ -304,6 +304,8 @@ View shot_list_view(const ShotList *list, size_t view, size_t time) {
     View result = {
         .camera = shot.camera,
         .settings = shot.settings,
+        .material_count =
+            list->subject->scene->materials.count + (list->subject->floor != TESSERA_FLOOR_NONE),
         .is_model = list->subject->scene->is_model,
         .is_studio_lit = lighting->kind == LIGHTING_STUDIO && lighting->scale <= 0.0f,
         .is_lit_by_file = lighting->keeps_file_lights,

@@ -20,9 +20,9 @@ static bool times_count(Subject *subject, double end, Error *error) {
         return error_in_field(error, "frames_per_second", "the frame rate must be above 0");
     }
     const double steps = (end - subject->first_time) * rate;
-    const double count = fmax(1, ceil(steps - TIME_TOLERANCE * fmax(1, steps / 10)));
+    const double count = fmax(1, ceil(steps - TIME_TOLERANCE));
     if (count > LIMIT_SEQUENCE_FRAMES) {
-        return error_in_field(error, "times", "%.0f times are past the limit of %d frames", count,
+        return error_in_field(error, "times", "%g times are past the limit of %d frames", count,
                               LIMIT_SEQUENCE_FRAMES);
     }
     subject->time_count = (size_t)count;

@@ -18,6 +18,7 @@ typedef struct View {
     PlacedWorld placed;
     SceneCamera camera;     /* With no name. */
     SceneSettings settings; /* With the frame's size. */
+    size_t material_count;
     bool is_model;
     bool is_studio_lit;  /* At the strength that needs no exposure. */
     bool is_lit_by_file; /* By the scene's own point, spot or distant lights. */

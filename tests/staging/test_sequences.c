@@ -1,4 +1,7 @@
 /* Sets of views and of times: where the cameras stand, and that pictures agree with their poses. */
+#include <string.h>
+
+#include "api/scene.h"
 #include "staging/take.h"
 
 #define SMALL .width = 48, .height = 32
@@ -222,8 +225,8 @@ static void normalising_measures_the_vertices_of_turned_instances(void **state) 
 
 static void far_scenes_keep_their_coordinates(void **state) {
     (void)state;
-    document_set("nodes/0/translation", "[500000, 300, 5400000]");
     take_load(document_save());
+    memcpy(take.scene->scene.origin, (double[]){500000, 300, 5400000}, sizeof(double[3]));
     take_make((TesseraViewDesc){SMALL}, (TesseraSequenceDesc){0});
     const TesseraViewInfo chosen = take_info(0, 0);
     assert_near(chosen.bounds[1][2], 5400000, 1e-4);
@@ -270,6 +273,44 @@ static void without_its_lights_a_model_gets_the_studio(void **state) {
                     &take.error);
     assert_true(take_info(0, 0).chose_studio);
     assert_same_bits(unlit, take_layer(0, 0, TESSERA_LAYER_COLOR));
+}
+
+static float frame_exposure(size_t view) {
+    const TesseraFrameDesc desc = {sizeof desc, .spp = 1, .no_denoise = true};
+    TesseraView *handle = tessera_sequence_view(take.sequence, view, 0, &take.error);
+    TesseraFrame *frame = handle ? tessera_frame_submit(handle, &desc, &take.error) : NULL;
+    assert_succeeds(frame != NULL, &take.error);
+    const float stops = tessera_frame_info(frame)->exposure;
+    tessera_frame_release(frame);
+    tessera_view_release(handle);
+    return stops;
+}
+
+static void metal_is_exposed_for_the_light_that_falls_on_it(void **state) {
+    (void)state;
+    static const char *const LIGHTS[] = {"{'type': 'directional', 'intensity': 2}",
+                                         "{'type': 'point', 'intensity': 20000}"};
+    document_set(PBR "roughnessFactor", "0.1");
+    document_set("nodes/1", "{'translation': [0, 50, 86.6], 'rotation': [-0.2588, 0, 0, 0.9659],"
+                            " 'extensions': {'KHR_lights_punctual': {'light': 0}}}");
+    for (size_t i = 0; i < COUNT_OF(LIGHTS); i++) {
+        document_set("extensions/KHR_lights_punctual/lights/0", LIGHTS[i]);
+        take_load(document_save());
+        take_make((TesseraViewDesc){SMALL}, (TesseraSequenceDesc){0});
+        assert_near(frame_exposure(0), log2(0.85 * M_PI / (2 * 0.866)), 0.06);
+    }
+}
+
+static void the_views_of_a_sequence_share_one_exposure(void **state) {
+    (void)state;
+    document_set_boxes();
+    document_set("extensions/KHR_lights_punctual/lights/0", "{'type': 'point', 'intensity': 900}");
+    document_set("nodes/2",
+                 "{'translation': [0, 2, 4], 'extensions': {'KHR_lights_punctual': {'light': 0}}}");
+    take_load(document_save());
+    take_make((TesseraViewDesc){SMALL}, (TesseraSequenceDesc){ORBIT_OF(6)});
+    assert_near(frame_exposure(0), log2(0.85 * M_PI * 16 / 900), 1);
+    assert_near(frame_exposure(3), frame_exposure(0), 0);
 }
 
 /* Node 0 goes from x = 0 to x = 8 in two seconds. */
@@ -353,6 +394,8 @@ int main(void) {
         take_test(far_scenes_keep_their_coordinates),
         take_test(the_default_camera_holds_the_shadow),
         take_test(without_its_lights_a_model_gets_the_studio),
+        take_test(metal_is_exposed_for_the_light_that_falls_on_it),
+        take_test(the_views_of_a_sequence_share_one_exposure),
         take_test(a_range_of_times_stops_short_of_its_end),
         take_test(one_camera_frames_every_time),
         take_test(a_view_follows_an_animated_camera),
