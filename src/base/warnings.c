@@ -5,18 +5,17 @@
 #include <string.h>
 
 static bool warnings_append(Warnings *warnings, Place place, const char *message, Error *error) {
-    const Warning warning = {
-        .place = place.line > 0 ? string_format(error, "%s:%d", place.file, place.line)
-                                : string_format(error, "%s", place.file),
-        .message = string_format(error, "%s", message),
-        .count = 1,
-    };
-    if (warning.place && warning.message && array_push(&warnings->list, warning, error)) {
-        return true;
+    char *where = place.line > 0 ? string_format(error, "%s:%d", place.file, place.line)
+                                 : string_format(error, "%s", place.file);
+    uint32_t kind = 0;
+    if (!where || !array_reserve(&warnings->list, warnings->list.count + 1, error) ||
+        !name_table_add(&warnings->messages, message, strlen(message), &kind, error)) {
+        free(where);
+        return false;
     }
-    free(warning.place);
-    free(warning.message);
-    return false;
+    warnings->list.items[warnings->list.count++] =
+        (Warning){where, warnings->messages.names.items[kind], 1};
+    return true;
 }
 
 bool warnings_add(Warnings *warnings, Place place, Error *error, const char *format, ...) {
@@ -29,11 +28,10 @@ bool warnings_add(Warnings *warnings, Place place, Error *error, const char *for
         (void)error_in_field(error, "strict", "%s (refused, as loading is strict)", message);
         return error_wrap(error, place);
     }
-    for (size_t i = 0; i < warnings->list.count; i++) {
-        if (strcmp(warnings->list.items[i].message, message) == 0) {
-            warnings->list.items[i].count++;
-            return true;
-        }
+    uint32_t kind = 0;
+    if (name_table_find(&warnings->messages, message, strlen(message), &kind)) {
+        warnings->list.items[kind].count++;
+        return true;
     }
     return warnings_append(warnings, place, message, error);
 }
@@ -52,7 +50,7 @@ void warnings_print(const Warnings *warnings) {
 void warnings_free(Warnings *warnings) {
     for (size_t i = 0; i < warnings->list.count; i++) {
         free(warnings->list.items[i].place);
-        free(warnings->list.items[i].message);
     }
     array_free(&warnings->list);
+    name_table_free(&warnings->messages);
 }

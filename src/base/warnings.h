@@ -2,17 +2,18 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/memory.h"
+#include "base/name_table.h"
 
 typedef struct Warning {
     char *place; /* "file:line" */
-    char *message;
+    const char *message;
     size_t count;
 } Warning;
 
 /* Empty when zeroed. Not thread-safe. */
 typedef struct Warnings {
     ARRAY(Warning) list;
+    NameTable messages; /* In the order of `list`. */
     bool strict;
 } Warnings;
 

@@ -150,13 +150,15 @@ static Surface surface_make(const ShapeCopy *copy) {
     const bool flipped = shape->reversed != (mesh && copy_mirrors(copy));
     return (Surface){
         .material = shape->material,
-        .flags = (mesh && mesh->uvs ? SURFACE_UVS : 0) |
-                 (copy->first_extras != NO_INDEX ? SURFACE_EXTRAS : 0) |
-                 (flipped ? SURFACE_FLIPPED : 0) | (shape_emits(shape) ? SURFACE_EMITS : 0) |
-                 (shape->single_sided ? SURFACE_SINGLE_SIDED : 0) |
-                 (shape->vertex_alpha ? SURFACE_VERTEX_ALPHA : 0) |
-                 (shape->shadow_floor ? SURFACE_SHADOW_FLOOR : 0) |
-                 (shape_has_alpha(shape) || shape->single_sided ? SURFACE_CUTOUT : 0),
+        .flags =
+            (mesh && mesh->uvs ? SURFACE_UVS : 0) |
+            (copy->first_extras != NO_INDEX ? SURFACE_EXTRAS : 0) |
+            (flipped ? SURFACE_FLIPPED : 0) | (shape_emits(shape) ? SURFACE_EMITS : 0) |
+            (shape->single_sided ? SURFACE_SINGLE_SIDED : 0) |
+            (shape->has_twin ? SURFACE_TWIN : 0) |
+            (shape->vertex_alpha ? SURFACE_VERTEX_ALPHA : 0) |
+            (shape->shadow_floor ? SURFACE_SHADOW_FLOOR : 0) |
+            (shape_has_alpha(shape) || shape->single_sided || shape->has_twin ? SURFACE_CUTOUT : 0),
         .inside = (uint16_t)shape->inside,
         .outside = (uint16_t)shape->outside,
         .alpha = shape->alpha,

@@ -2,6 +2,7 @@
  * are both exact doubles, one division rounds correctly. */
 #include "import/decimal.h"
 
+#include <locale.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,8 +19,13 @@ static bool parse_any(const char *text, size_t length, double *value) {
     }
     memcpy(copy, text, length);
     copy[length] = '\0';
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", NULL); /* Built in, so it costs nothing. */
+    if (!plain) {
+        return false;
+    }
     char *end = NULL;
-    *value = strtod(copy, &end);
+    *value = strtod_l(copy, &end, plain);
+    freelocale(plain);
     return end == copy + length;
 }
 

@@ -4,5 +4,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* True if all `length` characters are one number, as `strtod` reads it. They need no NUL. */
+/* True if all `length` characters are one number, as `strtod` reads it in the C locale. They need
+ * no NUL. */
 bool decimal_parse(const char *text, size_t length, double *value);

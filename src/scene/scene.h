@@ -53,6 +53,7 @@ typedef struct Shape {
     uint32_t inside, outside; /* Media. If they are equal, a ray keeps the one it is in. */
     bool reversed;
     bool single_sided; /* The camera sees through its back. */
+    bool has_twin;     /* Another shape is its back, so every ray passes it from behind. */
     /* The camera sees only the shadow that it takes. Its uvs are the offset from the point under
      * the model's centre, in radii of the model: soft shadows fade out by them. */
     bool shadow_floor;

@@ -2,57 +2,19 @@
 
 #include "math/compat.h"
 
-enum {
-    FIRST_SLOT_COUNT = 64
-};
-
-/* FNV-1a, folded so that the low bits see every byte. */
-static size_t hash_text(const char *text) {
-    uint64_t hash = 0xcbf29ce484222325U;
-    for (; *text; text++) {
-        hash = (hash ^ (unsigned char)*text) * 0x100000001b3U;
-    }
-    return hash ^ hash >> 32;
-}
-
-static uint32_t *find_slot(const Names *names, const char *text) {
-    for (size_t at = hash_text(text);; at++) {
-        uint32_t *slot = &names->slots[at & (names->slot_count - 1)];
-        if (*slot == 0 || strcmp(names->list.items[*slot - 1].text, text) == 0) {
-            return slot;
-        }
-    }
-}
-
-static bool grow(Names *names, Place place, Report *report) {
-    const size_t count = names->slot_count > 0 ? 2 * names->slot_count : FIRST_SLOT_COUNT;
-    uint32_t *slots = report_allocate(report, place, count, sizeof *slots);
-    if (!slots) {
-        return false;
-    }
-    free(names->slots);
-    names->slots = slots;
-    names->slot_count = count;
-    for (uint32_t i = 0; i < names->list.count; i++) {
-        *find_slot(names, names->list.items[i].text) = i + 1;
-    }
-    return true;
-}
-
 Name *names_use(Names *names, const char *text, Place place, Report *report) {
-    if (2 * names->list.count >= names->slot_count && !grow(names, place, report)) {
+    Error *cause = &report->cause;
+    uint32_t number = 0;
+    if (!report_check(report, place,
+                      array_reserve(&names->list, names->list.count + 1, cause) &&
+                          name_table_add(&names->table, text, strlen(text), &number, cause))) {
         return NULL;
     }
-    uint32_t *slot = find_slot(names, text);
-    if (*slot == 0) {
-        const Name name = {report_copy(report, place, text), NO_INDEX, false, place};
-        if (!name.text || !report_push(report, place, &names->list, name)) {
-            free(name.text);
-            return NULL;
-        }
-        *slot = (uint32_t)names->list.count;
+    if (number == names->list.count) {
+        names->list.items[names->list.count++] =
+            (Name){names->table.names.items[number], NO_INDEX, false, place};
     }
-    return &names->list.items[*slot - 1];
+    return &names->list.items[number];
 }
 
 Name *names_define(Names *names, const char *what, const char *text, Place place, Report *report) {
@@ -79,12 +41,8 @@ void names_check_defined(const Names *names, const char *what, Report *report) {
 }
 
 void names_free(Names *names) {
-    for (size_t i = 0; i < names->list.count; i++) {
-        free(names->list.items[i].text);
-    }
     array_free(&names->list);
-    free(names->slots);
-    *names = (Names){0};
+    name_table_free(&names->table);
 }
 
 const void *table_find_row(const void *rows, size_t count, size_t size, const char *name) {

@@ -6,17 +6,16 @@
 #include "import/pbrt/report.h"
 
 typedef struct Name {
-    char *text;
+    const char *text;
     uint32_t index; /* Of what it stands for; NO_INDEX until the caller sets it. */
     bool defined;
     Place place; /* Of its definition, or else of its first use. */
 } Name;
 
-/* A hash table that keeps its names in order of first use. Empty when zeroed. */
+/* Names in order of first use. Empty when zeroed. */
 typedef struct Names {
     ARRAY(Name) list;
-    uint32_t *slots; /* Positions in `list`, plus one. */
-    size_t slot_count;
+    NameTable table;
 } Names;
 
 /* Finds the name or adds it. The result lasts until the next is added, and is NULL on failure. */

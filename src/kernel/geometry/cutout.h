@@ -31,6 +31,10 @@ OUTLINE bool cutout_passes(const SceneView *scene, Ray ray, RayKind kind, Hit hi
         vec3_dot(surface.point.geometric_normal, ray.direction) > 0.0f) {
         return true;
     }
+    if (scene->surfaces[surface.surface].flags & SURFACE_TWIN &&
+        vec3_dot(surface.point.geometric_normal, ray.direction) > 0.0f) {
+        return true;
+    }
     const uint32_t place =
         hash_combine(hash_combine(hash_mix(tag), hit.instance), float_bits(hit.t));
     const uint32_t bits = hash_vec3(hash_vec3(place, ray.origin), ray.direction);

@@ -38,6 +38,7 @@ enum {
     SURFACE_VERTEX_ALPHA = 1 << 5,
     SURFACE_CUTOUT = 1 << 6, /* Its primitives have TAG_CUTOUT. */
     SURFACE_SHADOW_FLOOR = 1 << 7,
+    SURFACE_TWIN = 1 << 8, /* Another surface is its back. */
 };
 
 /* What the primitives of one placed shape share. Offsets wrap round, so they may be "negative". */
