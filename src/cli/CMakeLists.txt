@@ -1,5 +1,6 @@
 # Everything but `main`, so that tessera-mpi and the documentation tools can link it too.
 add_library(tessera_cli STATIC
+  batch_command.c
   bench_command.c
   command_line.c
   commands.c

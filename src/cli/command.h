@@ -22,6 +22,7 @@ typedef struct Command {
     const char *example; /* A whole command line. */
     const OptionGroup *groups;
     size_t group_count;
+    bool needs_no_workers; /* It runs no loop of base/parallel.h outside the library. */
     /* Fails with STATUS_DIFFERENT too. An empty message is not printed. */
     bool (*run)(const CommandLine *line, Error *error);
 } Command;
@@ -34,6 +35,7 @@ typedef struct Setting {
 } Setting;
 
 struct CommandLine {
+    char *const *words; /* From the command's name to a NULL. */
     char *const *operands;
     int operand_count;
     ARRAY(Setting) settings;

@@ -113,7 +113,7 @@ static bool check_operands(const Command *command, const CommandLine *line, Erro
 
 bool command_line_read(const Command *command, int argc, char **argv, CommandLine *line,
                        Error *error) {
-    *line = (CommandLine){0};
+    *line = (CommandLine){.words = argv};
     Grammar grammar = {.letters = ":"};
     grammar_add(&grammar, (OptionGroup){&common_options, 0});
     for (size_t i = 0; i < command->group_count; i++) {

@@ -2,7 +2,8 @@
 
 /* In the order that help lists them. */
 static const Command *const commands[] = {
-    &render_command, &info_command, &compare_command, &regress_command, &bench_command,
+    &render_command,  &batch_command,   &info_command,
+    &compare_command, &regress_command, &bench_command,
 };
 
 const Program tessera_program = {

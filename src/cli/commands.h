@@ -4,6 +4,7 @@
 #include "cli/program.h"
 
 extern const Command render_command;
+extern const Command batch_command;
 extern const Command info_command;
 extern const Command compare_command;
 extern const Command regress_command;

@@ -1,4 +1,5 @@
-/* tessera-mpi: `render`, with the samples split among the ranks that mpirun starts. */
+/* tessera-mpi: `render` with the samples split among the ranks that mpirun starts, and `batch` with
+ * the scenes. */
 #pragma once
 
 #include "base/error.h"

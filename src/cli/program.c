@@ -24,7 +24,14 @@ static const Command *program_find(const Program *program, const char *name) {
 }
 
 static void print_version(const Program *program) {
-    printf("%s " TESSERA_VERSION " (back ends: " TESSERA_BACK_ENDS ")\n", program->name);
+    printf("%s %s (back ends: %s)\n", program->name, tessera_version(), tessera_back_ends());
+}
+
+/* They last as long as the process. */
+static bool start_workers(Error *error) {
+    Workers *workers = workers_create(thread_core_count(), error);
+    workers_enter(workers);
+    return workers != NULL;
 }
 
 static bool run_command(const Program *program, const Command *command, int argc, char **argv,
@@ -38,7 +45,8 @@ static bool run_command(const Program *program, const Command *command, int argc
     } else if (line.version) {
         print_version(program);
     } else {
-        succeeded = command->run(&line, error);
+        succeeded =
+            (command->needs_no_workers || start_workers(error)) && command->run(&line, error);
     }
     command_line_free(&line);
     return succeeded;
@@ -85,9 +93,7 @@ static bool flush_results(Error *error) {
 bool program_execute(const Program *program, int argc, char **argv, Error *error) {
     /* A file-size limit then fails the write, as a full disk does, and leaves no debris. */
     (void)signal(SIGXFSZ, SIG_IGN);
-    Workers *workers = workers_create(thread_core_count(), error);
-    workers_enter(workers);
-    return workers && dispatch(program, argc, argv, error) && flush_results(error);
+    return dispatch(program, argc, argv, error) && flush_results(error);
 }
 
 int program_success_status(void) {

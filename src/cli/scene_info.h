@@ -3,9 +3,14 @@
 
 #include <jansson.h>
 
-#include "render/loaded_scene.h"
+#include "tessera/tessera.h"
 
-void scene_info_print(const LoadedScene *loaded);
+typedef struct SceneFacts {
+    const TesseraSceneInfo *scene;
+    const TesseraViewInfo *view; /* The one that `render` would take. */
+} SceneFacts;
+
+void scene_info_print(SceneFacts facts);
 
 /* NULL if memory runs out. */
-json_t *scene_info_json(const LoadedScene *loaded, int format);
+json_t *scene_info_json(SceneFacts facts, int format);

@@ -1,5 +1,6 @@
 #include "client/messages.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -179,5 +180,14 @@ MessageLine chosen_flags(const TesseraViewInfo *view, const TesseraFrameInfo *fr
         line_add(&line, " --exposure %g", frame->exposure);
     }
     memmove(line.text, line.text + (line.text[0] == ' '), sizeof line.text - 1);
+    return line;
+}
+
+MessageLine discarded_samples_line(uint64_t count) {
+    MessageLine line = {""};
+    line_add(&line,
+             "%" PRIu64
+             " sample%s not finite, or too bright for the film, so some light is missing",
+             count, count == 1 ? " was" : "s were");
     return line;
 }

@@ -19,3 +19,5 @@ void message_print(void *options, const TesseraMessage *message);
 
 /* What was chosen for a view, as the flags that repeat it. `frame` may be NULL. */
 MessageLine chosen_flags(const TesseraViewInfo *view, const TesseraFrameInfo *frame);
+
+MessageLine discarded_samples_line(uint64_t count);

@@ -37,6 +37,14 @@ Progress progress_start(const char *label, bool quiet) {
     };
 }
 
+TimeLeft progress_time_left(const Progress *progress, double share) {
+    const long seconds = lround((clock_seconds() - progress->start) * (1 - share) / share);
+    TimeLeft left;
+    (void)snprintf(left.text, sizeof left.text, "%ld:%02ld:%02ld", seconds / 3600,
+                   seconds / 60 % 60, seconds % 60);
+    return left;
+}
+
 void progress_update(Progress *progress, double share) {
     const double now = clock_seconds();
     if (!progress->enabled || now < progress->next_draw || !(share > 0)) {
@@ -45,10 +53,9 @@ void progress_update(Progress *progress, double share) {
     share = fmin(share, 1);
     char bar[BAR_CELLS + 1] = "";
     memset(bar, '#', (size_t)(share * BAR_CELLS));
-    const long left = lround((now - progress->start) * (1 - share) / share);
-    fprintf(stderr, "\r%s [%s%-*s%s] %3d%%  %ld:%02ld:%02ld left ", progress->label,
+    fprintf(stderr, "\r%s [%s%-*s%s] %3d%%  %s left ", progress->label,
             progress->colour ? "\033[32m" : "", BAR_CELLS, bar, progress->colour ? "\033[0m" : "",
-            (int)(100 * share), left / 3600, left / 60 % 60, left % 60);
+            (int)(100 * share), progress_time_left(progress, share).text);
     progress->drawn = true;
     bar_is_showing = true;
     progress->next_draw = now + REDRAW_SECONDS;

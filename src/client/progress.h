@@ -15,6 +15,13 @@ Progress progress_start(const char *label, bool quiet);
 /* `share` runs from 0 to 1. Cheap to call often. */
 void progress_update(Progress *progress, double share);
 
+typedef struct TimeLeft {
+    char text[32];
+} TimeLeft;
+
+/* As "1:02:03", at the pace so far. `share` is above 0. */
+TimeLeft progress_time_left(const Progress *progress, double share);
+
 /* Erases the bar, so that other text can follow. A later update draws it again. */
 void progress_clear(Progress *progress);
 

@@ -33,10 +33,23 @@ static int hardware_queues(const JobOptions *options) {
 }
 
 /* It gives way to the user's own setting, and a failure costs only speed. */
-static void ask_for_queues(int count) {
+void renderer_ask_for_queues(const JobOptions *options) {
     char text[16];
-    (void)snprintf(text, sizeof text, "%d", count);
+    (void)snprintf(text, sizeof text, "%d", hardware_queues(options));
     (void)setenv("CUDA_DEVICE_MAX_CONNECTIONS", text, false);
+}
+
+void renderer_share_machine(JobOptions *options, MachineShare share) {
+    if (share.place > 0 && options->context.device != TESSERA_DEVICE_CPU &&
+        !options->device_is_numbered) {
+        renderer_ask_for_queues(options);
+        TesseraDeviceInfo devices[MAX_LISTED_GPUS + 1];
+        const int gpus = tessera_list_devices(devices, COUNT_OF(devices)) - 1;
+        options->context.device_index = gpus > 0 ? devices[share.place % gpus].index : 0;
+    }
+    if (options->schedule.threads == 0) {
+        options->schedule.threads = share.cores;
+    }
 }
 
 static void read_environment(void *argument) {
@@ -58,7 +71,7 @@ bool renderer_open(Renderer *renderer, const JobOptions *options, Error *error) 
         own->context.log = message_print;
         own->context.log_user = own;
     }
-    ask_for_queues(hardware_queues(own));
+    renderer_ask_for_queues(own);
     renderer->context = tessera_context_create(&own->context, error);
     if (!renderer->context) {
         return error_explain(error, own);

@@ -10,6 +10,15 @@
 
 #include "client/job_options.h"
 
+enum {
+    MAX_LISTED_GPUS = 64
+};
+
+typedef struct MachineShare {
+    int place; /* Among the processes on this machine, from 0. */
+    int cores; /* 0 for a process that has the machine to itself. */
+} MachineShare;
+
 typedef struct Renderer {
     JobOptions options; /* Linked: `options.frame` is ready to submit, or to copy and change. */
     TesseraContext *context;
@@ -22,9 +31,16 @@ typedef struct Renderer {
     Error environment_error;
 } Renderer;
 
+/* Sets CUDA_DEVICE_MAX_CONNECTIONS, if nothing has. It counts only before the process first uses
+ * CUDA, and no other thread may be reading the environment. `renderer_open` calls it. */
+void renderer_ask_for_queues(const JobOptions *options);
+
+/* For one of several processes on a machine, which take its GPUs in turn. What the user chose
+ * stays. */
+void renderer_share_machine(JobOptions *options, MachineShare share);
+
 /* Starts the device, and returns without waiting for it. Messages are printed, unless the options
- * have a log function. The process's first call sets an environment variable, which no other thread
- * may then be reading. `renderer` must stay where it is, and needs closing whatever the result. */
+ * have a log function. `renderer` must stay where it is, and needs closing whatever the result. */
 bool renderer_open(Renderer *renderer, const JobOptions *options, Error *error);
 
 /* Accepts a zeroed one. */

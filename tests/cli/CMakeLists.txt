@@ -1,5 +1,7 @@
 tessera_test(checkpoint_file)
 tessera_test(pass_planner)
+tessera_test(busy_time)
+tessera_test(conveyor_plan)
 
 # The rest run the built programs from outside, with Python's standard library alone.
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
@@ -19,9 +21,13 @@ function(command_line_test name)
   set_tests_properties(cli_${name} PROPERTIES ENVIRONMENT "${environment};${ARGN}")
 endfunction()
 
-foreach(name usage outputs stopping faults bench)
+foreach(name usage outputs stopping faults sequences batch bench)
   command_line_test(${name})
 endforeach()
+
+add_library(faulty_reader MODULE faulty_reader.c)
+target_link_libraries(faulty_reader PRIVATE ${CMAKE_DL_LIBS})
+command_line_test(batch_faults FAULTY_READER=$<TARGET_FILE:faulty_reader>)
 
 if(TARGET tessera-mpi)
   # Shared memory alone, any number of ranks on any number of cores, as any user. Open MPI itself

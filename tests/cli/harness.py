@@ -14,6 +14,7 @@ from pathlib import Path
 TESSERA = os.environ["TESSERA"]
 FIXTURES = Path(__file__).resolve().parent / "fixtures"
 LAMP = FIXTURES / "lamp.pbrt"
+SAIL = FIXTURES / "sail.gltf"  # One triangle, with an animation and two variants.
 ENDLESS = ("--spp", 2_000_000)
 RAW = ("--denoise", "off")
 PATIENCE = 120  # Seconds. Only a hang should reach it.
@@ -31,6 +32,11 @@ def has_signal(pid, mask, number):
 
 def catches_sigterm(pid):
     return has_signal(pid, "SigCgt", signal.SIGTERM)
+
+
+def children(pid):
+    tasks = Path(f"/proc/{pid}/task").glob("*/children")
+    return sorted(int(child) for task in tasks for child in task.read_text().split())
 
 
 class CommandTest(unittest.TestCase):
@@ -74,6 +80,7 @@ class CommandTest(unittest.TestCase):
 
     def write(self, name, content):
         path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 
@@ -83,13 +90,47 @@ class CommandTest(unittest.TestCase):
     def json(self, name):
         return json.loads(self.read(name))
 
-    def files(self):
-        return sorted(path.name for path in self.folder.iterdir())
+    def files(self, folder="."):
+        return sorted(path.name for path in (self.folder / folder).iterdir())
 
     def assert_one_line(self, done, *parts):
         self.assertEqual(done.stderr.count("\n"), 1, done.stderr)
         for part in parts:
             self.assertIn(part, done.stderr)
+
+
+class BatchTest(CommandTest):
+    SMALL = ("--device", "cpu", "--resolution", "12x8", "--spp", 2, *RAW)
+
+    def add_models(self, *names):
+        for name in names:
+            self.write(f"models/{name}", SAIL.read_bytes())
+
+    def start_batch(self, *flags, inputs=("models",), out="out", **options):
+        return self.start("batch", *inputs, "--out", out, *self.SMALL, *flags, **options)
+
+    def batch(self, *flags, status=0, **options):
+        return self.finish(self.start_batch(*flags, **options), status)
+
+    def finished(self, out="out"):
+        root = self.folder / out
+        return sorted(str(path.parent.relative_to(root)) for path in root.rglob("transforms.json"))
+
+    def report(self, out="out"):
+        """Each scene's line, of which there must be one."""
+        lines = [json.loads(line) for line in self.read(f"{out}/report.jsonl").splitlines()]
+        by_model = {line["model"]: line for line in lines}
+        self.assertEqual(len(by_model), len(lines))
+        return by_model
+
+    def failures(self):
+        return {model: line["error"] for model, line in self.report().items() if line["error"]}
+
+    def pictures(self, out="out"):
+        """The bytes of every file below the scenes' folders."""
+        root = self.folder / out
+        files = (path for path in root.glob("*/**/*") if path.is_file())
+        return {str(path.relative_to(root)): path.read_bytes() for path in files}
 
 
 def pfm_rows(data):

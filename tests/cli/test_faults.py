@@ -28,6 +28,13 @@ class Disk(CommandTest):
                 self.assert_one_line(self.render(*flags, "--spp", 5, status=3, **full_disk), name)
                 self.assertEqual((self.read(name), self.files()), before)
 
+    def test_a_checkpoint_that_cannot_be_saved_still_gives_the_image(self):
+        whole = self.image(*RAW)
+        room_for_the_image = limited(resource.RLIMIT_FSIZE, len(whole))
+        flags = ("--checkpoint", "film", "-o", "kept.pfm", *RAW)
+        self.assert_one_line(self.render(*flags, status=3, **room_for_the_image), "film: ")
+        self.assertEqual(self.read("kept.pfm"), whole)
+
     def test_results_that_cannot_be_printed_fail(self):
         with Path("/dev/full").open("w") as full:
             self.assert_one_line(self.tessera("info", LAMP, stdout=full, status=3), "No space")

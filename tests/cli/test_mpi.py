@@ -2,9 +2,8 @@
 
 import os
 import signal
-from pathlib import Path
 
-from harness import ENDLESS, LAMP, RAW, TESSERA, CommandTest, catches_sigterm
+from harness import ENDLESS, LAMP, RAW, TESSERA, BatchTest, CommandTest, catches_sigterm, children
 
 PROGRAM = os.environ["TESSERA_MPI"]
 MPIRUN = os.environ["MPIRUN"]
@@ -31,8 +30,7 @@ class Cluster(CommandTest):
     def running_ranks(self, job):
         """The job's two processes, once they have saved a checkpoint."""
         self.wait_until((self.folder / "film").exists)
-        tasks = Path(f"/proc/{job.pid}/task").glob("*/children")
-        ranks = sorted(int(pid) for task in tasks for pid in task.read_text().split())
+        ranks = children(job.pid)
         self.wait_until(lambda: all(map(catches_sigterm, ranks)))
         return ranks
 
@@ -59,6 +57,35 @@ class Cluster(CommandTest):
         self.assertIn("differ from those of rank 0 (on rank 1)", done.stderr)
         self.assertEqual(self.files(), [])
 
+    def test_many_frames_have_the_bits_of_one_process(self):
+        flags = ("--views", "orbit:3", *RAW)
+        self.finish(self.start_ranks(2, *flags, "-o", "sum/{view}.pfm"))
+        self.render(*flags, "-o", "one/{view}.pfm")
+        for name in ("000.pfm", "001.pfm", "002.pfm"):
+            self.assertEqual(self.read(f"sum/{name}"), self.read(f"one/{name}"))
+
+    def test_ranks_divide_the_cores_that_the_job_may_use(self):
+        cores = sorted(os.sched_getaffinity(0))[:2]
+        for ranks, threads in ((1, len(cores)), (2, 1)):
+            job = self.start(
+                "-n", ranks, "--bind-to", "none", PROGRAM, *RENDER, *RAW, "--stats", "s.json",
+                launcher=[MPIRUN], preexec_fn=lambda: os.sched_setaffinity(0, cores),
+            )  # fmt: skip
+            self.finish(job)
+            self.assertEqual(self.json("s.json")["schedule"]["threads"], threads)
+
     def test_tessera_itself_does_not_link_mpi(self):
         self.assertIn("libmpi", self.tessera(PROGRAM, launcher=["ldd"]).stdout)
         self.assertNotIn("libmpi", self.tessera(TESSERA, launcher=["ldd"]).stdout)
+
+
+class Batch(BatchTest):
+    def test_ranks_share_the_scenes_and_one_report(self):
+        self.add_models(*(f"{number}.gltf" for number in range(12)))
+        self.write("models/cut.gltf", "{")
+        flags = ("--views", "orbit:2", "--stats", "s.json")
+        self.batch(*flags, out="alone", status=2)
+        self.batch(*flags, launcher=[MPIRUN, "-n", "3", PROGRAM], status=2)
+        self.assertEqual(self.pictures(), self.pictures("alone"))
+        self.assertEqual((len(self.report()), list(self.failures())), (13, ["cut.gltf"]))
+        self.assertEqual((self.json("s.json")["ranks"], self.json("s.json")["frames"]), (3, 24))

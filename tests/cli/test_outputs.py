@@ -4,7 +4,7 @@ import gzip
 import json
 import re
 
-from harness import LAMP, RAW, CommandTest, pfm_rows
+from harness import LAMP, RAW, SAIL, CommandTest, pfm_rows
 
 TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
 
@@ -17,9 +17,7 @@ class Images(CommandTest):
     def test_a_file_that_the_scene_reads_is_never_overwritten(self):
         self.render(*RAW, "--resolution", "8x4")
         before = self.read("lamp.png")
-        self.assert_one_line(
-            self.render("--env", "./lamp.png", status=2), "lamp.png: the scene reads"
-        )
+        self.assert_one_line(self.render("--env", "./lamp.png", status=2), "lamp.png: is an input")
         self.assertEqual(self.read("lamp.png"), before)
 
     def test_every_output_is_written_into_new_folders(self):
@@ -113,3 +111,9 @@ class Reports(CommandTest):
         self.assertEqual(info["cameras"][0]["fov"], 45)
         self.assertEqual(info["unsupported"][0]["place"], f"{scene}:16")
         self.assertRegex(self.tessera("info", scene).stdout, "(?s)Triangles +2\n.*mass")
+
+    def test_info_lists_animations_and_variants(self):
+        info = json.loads(self.tessera("info", SAIL, "--json").stdout)
+        self.assertEqual(info["animations"], [{"name": "Drift", "seconds": 1}])
+        self.assertEqual(info["variants"], ["Red", "Blue"])
+        self.assertRegex(self.tessera("info", SAIL).stdout, '(?s)1 s, "Drift".*1 +"Blue"')

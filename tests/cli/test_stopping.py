@@ -24,7 +24,9 @@ class Stopping(CommandTest):
             self.assert_whole(done, "time-limit")
 
     def test_a_signal_leaves_a_whole_denoised_image_and_the_shells_status(self):
-        for number, flags in ((signal.SIGINT, ()), (signal.SIGTERM, CHECKPOINT)):
+        saving = (signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGXCPU)
+        for number, flags in ((signal.SIGINT, ()), *((number, CHECKPOINT) for number in saving)):
+            (self.folder / "film").unlink(missing_ok=True)
             process = self.start_render(*ENDLESS, *flags, "-o", "early.pfm", "--stats", "s.json")
             self.wait_until(lambda pid=process.pid: catches_sigterm(pid))
             process.send_signal(number)
@@ -34,6 +36,15 @@ class Stopping(CommandTest):
         reached = self.json("s.json")["spp"]
         self.render(*CHECKPOINT, "--spp", reached + 1, "--stats", "s.json")
         self.assertEqual(self.json("s.json")["resumed_spp"], reached)
+
+    def test_under_nohup_a_hang_up_is_still_ignored(self):
+        process = self.start_render(
+            *ENDLESS, *SMALL, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN)
+        )
+        self.wait_until(lambda: has_signal(process.pid, "SigCgt", signal.SIGXCPU))
+        self.assertTrue(has_signal(process.pid, "SigIgn", signal.SIGHUP))
+        process.terminate()
+        self.finish(process, 128 + signal.SIGTERM)
 
     def test_a_later_interrupt_ends_the_process_at_once(self):
         process = self.start_render("--resolution", "2000x2000", "--threads", 1, *ENDLESS)

@@ -4,10 +4,10 @@ import os
 import pty
 import re
 
-from harness import ENDLESS, FIXTURES, LAMP, CommandTest
+from harness import ENDLESS, FIXTURES, LAMP, SAIL, CommandTest
 
 DOCS = FIXTURES.parents[2] / "docs"
-OWN_PAGES = {"compare": "regression-testing", "regress": "regression-testing"}
+OWN_PAGES = {"batch": "batch", "compare": "regression-testing", "regress": "regression-testing"}
 BAD_VALUES = {
     "--spp": ["0", "-1", "1.5", "4x", "", "2097153", "99999999999999999999"],
     "--resolution": ["640", "0x4", "4x", "4x4x4", "40000x1", "32768x32768"],
@@ -24,6 +24,12 @@ BAD_VALUES = {
     "--tile": ["15", "16x8"],
     "--block": ["48", "2048"],
     "--time-limit": ["0", "1m"],
+    "--views": ["orbit", "orbit:0", "orbit:1.5", "orbit:4:91", "sphere:4:20", "ring:4", "a.txt"],
+    "--time": ["x", "1:0:24", "0:1", "0:1:0", "all", "all:0"],
+    "--distance": ["0"],
+    "--layers": ["", "depth,colour"],
+    "--background": ["pink", "#fff", "#12345g", ""],
+    "--quality": ["0", "101"],
 }
 
 
@@ -70,6 +76,17 @@ class Usage(CommandTest):
             (["render", LAMP, "--aov"], ".exr"),
             (["render", LAMP, "-o", "a.gif"], "a.gif"),
             (["render", LAMP, "-o", "a.png", "--checkpoint", "a.png"], "a.png"),
+            (["render", LAMP, "--ground", "--shadow"], "--shadow"),
+            (["render", LAMP, "--camera", "side"], "--camera: "),
+            (["render", SAIL, "--variant", "Green"], "--variant: "),
+            (["render", SAIL, "--time", 0, "--animation", "Spin"], "--animation: "),
+            (["batch", SAIL], "--out"),
+            (["batch", SAIL, "--out", "out", "--shard", "2/2"], "--shard"),
+            (["batch", SAIL, "--out", "out", "--format", "gif"], "--format"),
+            (["batch", SAIL, "--out", "out", "--aov"], "--format"),
+            (["batch", SAIL, "--out", "out", "--poses", "a.json"], "--poses"),
+            (["batch", "@missing.txt", "--out", "out"], "missing.txt"),
+            (["batch", ".", "--out", "out"], "no scene"),
             (["render", "missing.pbrt"], "missing.pbrt"),
         ]:
             with self.subTest(words):

@@ -3,7 +3,7 @@
     python tools/peers/cycles_views.py --hdri env.hdr --out DIR --device CUDA --denoise oidn \\
         --light-tree off MODEL.glb ...
 
-It needs `bpy` from PyPI, and prints one line of JSON. scripts/bench-views gives tessera the same job.
+It needs `bpy` from PyPI, and prints one line of JSON. scripts/bench-views times both renderers.
 """
 
 import time
