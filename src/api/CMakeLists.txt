@@ -8,7 +8,7 @@ target_sources(tessera_core PRIVATE
   frame_layers.c
   poses_read.c
   poses_write.c
-  scene.c
+  scene.c scene_arrays.c
   sequence.c
   staged_scene.c
   view.c
