@@ -3,9 +3,6 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
-# NVIDIA's installers leave nvcc off the path.
-PATH=$PATH:/usr/local/cuda/bin
-
 as_root() {
     if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
@@ -51,6 +48,17 @@ install_build_packages() {
         libassimp-dev libcmocka-dev libdeflate-dev libdraco-dev libjansson-dev libjpeg-dev \
         libkissfft-dev libmeshoptimizer-dev libopenexr-dev libopenmpi-dev libstb-dev libtiff-dev \
         libwebp-dev openmpi-bin zlib1g-dev
+}
+
+install_test_packages() {
+    install_packages locales python3-numpy python3-venv qemu-user
+}
+
+# Makes .venv, with what pip's arguments name.
+install_python_tools() {
+    install_packages python3 python3-venv
+    [[ -x .venv/bin/pip ]] || python3 -m venv .venv
+    .venv/bin/pip install --quiet --disable-pip-version-check "$@"
 }
 
 # configure FOLDER [CMAKE_OPTION...]. A folder that exists keeps its generator.
