@@ -44,6 +44,12 @@ endforeach()
 
 include(cmake/OpenMpRuntime.cmake)
 include(cmake/Libtessera.cmake)
+add_subdirectory(python)
+if(SKBUILD) # A wheel holds nothing more.
+  return()
+endif()
+
+add_subdirectory(examples)
 add_subdirectory(tools/denoiser)
 add_subdirectory(packaging)
 add_subdirectory(benchmarks)

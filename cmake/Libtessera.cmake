@@ -3,6 +3,7 @@
 
 # Descriptors carry their size, so a release that only adds keeps the soname.
 add_library(tessera_shared SHARED $<TARGET_OBJECTS:tessera_core>)
+add_library(tessera::tessera ALIAS tessera_shared)
 set(exports ${CMAKE_CURRENT_LIST_DIR}/exports.map)
 set_target_properties(tessera_shared PROPERTIES OUTPUT_NAME tessera LINKER_LANGUAGE CXX
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${exports})
@@ -34,8 +35,12 @@ set(static_library ${PROJECT_BINARY_DIR}/libtessera.a)
 add_custom_command(OUTPUT ${static_library}
   COMMAND ${CMAKE_LINKER} --relocatable -d --force-group-allocation -o tessera.o
           --whole-archive ${own_files} --no-whole-archive ${cuda_runtime}
-  COMMAND ${CMAKE_OBJCOPY} --localize-hidden --wildcard --keep-global-symbol=tessera_* tessera.o
+  # CUDA's headers define unique symbols, which objcopy makes local only once they are weak.
+  COMMAND ${CMAKE_NM} --defined-only --extern-only --just-symbols tessera.o
+          | grep -v ^tessera_ > inner-names.txt
+  COMMAND ${CMAKE_OBJCOPY} --weaken-symbols=inner-names.txt tessera.o
+  COMMAND ${CMAKE_OBJCOPY} --localize-symbols=inner-names.txt tessera.o
   COMMAND ${CMAKE_AR} rcs ${static_library} tessera.o
-  COMMAND ${CMAKE_COMMAND} -E rm tessera.o
+  COMMAND ${CMAKE_COMMAND} -E rm tessera.o inner-names.txt
   DEPENDS ${own_archives} COMMENT "Linking libtessera.a" VERBATIM)
 add_custom_target(tessera_static ALL DEPENDS ${static_library})

@@ -25,6 +25,7 @@ add_custom_command(OUTPUT ${completion}
   DEPENDS option_list ${template} fill_completion.cmake VERBATIM)
 add_custom_target(manuals ALL DEPENDS ${manual} ${completion})
 
+include(InstallLibrary.cmake)
 install(TARGETS ${programs})
 install(FILES ${manual} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${completion} DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
@@ -42,5 +43,6 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, openmpi-bin")
 include(CPack)

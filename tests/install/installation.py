@@ -20,10 +20,15 @@ class InstallationTest(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
 
-    def run_command(self, *words):
+    def run_command(self, *words, **variables):
         """Runs it outside the checkout, and returns all that it printed."""
         result = subprocess.run(
-            words, cwd=self.folder, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+            words,
+            cwd=self.folder,
+            env={**os.environ, **variables},
+            text=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
         )
         self.assertEqual(result.returncode, 0, result.stdout)
         return result.stdout
@@ -41,6 +46,8 @@ class InstallationTest(unittest.TestCase):
             self.assertIn("resolution", (prefix / "share" / name).read_text())
         self.assertTrue((prefix / "share/doc/tessera/README.md").is_file())
         self.assertTrue((prefix / "share/doc/tessera/docs/commands.md").is_file())
+        self.assertTrue((prefix / "include/tessera/tessera.h").is_file())
+        self.assertTrue(any(prefix.glob("lib*/**/libtessera.so.0")))
         self.assertEqual((prefix / "bin/tessera-mpi").exists(), (BUILD / "tessera-mpi").exists())
         scenes = sorted((prefix / "share/tessera/scenes").glob("*.pbrt"))
         self.assertIn("cornell-box.pbrt", [scene.name for scene in scenes])
