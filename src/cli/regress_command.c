@@ -3,7 +3,7 @@
 
 typedef struct CommandOptions {
     RegressOptions regress;
-    RenderOptions render; /* Only to check them: the suite takes them as text. */
+    JobOptions render; /* Only to check them: the suite takes them as text. */
 } CommandOptions;
 
 /* The render options that were typed, as a suite would spell them. All of them take a value. */
@@ -51,8 +51,8 @@ static const OptionTable suite_options = OPTION_TABLE("Suite", suite_rows);
 
 static const OptionGroup groups[] = {
     {&suite_options, offsetof(CommandOptions, regress)},
-    {&render_device_options, offsetof(CommandOptions, render)},
-    {&render_schedule_options, offsetof(CommandOptions, render)},
+    {&job_device_options, offsetof(CommandOptions, render)},
+    {&job_schedule_options, offsetof(CommandOptions, render)},
 };
 
 const Command regress_command = {

@@ -4,6 +4,7 @@
 
 #define WELL_EXPOSED 0.85f /* What the tone curve should make of the pixel that is exposed for. */
 #define BLACK_SHARE 1e-5f  /* Of white: anything darker is rounding, not picture. */
+#define DIMMEST_PICTURE 1e-20f
 
 enum {
     MAX_EXPOSURES = 20 /* Past this many stops, the steps widen so that the time is bounded. */
@@ -40,7 +41,7 @@ static float exposure_for(float luminance) {
 /* The paper's median is 0 in a mostly black image. Here it is then the median of what is not black,
  * and no brighter than white, so that stray light on the background still shows. */
 static FlipExposures exposures_for(const float *luminances, size_t count, float brightest) {
-    if (brightest < FLT_EPSILON) {
+    if (brightest < DIMMEST_PICTURE) {
         return (FlipExposures){0.0f, 0.0f, 1};
     }
     const size_t black = count_up_to(luminances, count, BLACK_SHARE * min_float(brightest, 1.0f));

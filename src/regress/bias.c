@@ -40,6 +40,7 @@ typedef struct Trial {
     const BiasLimits *limits;
     int channel;
     double rate_per_scale;
+    double colour_rounding; /* A difference that the films alone can make. */
 } Trial;
 
 static void sums_add(Sums *sums, Sums more) {
@@ -118,8 +119,9 @@ static BiasFinding examine(const Trial *trial, const Grid *grid, int column, int
     const Cell region = grid_region(grid, column, row);
     const double margin =
         noise_margin(trial, region, z) + trial->limits->max_bias * fabs(region.reference.mean);
+    const double rounding = trial->channel == ALPHA ? FILM_STEP : trial->colour_rounding;
     return (BiasFinding){area, trial->channel, region.test.mean / pixels,
-                         region.reference.mean / pixels, margin / pixels + 1.0 / FILM_ONE};
+                         region.reference.mean / pixels, margin / pixels + rounding};
 }
 
 static void record(const BiasFinding *finding, Image *scores, Bias *bias) {
@@ -178,13 +180,25 @@ static int count_scales(const Image *image) {
     return scales;
 }
 
+/* A film's unit follows the light, so the frame's mean stands for it. */
+static double colour_rounding(const Moments *reference) {
+    const Image *mean = &reference->mean;
+    double sum = 0.0;
+    for (size_t i = 0; i < image_value_count(mean); ++i) {
+        sum += i % (size_t)mean->channels == ALPHA ? 0.0 : fabsf(mean->values[i]);
+    }
+    const double unit = sum / (3.0 * (double)image_pixel_count(mean));
+    return fmax(fmax(FILM_STEP * unit, reference->rounding), FLT_MIN);
+}
+
 bool bias_measure(const Moments *test, const Moments *reference, const BiasLimits *limits,
                   Bias *bias, Error *error) {
     *bias = (Bias){0};
     const Image *frame = &test->mean;
     const int scales = count_scales(frame);
     const Trial trial = {test, reference, limits,
-                         .rate_per_scale = limits->false_alarm_rate / (scales * frame->channels)};
+                         .rate_per_scale = limits->false_alarm_rate / (scales * frame->channels),
+                         .colour_rounding = colour_rounding(reference)};
     const Grid finest = grid_over(frame, FIRST_CELL_SIDE, NULL);
     Cell *cells =
         memory_aligned((size_t)finest.columns * (size_t)finest.rows, sizeof *cells, error);

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "client/options.h"
-#include "kernel/film/film_types.h"
+#include "math/rect.h"
 #include "regress/moments.h"
 
 typedef struct BiasLimits {

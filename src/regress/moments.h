@@ -7,12 +7,15 @@
 
 #include "image/image.h"
 
+#define FILM_STEP 0x1p-20 /* To which a film rounds each sample, as a share of its unit. */
+
 /* Empty when zeroed. */
 typedef struct Moments {
     Image mean;
     Image variance; /* Of one run, without bias. */
     int runs;
-    uint32_t spp; /* Of each run. */
+    double rounding; /* What a film whose unit did not follow the light may have lost. */
+    uint32_t spp;    /* Of each run. */
 } Moments;
 
 /* Every run has the size and channels of the first. */

@@ -59,16 +59,16 @@ static bool measure_difference(Evidence *evidence, Error *error) {
 }
 
 static bool explain_inexact(const Evidence *evidence, Error *error) {
-    const DeviceKind made_on = evidence->reference.made_on;
+    const TesseraDeviceKind made_on = evidence->reference.made_on;
     if (made_on == evidence->rendition.device.kind) {
         return false;
     }
     const Error cause = *error;
     return error_set(error, cause.status,
                      "%s; an exact reference holds on one kind of device only%s", cause.message,
-                     made_on == DEVICE_CPU    ? ", and this one was made with --device cpu"
-                     : made_on == DEVICE_CUDA ? ", and this one was made with --device cuda"
-                                              : "");
+                     made_on == TESSERA_DEVICE_CPU    ? ", and this one was made with --device cpu"
+                     : made_on == TESSERA_DEVICE_CUDA ? ", and this one was made with --device cuda"
+                                                      : "");
 }
 
 static bool judge_image(Evidence *evidence, Outcome *outcome, Error *error) {
@@ -89,7 +89,7 @@ static bool judge_image(Evidence *evidence, Outcome *outcome, Error *error) {
     return gate_check(gate, difference, error) || (gate->exact && explain_inexact(evidence, error));
 }
 
-static bool refuse_missing_reference(const Suite *suite, const Case *test, DeviceKind device,
+static bool refuse_missing_reference(const Suite *suite, const Case *test, TesseraDeviceKind device,
                                      Error *error) {
     char *command = update_command_for(suite, test, device, error);
     if (command) {
@@ -100,19 +100,34 @@ static bool refuse_missing_reference(const Suite *suite, const Case *test, Devic
     return false;
 }
 
+static void warn_of_fresh_choices(const Suite *suite, const Case *test, const Choices *fresh) {
+    if (choices_exist(fresh)) {
+        fprintf(stderr,
+                "%s: %s: warning: the reference does not record its automatic %s, which can hide a "
+                "change in the model's size or brightness; make it again with --update\n",
+                suite->path, test->name,
+                !fresh->has_look_at   ? "exposure"
+                : fresh->has_exposure ? "framing and exposure"
+                                      : "framing");
+    }
+}
+
 /* The case is rendered even if its reference is missing, so that the report shows what an update
  * would store. */
 static bool judge(const Suite *suite, Evidence *evidence, Outcome *outcome, Error *error) {
     const Case *test = outcome->test;
     const bool is_missing = access(test->reference, F_OK) != 0 && errno == ENOENT;
+    Choices recorded = {0};
     if ((!is_missing &&
-         !reference_read(test->reference, test->kind, &evidence->reference, error)) ||
-        !rendition_render(test, PURPOSE_TEST, &evidence->rendition, error)) {
+         (!reference_read(test->reference, test->kind, &evidence->reference, error) ||
+          !choices_read(test->choices, &recorded, error))) ||
+        !rendition_render(test, &recorded, &evidence->rendition, error)) {
         return false;
     }
     if (is_missing) {
         return refuse_missing_reference(suite, test, evidence->rendition.device.kind, error);
     }
+    warn_of_fresh_choices(suite, test, &evidence->rendition.choices);
     return rendition_check(test, &evidence->rendition, error) &&
            (test->kind == CASE_STATISTICAL ? judge_moments : judge_image)(evidence, outcome, error);
 }
@@ -127,7 +142,7 @@ static bool save_views(const Evidence *evidence, const char *folder, Outcome *ou
         [VIEW_DIFFERENCE] =
             stored_image_of(statistical ? &evidence->bias.map : &evidence->difference.map),
     };
-    for (View view = 0; view < VIEW_COUNT; ++view) {
+    for (ReportView view = 0; view < VIEW_COUNT; ++view) {
         if (views[view].values && !view_save(folder, outcome->number, view, &views[view],
                                              evidence->rendition.display, error)) {
             return false;

@@ -10,19 +10,19 @@ typedef enum Verdict {
     VERDICT_COUNT,
 } Verdict;
 
-typedef enum View {
+typedef enum ReportView {
     VIEW_NEW,
     VIEW_REFERENCE,
     VIEW_DIFFERENCE,
     VIEW_COUNT,
-} View;
+} ReportView;
 
 typedef struct Outcome {
     const Case *test;
     size_t number;     /* In the suite, from 1. It names the case's files, as its name cannot. */
     Error cause;       /* STATUS_OK for a pass. */
     char figures[160]; /* Empty if nothing was compared. */
-    DeviceInfo device;
+    TesseraDeviceInfo device;
     double seconds;
     bool has_view[VIEW_COUNT];
     Size size;

@@ -14,14 +14,16 @@ enum {
 bool reference_write(const char *path, const Rendition *rendition, Error *error) {
     const Moments *moments = &rendition->moments;
     char note[NOTE_SIZE];
-    (void)snprintf(note, sizeof note,
-                   "{\"format\": 1, \"runs\": %d, \"spp\": %u, \"device\": \"%s\"}", moments->runs,
-                   moments->spp, rendition_device_name(rendition->device.kind));
+    (void)snprintf(
+        note, sizeof note,
+        "{\"format\": 1, \"runs\": %d, \"spp\": %u, \"device\": \"%s\", \"scaled_film\": true}",
+        moments->runs, moments->spp, rendition_device_name(rendition->device.kind));
     const ImageLayer variance = {VARIANCE_LAYER, moments->mean.channels == 4 ? "RGBA" : "RGB",
                                  &moments->variance};
     const ImageExtras extras = {.layers = &variance,
                                 .layer_count = moments->runs > 1,
                                 .note = note,
+                                .crop = rendition->crop,
                                 .display = rendition->display};
     return image_file_write(path, &moments->mean, &extras, error);
 }
@@ -41,9 +43,11 @@ static bool read_note(Bytes bytes, Reference *reference, Error *error) {
                                  &reference->moments.runs, "spp", &spp, "device", &device) == 0 &&
                      format == 1 && spp > 0);
     reference->moments.spp = (uint32_t)spp;
-    reference->made_on = strcmp(device, "cpu") == 0    ? DEVICE_CPU
-                         : strcmp(device, "cuda") == 0 ? DEVICE_CUDA
-                                                       : DEVICE_AUTO;
+    reference->made_on = strcmp(device, "cpu") == 0    ? TESSERA_DEVICE_CPU
+                         : strcmp(device, "cuda") == 0 ? TESSERA_DEVICE_CUDA
+                                                       : TESSERA_DEVICE_AUTO;
+    reference->moments.rounding =
+        json_is_true(json_object_get(note, "scaled_film")) ? 0.0 : FILM_STEP;
     json_decref(note);
     free(text);
     return ok || error_set(error, STATUS_BAD_INPUT,

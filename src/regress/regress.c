@@ -5,22 +5,72 @@
 #include "base/clock.h"
 #include "base/output_file.h"
 #include "base/path.h"
-#include "base/same_file.h"
 #include "regress/rendition.h"
 #include "regress/reports.h"
 #include "regress/update.h"
+#include "regress/views.h"
 
+/* A reference is always made by its owner. */
 static bool select_cases(const Suite *suite, const RegressOptions *options, bool *selected,
                          Error *error) {
     bool any = false;
     for (size_t i = 0; i < suite->cases.count; ++i) {
         const char *name = suite->cases.items[i].name;
-        selected[i] = (!options->filter || strcasestr(name, options->filter)) &&
-                      (!options->name || strcmp(name, options->name) == 0);
-        any |= selected[i];
+        if ((!options->filter || strcasestr(name, options->filter)) &&
+            (!options->name || strcmp(name, options->name) == 0)) {
+            any = selected[options->update ? suite->cases.items[i].owner : i] = true;
+        }
     }
     return any || error_set(error, STATUS_BAD_INPUT, "%s: no case matches '%s'", suite->path,
                             options->name ? options->name : options->filter);
+}
+
+/* A scene that cannot be read fails later, in its own case. */
+static bool guard_scene_files(TesseraContext *context, const Case *test, OutputGuard *guard,
+                              Error *error) {
+    const TesseraLoadDesc desc = {sizeof desc, .variant = test->options.load.variant};
+    TesseraScene *scene = tessera_scene_load(context, test->scene, &desc, NULL);
+    const bool ok = !scene || output_guard_add_scene(guard, tessera_scene_info(scene), error);
+    tessera_scene_release(scene);
+    return ok;
+}
+
+/* Only reading a scene tells which files it needs, so each is read before anything is written. */
+static bool guard_inputs(const Suite *suite, const RegressOptions *options, const bool *selected,
+                         OutputGuard *guard, Error *error) {
+    const TesseraContextDesc desc = {sizeof desc, .device = TESSERA_DEVICE_CPU,
+                                     .likely_no_denoise = true};
+    TesseraContext *context = tessera_context_create(&desc, error);
+    bool ok = context && output_guard_add_input(guard, suite->path, error);
+    const Case *read = NULL;
+    for (size_t i = 0; ok && i < suite->cases.count; ++i) {
+        const Case *test = &suite->cases.items[i];
+        ok = output_guard_add_input(guard, test->scene, error) &&
+             output_guard_add_input(guard, job_environment_file(&test->options), error) &&
+             (options->update || (output_guard_add_input(guard, test->reference, error) &&
+                                  output_guard_add_input(guard, test->choices, error)));
+        const bool is_read = read && strcmp(read->scene, test->scene) == 0 &&
+                             !read->options.load.variant && !test->options.load.variant;
+        if (ok && selected[i] && !is_read) {
+            ok = guard_scene_files(context, test, guard, error);
+            read = test;
+        }
+    }
+    tessera_context_release(context);
+    return ok;
+}
+
+static bool guard_views(const Suite *suite, const bool *selected, const char *folder,
+                        OutputGuard *guard, Error *error) {
+    bool ok = true;
+    for (size_t i = 0; i < suite->cases.count; ++i) {
+        for (ReportView view = 0; ok && selected[i] && view < VIEW_COUNT; ++view) {
+            char *path = view_path(folder, i + 1, view, error);
+            ok = path && output_guard_add_output(guard, path, error);
+            free(path);
+        }
+    }
+    return ok;
 }
 
 static void print_outcome(const Suite *suite, const Outcome *outcome, bool quiet) {
@@ -74,7 +124,7 @@ static bool conclude(const Results *results, const char *page, bool quiet, Error
 }
 
 static bool test_suite(const Suite *suite, const RegressOptions *options, const bool *selected,
-                       Error *error) {
+                       OutputGuard *guard, Error *error) {
     const char *junit = options->junit;
     char *page = NULL;
     if (options->report_folder) {
@@ -84,7 +134,10 @@ static bool test_suite(const Suite *suite, const RegressOptions *options, const 
         }
     }
     Results results = {.suite = suite};
-    const bool ok = (!page || output_file_probe(page, error)) &&
+    const bool ok = output_guard_add_output(guard, junit, error) &&
+                    output_guard_add_output(guard, page, error) &&
+                    (!page || guard_views(suite, selected, options->report_folder, guard, error)) &&
+                    (!page || output_file_probe(page, error)) &&
                     (!junit || output_file_probe(junit, error)) &&
                     run_cases(options, selected, &results, error) &&
                     (!junit || report_write_junit(junit, &results, error)) &&
@@ -95,25 +148,26 @@ static bool test_suite(const Suite *suite, const RegressOptions *options, const 
     return ok;
 }
 
-static bool check_options(const Suite *suite, const RegressOptions *options, Error *error) {
+static bool check_options(const RegressOptions *options, Error *error) {
     if (options->update && (options->report_folder || options->junit)) {
         return error_set(error, STATUS_BAD_INPUT,
                          "--update tests nothing, so it has no --report or --junit to write");
     }
-    if (options->filter && options->name) {
-        return error_set(error, STATUS_BAD_INPUT, "give --filter or --case, not both");
-    }
-    return !options->junit || !same_file(options->junit, suite->path) ||
-           error_set(error, STATUS_BAD_INPUT, "%s: is the suite; give --junit a file of its own",
-                     options->junit);
+    return !options->filter || !options->name ||
+           error_set(error, STATUS_BAD_INPUT, "give --filter or --case, not both");
 }
 
 bool regress_run(const Suite *suite, const RegressOptions *options, Error *error) {
+    const bool writes = options->update || options->report_folder || options->junit;
     bool *selected = memory_zeroed(suite->cases.count, sizeof *selected, error);
-    const bool ok = selected && check_options(suite, options, error) &&
-                    select_cases(suite, options, selected, error) &&
-                    (options->update ? update_references(suite, selected, options->quiet, error)
-                                     : test_suite(suite, options, selected, error));
+    OutputGuard guard = {0};
+    const bool ok =
+        selected && check_options(options, error) &&
+        select_cases(suite, options, selected, error) &&
+        (!writes || guard_inputs(suite, options, selected, &guard, error)) &&
+        (options->update ? update_references(suite, selected, &guard, options->quiet, error)
+                         : test_suite(suite, options, selected, &guard, error));
+    output_guard_free(&guard);
     free(selected);
     return ok;
 }

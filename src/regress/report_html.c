@@ -34,7 +34,7 @@ static void put_region(FILE *stream, const Outcome *outcome) {
             region.x * across, region.y * down, region.width * across, region.height * down);
 }
 
-static void put_view(FILE *stream, const Outcome *outcome, View view) {
+static void put_view(FILE *stream, const Outcome *outcome, ReportView view) {
     const size_t number = outcome->number;
     const char *name = view_name(view);
     fprintf(stream, "<input type=\"radio\" name=\"view-%zu\" id=\"%s-%zu\"%s>\n", number, name,
@@ -84,7 +84,7 @@ static void put_case(FILE *stream, const Outcome *outcome) {
     put_sources(stream, outcome);
     if (outcome->has_view[VIEW_NEW]) {
         fputs("<div class=\"views\">\n", stream);
-        for (View view = 0; view < VIEW_COUNT && outcome->has_view[view]; ++view) {
+        for (ReportView view = 0; view < VIEW_COUNT && outcome->has_view[view]; ++view) {
             put_view(stream, outcome, view);
         }
         fputs("</div>\n", stream);

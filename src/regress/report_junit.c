@@ -21,7 +21,7 @@ static void put_case(FILE *stream, const Suite *suite, const Outcome *outcome) {
     const Verdict verdict = outcome_verdict(outcome);
     fputs("    <testcase", stream);
     put_attribute(stream, "name", outcome->test->name);
-    put_attribute(stream, "classname", suite->path);
+    put_attribute(stream, "classname", suite->name);
     fprintf(stream, " time=\"%.3f\">\n", outcome->seconds);
     if (verdict != VERDICT_PASSED) {
         put_cause(stream, verdict == VERDICT_FAILED ? "failure" : "error", outcome->cause.message);
@@ -35,7 +35,7 @@ static void put_case(FILE *stream, const Suite *suite, const Outcome *outcome) {
 }
 
 static void put_totals(FILE *stream, const Results *results) {
-    put_attribute(stream, "name", results->suite->path);
+    put_attribute(stream, "name", results->suite->name);
     fprintf(stream, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" time=\"%.3f\">\n",
             results->outcomes.count, results->counts[VERDICT_FAILED],
             results->counts[VERDICT_ERROR], results->seconds);

@@ -5,13 +5,15 @@
 
 #include "base/path.h"
 #include "image/image_file.h"
+#include "regress/choices.h"
 #include "regress/suite_values.h"
 
 enum {
     DEFAULT_RUNS = 8
 };
 
-static const char *const SUITE_KEYS[] = {"format", "description", "defaults", "cases", NULL};
+static const char *const SUITE_KEYS[] = {"format",   "name",  "description",
+                                         "defaults", "cases", NULL};
 static const char *const DEFAULTS_KEYS[] = {"scene", "kind", "runs", "options", "tolerances", NULL};
 static const char *const CASE_KEYS[] = {"name", "description", "scene",      "reference", "kind",
                                         "runs", "options",     "tolerances", NULL};
@@ -94,18 +96,18 @@ static bool check_fits_kind(json_t *object, const Case *test, Error *error) {
     if (!statistical) {
         return !json_object_get(object, "runs") || refuse_for_kind("runs", test->kind, error);
     }
-    return test->options.no_denoise ||
+    return test->options.frame.no_denoise ||
            !json_object_get(json_object_get(object, "options"), "denoise") ||
            error_set(
                error, STATUS_BAD_INPUT,
                "a statistical case tests the raw image; use a perceptual one for \"denoise\"");
 }
 
-static bool apply_options(Suite *suite, json_t *options, RenderOptions *target, Error *error) {
+static bool apply_options(Suite *suite, json_t *options, JobOptions *target, Error *error) {
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach(options, key, value) {
-        const Option *option = render_option_find(key);
+        const Option *option = job_option_find(key);
         if (!option) {
             return error_set(error, STATUS_BAD_INPUT,
                              "unknown option \"%s\"; a case takes the image, camera, device and "
@@ -120,7 +122,7 @@ static bool apply_options(Suite *suite, json_t *options, RenderOptions *target, 
 }
 
 /* Merged as JSON first, so that a case can turn off a flag that the defaults set. */
-static bool read_options(Suite *suite, json_t *const layers[], size_t count, RenderOptions *target,
+static bool read_options(Suite *suite, json_t *const layers[], size_t count, JobOptions *target,
                          Error *error) {
     json_t *merged = json_object();
     bool ok = merged != NULL;
@@ -130,7 +132,11 @@ static bool read_options(Suite *suite, json_t *const layers[], size_t count, Ren
     ok = ok ? apply_options(suite, merged, target, error)
             : error_set(error, STATUS_SYSTEM, "out of memory");
     json_decref(merged);
-    return ok;
+    return ok &&
+           ((target->sequence.views == TESSERA_VIEWS_ONE &&
+             target->sequence.times == TESSERA_TIMES_ONE) ||
+            error_set(error, STATUS_BAD_INPUT,
+                      "a case is one frame, so it takes no \"views\", and one \"time\" at most"));
 }
 
 static bool read_path(Suite *suite, json_t *object, const char *key, const char **path,
@@ -150,11 +156,16 @@ static bool check_reference_format(const Case *test, Error *error) {
             error, STATUS_BAD_INPUT,
             "a statistical \"reference\" holds variance too, so it must end with .exr");
     }
-    if (test->options.transparent && format == IMAGE_FORMAT_PFM) {
+    const JobOptions *options = &test->options;
+    const char *alpha = options->frame.transparent      ? "transparent"
+                        : options->frame.has_background ? "background"
+                        : options->shadow               ? "shadow"
+                                                        : NULL;
+    if (alpha && format == IMAGE_FORMAT_PFM) {
         return error_set(error, STATUS_BAD_INPUT,
-                         "a .pfm \"reference\" cannot hold the alpha of \"transparent\"");
+                         "a .pfm \"reference\" cannot hold the alpha of \"%s\"", alpha);
     }
-    return format != IMAGE_FORMAT_UNKNOWN ||
+    return format == IMAGE_FORMAT_EXR || format == IMAGE_FORMAT_PNG || format == IMAGE_FORMAT_PFM ||
            error_set(error, STATUS_BAD_INPUT, "\"reference\" must end with .exr, .png or .pfm");
 }
 
@@ -196,6 +207,7 @@ static bool read_case(Suite *suite, json_t *object, const Defaults *defaults, Er
         !suite_get_text(object, "name", &test.name, error) ||
         !read_path(suite, scene_source, "scene", &test.scene, error) ||
         !read_path(suite, object, "reference", &test.reference, error) ||
+        !(test.choices = suite_keep(suite, choices_path(test.reference, error), error)) ||
         !read_settings(suite, object, &test, error) ||
         !suite_get_object(object, "options", &layers[2], error) ||
         !read_options(suite, layers, COUNT_OF(layers), &test.options, error) ||
@@ -204,14 +216,14 @@ static bool read_case(Suite *suite, json_t *object, const Defaults *defaults, Er
         return false;
     }
     test.gate.exact = test.kind == CASE_EXACT;
-    test.options.no_denoise |= test.kind == CASE_STATISTICAL;
+    test.options.frame.no_denoise |= test.kind == CASE_STATISTICAL;
     test.options.quiet = true;
     test.name = suite_keep(suite, string_format(error, "%s", test.name), error);
     return test.name && array_push(&suite->cases, test, error);
 }
 
 static bool read_defaults(Suite *suite, Defaults *defaults, Error *error) {
-    RenderOptions unused = {0}; /* Parsed here so that a mistake is not blamed on a case. */
+    JobOptions unused = {0}; /* Parsed here so that a mistake is not blamed on a case. */
     return (suite_check_keys(defaults->object, DEFAULTS_KEYS, error) &&
             read_settings(suite, defaults->object, &defaults->settings, error) &&
             suite_get_object(defaults->object, "options", &defaults->options, error) &&
@@ -256,6 +268,19 @@ static bool check_format(json_t *root, Error *error) {
                      json_number_value(format));
 }
 
+static bool read_name(Suite *suite, json_t *root, Error *error) {
+    const char *name = path_name(suite->path);
+    size_t length = strlen(name) - (path_has_suffix(name, ".json") ? strlen(".json") : 0);
+    if (json_object_get(root, "name")) {
+        if (!suite_get_text(root, "name", &name, error)) {
+            return false;
+        }
+        length = strlen(name);
+    }
+    suite->name = suite_keep(suite, string_format(error, "%.*s", (int)length, name), error);
+    return suite->name != NULL;
+}
+
 /* Releases `root`, which is NULL if it could not be parsed. */
 static bool read_root(const char *path, json_t *root, json_t *overrides, Suite *suite,
                       Error *error) {
@@ -271,6 +296,7 @@ static bool read_root(const char *path, json_t *root, json_t *overrides, Suite *
         .overrides = overrides,
     };
     const bool ok = check_format(root, error) && suite_check_keys(root, SUITE_KEYS, error) &&
+                    read_name(suite, root, error) &&
                     suite_get_object(root, "defaults", &defaults.object, error) &&
                     read_defaults(suite, &defaults, error) &&
                     read_cases(suite, json_object_get(root, "cases"), &defaults, error);

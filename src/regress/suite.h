@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/json.h"
+#include "client/job_options.h"
 #include "image/gate.h"
 #include "regress/bias.h"
-#include "render/render_options.h"
 
 enum {
     SUITE_MAX_CASES = 10000,
@@ -21,8 +21,9 @@ typedef enum CaseKind {
 typedef struct Case {
     const char *name;
     const char *scene, *reference; /* Joined to the suite's folder. */
+    const char *choices;           /* The file of what was chosen for the reference. */
     CaseKind kind;
-    RenderOptions options;
+    JobOptions options;
     Gate gate;       /* Exact and perceptual cases. */
     BiasLimits bias; /* Statistical cases. */
     int runs;        /* Statistical cases. */
@@ -35,6 +36,7 @@ extern const OptionTable gate_options;
 
 typedef struct Suite {
     const char *path;
+    const char *name; /* Its own, or else its file's without ".json". */
     ARRAY(Case) cases;
     ARRAY(char *) strings; /* What the cases point to. */
 } Suite;

@@ -4,58 +4,66 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "image/image_file.h"
+#include "base/output_file.h"
 #include "regress/reference.h"
 
-/* A new reference, which waits beside the old one under another name. */
-typedef struct Staged {
-    const Case *owner;
+/* A new file, which waits under another name beside the one that it will replace. */
+typedef struct StagedFile {
+    char *target; /* The real path, so that a link is written through. */
     char *path;
-} Staged;
+} StagedFile;
 
-typedef ARRAY(Staged) StagedList;
+typedef struct StagedReference {
+    const Case *owner;
+    StagedFile image, choices;
+    bool has_choices;
+} StagedReference;
 
-static bool is_wanted(const Suite *suite, const bool *selected, size_t owner) {
-    for (size_t i = owner; i < suite->cases.count; ++i) {
-        if (selected[i] && suite->cases.items[i].owner == owner) {
-            return true;
-        }
-    }
-    return false;
-}
+typedef ARRAY(StagedReference) StagedList;
 
 /* The name is the same each time, so that the next update clears what an interrupted one left. */
-static bool plan(const Suite *suite, const bool *selected, StagedList *list, Error *error) {
+static bool plan_file(const char *path, OutputGuard *guard, StagedFile *file, Error *error) {
+    file->target = output_file_real_path(path, error);
+    file->path =
+        file->target ? string_format(error, "%s.new%s", file->target, strrchr(path, '.')) : NULL;
+    return file->path && output_guard_add_output(guard, path, error) &&
+           output_guard_add_output(guard, file->path, error);
+}
+
+static bool plan(const Suite *suite, const bool *selected, OutputGuard *guard, StagedList *list,
+                 Error *error) {
     for (size_t i = 0; i < suite->cases.count; ++i) {
         const Case *owner = &suite->cases.items[i];
-        if (owner->owner != i || !is_wanted(suite, selected, i)) {
+        if (!selected[i]) {
             continue;
         }
+        if (!array_push(list, (StagedReference){.owner = owner}, error)) {
+            return false;
+        }
+        StagedReference *staged = &list->items[list->count - 1];
+        if (!plan_file(owner->reference, guard, &staged->image, error) ||
+            !plan_file(owner->choices, guard, &staged->choices, error)) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < list->count; ++i) {
+        const Case *owner = list->items[i].owner;
         if (!image_file_probe(owner->reference, error) ||
-            !array_reserve(list, list->count + 1, error)) {
+            !output_file_probe(owner->choices, error)) {
             return false;
         }
-        char *path =
-            string_format(error, "%s.new%s", owner->reference, strrchr(owner->reference, '.'));
-        if (!path) {
-            return false;
-        }
-        (void)remove(path);
-        list->items[list->count++] = (Staged){owner, path};
     }
     return true;
 }
 
-static bool stage(const Staged *staged, bool quiet, Error *error) {
-    if (access(staged->path, F_OK) == 0) {
-        return error_set(error, STATUS_BAD_INPUT,
-                         "an earlier case names %s by another path; spell both the same way",
-                         staged->owner->reference);
-    }
+static bool stage(StagedReference *staged, bool quiet, Error *error) {
     Rendition rendition;
-    const bool ok = rendition_render(staged->owner, PURPOSE_REFERENCE, &rendition, error) &&
-                    rendition_check(staged->owner, &rendition, error) &&
-                    reference_write(staged->path, &rendition, error);
+    bool ok = rendition_render(staged->owner, NULL, &rendition, error) &&
+              rendition_check(staged->owner, &rendition, error) &&
+              reference_write(staged->image.path, &rendition, error);
+    staged->has_choices = choices_exist(&rendition.choices);
+    ok = ok &&
+         (!staged->has_choices || choices_write(staged->choices.path, &rendition.choices, error));
     if (ok && !quiet) {
         printf("rendered  %s, on %s\n", staged->owner->name, rendition.device.name);
         (void)fflush(stdout);
@@ -78,29 +86,46 @@ static bool stage_all(const Suite *suite, const StagedList *list, bool quiet, Er
            error_set(error, gravest, "%s: no reference was changed", suite->path);
 }
 
-static bool replace_all(const StagedList *list, bool quiet, Error *error) {
-    for (size_t i = 0; i < list->count; ++i) {
-        const char *reference = list->items[i].owner->reference;
-        if (rename(list->items[i].path, reference) != 0) {
-            return error_set(error, STATUS_SYSTEM, "%s: cannot be replaced: %s", reference,
-                             strerror(errno));
-        }
-        if (!quiet) {
-            printf("updated   %s\n", reference);
-        }
+/* With no new file, the old one goes. */
+static bool replace(const StagedFile *file, bool has_new, const char *name, bool quiet,
+                    Error *error) {
+    if (has_new ? rename(file->path, file->target) != 0
+                : unlink(file->target) != 0 && errno != ENOENT) {
+        return error_set(error, STATUS_SYSTEM, "%s: cannot be replaced: %s", name, strerror(errno));
+    }
+    if (has_new && !quiet) {
+        printf("updated   %s\n", name);
     }
     return true;
 }
 
-bool update_references(const Suite *suite, const bool *selected, bool quiet, Error *error) {
+static bool replace_all(const StagedList *list, bool quiet, Error *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < list->count; ++i) {
+        const StagedReference *staged = &list->items[i];
+        ok = replace(&staged->image, true, staged->owner->reference, quiet, error) &&
+             replace(&staged->choices, staged->has_choices, staged->owner->choices, quiet, error);
+    }
+    return ok;
+}
+
+static void staged_file_free(StagedFile *file, bool removes) {
+    if (removes) {
+        (void)unlink(file->path); /* It may have been renamed, or never written. */
+    }
+    free(file->target);
+    free(file->path);
+}
+
+bool update_references(const Suite *suite, const bool *selected, OutputGuard *guard, bool quiet,
+                       Error *error) {
     StagedList list = {0};
-    const bool ok = plan(suite, selected, &list, error) && stage_all(suite, &list, quiet, error) &&
-                    replace_all(&list, quiet, error);
+    const bool is_planned = plan(suite, selected, guard, &list, error);
+    const bool ok =
+        is_planned && stage_all(suite, &list, quiet, error) && replace_all(&list, quiet, error);
     for (size_t i = 0; i < list.count; ++i) {
-        if (!ok) {
-            (void)remove(list.items[i].path); /* It may never have been written. */
-        }
-        free(list.items[i].path);
+        staged_file_free(&list.items[i].image, is_planned);
+        staged_file_free(&list.items[i].choices, is_planned);
     }
     array_free(&list);
     return ok;
@@ -117,7 +142,8 @@ static void put_shell_word(FILE *stream, const char *word) {
     (void)fputs(quote, stream);
 }
 
-char *update_command_for(const Suite *suite, const Case *test, DeviceKind device, Error *error) {
+char *update_command_for(const Suite *suite, const Case *test, TesseraDeviceKind device,
+                         Error *error) {
     char *command = NULL;
     size_t size = 0;
     FILE *stream = open_memstream(&command, &size);

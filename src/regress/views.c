@@ -3,9 +3,13 @@
 #include "image/heat_map.h"
 #include "image/image_file.h"
 
-const char *view_name(View view) {
+const char *view_name(ReportView view) {
     static const char *const names[VIEW_COUNT] = {"new", "reference", "difference"};
     return names[view];
+}
+
+char *view_path(const char *folder, size_t number, ReportView view, Error *error) {
+    return string_format(error, "%s/" VIEW_FILE_FORMAT, folder, number, view_name(view));
 }
 
 static bool save_picture(const char *path, const StoredImage *image, Display display,
@@ -19,9 +23,9 @@ static bool save_picture(const char *path, const StoredImage *image, Display dis
     return ok;
 }
 
-bool view_save(const char *folder, size_t number, View view, const StoredImage *image,
+bool view_save(const char *folder, size_t number, ReportView view, const StoredImage *image,
                Display display, Error *error) {
-    char *path = string_format(error, "%s/" VIEW_FILE_FORMAT, folder, number, view_name(view));
+    char *path = view_path(folder, number, view, error);
     const Image errors = {image->width, image->height, 1, image->values};
     const bool ok = path && (view == VIEW_DIFFERENCE ? heat_map_write(path, &errors, error)
                                                      : save_picture(path, image, display, error));

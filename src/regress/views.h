@@ -7,8 +7,11 @@
 /* Within the report's folder. It takes a case's number and a view's name. */
 #define VIEW_FILE_FORMAT "images/%zu-%s.png"
 
-const char *view_name(View view);
+const char *view_name(ReportView view);
+
+/* For the caller to free. */
+char *view_path(const char *folder, size_t number, ReportView view, Error *error);
 
 /* `display` applies to floats. A difference is one channel of floats, saved as a heat map. */
-bool view_save(const char *folder, size_t number, View view, const StoredImage *image,
+bool view_save(const char *folder, size_t number, ReportView view, const StoredImage *image,
                Display display, Error *error);

@@ -80,10 +80,10 @@ static void a_case_outranks_the_command_line_which_outranks_the_defaults(void **
     Error error;
     assert_succeeds(parse(text, overrides, &suite, &error), &error);
     const Case *test = &suite.cases.items[0];
-    assert_int_equal(test->options.spp, 4);
+    assert_int_equal(test->options.frame.spp, 4);
     assert_int_equal(test->options.schedule.tile_width, 32);
     assert_int_equal(test->options.schedule.threads, 3);
-    assert_false(test->options.staging.ground);
+    assert_false(test->options.ground);
     assert_near(test->gate.max_flip, 0.4, 0);
     assert_near(test->gate.max_region, 0.3, 0);
     suite_free(&suite);
