@@ -6,25 +6,25 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "api/view.h"
 #include "embree_scene.h"
 #include "kernel/geometry/traverse.h"
 #include "recorded_rays.h"
-#include "render/loaded_scene.h"
 
 enum {
     ROUNDS = 5 /* The tracers take turns, and each keeps its best time. */
 };
 
-typedef struct Timing {
+typedef struct RayTiming {
     double seconds;
     size_t hits;
-} Timing;
+} RayTiming;
 
-typedef struct Tracer {
+typedef struct Contender {
     const char *name;
     RTCScene embree; /* NULL for tessera. */
-    Timing closest, shadow;
-} Tracer;
+    RayTiming closest, shadow;
+} Contender;
 
 static double thread_seconds(void) {
     struct timespec now;
@@ -33,7 +33,7 @@ static double thread_seconds(void) {
 }
 
 static void time_rays(RTCScene embree, const SceneView *view, const RayList *rays, RayKind kind,
-                      Timing *best) {
+                      RayTiming *best) {
     size_t hits = 0;
     const double start = thread_seconds();
     for (const Ray *ray = rays->items; ray < rays->items + rays->count; ray++) {
@@ -42,11 +42,11 @@ static void time_rays(RTCScene embree, const SceneView *view, const RayList *ray
     }
     const double seconds = thread_seconds() - start;
     if (best->seconds == 0.0 || seconds < best->seconds) {
-        *best = (Timing){seconds, hits};
+        *best = (RayTiming){seconds, hits};
     }
 }
 
-static void print_row(const Tracer *tracer, const RecordedRays *rays) {
+static void print_row(const Contender *tracer, const RecordedRays *rays) {
     const double closest = 1e-6 * (double)rays->closest.count;
     const double shadow = 1e-6 * (double)rays->shadow.count;
     const double hits = 1e-6 * (double)(tracer->closest.hits + tracer->shadow.hits);
@@ -56,9 +56,10 @@ static void print_row(const Tracer *tracer, const RecordedRays *rays) {
            100.0 * hits / (closest + shadow));
 }
 
-static void race(Tracer *tracers, size_t count, const SceneView *view, const RecordedRays *rays) {
+static void race(Contender *tracers, size_t count, const SceneView *view,
+                 const RecordedRays *rays) {
     for (int round = 0; round < ROUNDS; round++) {
-        for (Tracer *tracer = tracers; tracer < tracers + count; tracer++) {
+        for (Contender *tracer = tracers; tracer < tracers + count; tracer++) {
             time_rays(tracer->embree, view, &rays->closest, RAY_SCATTERED, &tracer->closest);
             time_rays(tracer->embree, view, &rays->shadow, RAY_SHADOW, &tracer->shadow);
         }
@@ -71,21 +72,21 @@ static void race(Tracer *tracers, size_t count, const SceneView *view, const Rec
     }
 }
 
-static bool compare(const LoadedScene *loaded, Error *error) {
-    const SceneView *view = compiled_scene_view(loaded->compiled);
+static bool compare(const View *staged, Error *error) {
+    const SceneView *view = &staged->placed.host;
     if (view->features &
         (FEATURE_QUADRICS | FEATURE_INSTANCES | FEATURE_CUTOUTS | FEATURE_SCATTERING)) {
         return error_set(error, STATUS_BAD_INPUT, "the scene must be of opaque triangles alone");
     }
-    const SceneSettings *frame = &loaded->scene.settings;
-    const TraceSettings settings = trace_settings_make(frame, &loaded->staging.camera);
+    const SceneSettings *frame = &staged->settings;
+    const TraceSettings settings = trace_settings_make(frame, &staged->camera);
     RecordedRays rays = {0};
     RTCDevice device = rtcNewDevice(NULL);
-    Tracer tracers[] = {
+    Contender tracers[] = {
         {.name = "tessera"},
-        {.name = "Embree", .embree = embree_scene_make(device, loaded->compiled, false, error)},
+        {.name = "Embree", .embree = embree_scene_make(device, &staged->placed, false, error)},
         {.name = "Embree, watertight",
-         .embree = embree_scene_make(device, loaded->compiled, true, error)},
+         .embree = embree_scene_make(device, &staged->placed, true, error)},
     };
     const bool ready = tracers[1].embree && tracers[2].embree &&
                        rays_record(view, &settings, frame->width, frame->height, &rays, error);
@@ -106,11 +107,17 @@ int main(int argc, char **argv) {
         return STATUS_BAD_INPUT;
     }
     Error error = {0};
-    LoadedScene loaded;
-    if (!loaded_scene_read(&loaded, argv[1], &(RenderOptions){0}, &error) ||
-        !compare(&loaded, &error)) {
+    const TesseraContextDesc on_cpu = {sizeof on_cpu, .device = TESSERA_DEVICE_CPU};
+    TesseraContext *context = tessera_context_create(&on_cpu, &error);
+    TesseraScene *scene = context ? tessera_scene_load(context, argv[1], NULL, &error) : NULL;
+    TesseraWorld *world = scene ? tessera_world_create(scene, NULL, &error) : NULL;
+    TesseraView *view = world ? tessera_view_create(world, NULL, &error) : NULL;
+    if (!view || !compare(&view->view, &error)) {
         fprintf(stderr, "%s\n", error.message);
     }
-    loaded_scene_free(&loaded);
+    tessera_view_release(view);
+    tessera_world_release(world);
+    tessera_scene_release(scene);
+    tessera_context_release(context);
     return (int)error.status;
 }

@@ -16,8 +16,8 @@ static void copy_triangles(const SceneView *view, size_t node_count, Vec3 *corne
     }
 }
 
-static void attach_triangles(RTCDevice device, RTCScene scene, const CompiledScene *compiled) {
-    const size_t count = compiled_scene_summary(compiled).triangles;
+static void attach_triangles(RTCDevice device, RTCScene scene, const PlacedWorld *placed) {
+    const size_t count = placed->summary.triangles;
     RTCGeometry mesh = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE);
     Vec3 *corners = rtcSetNewGeometryBuffer(mesh, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3,
                                             sizeof(Vec3), 3 * count);
@@ -26,20 +26,18 @@ static void attach_triangles(RTCDevice device, RTCScene scene, const CompiledSce
     if (corners && indices) {
         memset(corners, 0, 3 * count * sizeof *corners);
         memset(indices, 0, 3 * count * sizeof *indices);
-        copy_triangles(compiled_scene_view(compiled), compiled_scene_summary(compiled).bvh_nodes,
-                       corners, indices);
+        copy_triangles(&placed->host, placed->summary.bvh_nodes, corners, indices);
     }
     rtcCommitGeometry(mesh);
     rtcAttachGeometry(scene, mesh);
     rtcReleaseGeometry(mesh);
 }
 
-RTCScene embree_scene_make(RTCDevice device, const CompiledScene *compiled, bool robust,
-                           Error *error) {
+RTCScene embree_scene_make(RTCDevice device, const PlacedWorld *placed, bool robust, Error *error) {
     RTCScene scene = rtcNewScene(device);
     rtcSetSceneBuildQuality(scene, RTC_BUILD_QUALITY_HIGH);
     rtcSetSceneFlags(scene, robust ? RTC_SCENE_FLAG_ROBUST : RTC_SCENE_FLAG_NONE);
-    attach_triangles(device, scene, compiled);
+    attach_triangles(device, scene, placed);
     rtcCommitScene(scene);
     /* Embree passes over null handles, and keeps its first error. */
     const enum RTCError failure = rtcGetDeviceError(device);

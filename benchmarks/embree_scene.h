@@ -8,13 +8,12 @@
 #endif
 
 #include "base/error.h"
-#include "compile/compiled_scene.h"
+#include "compile/world.h"
 #include "kernel/ray.h"
 
 /* With Embree's best tree, and its watertight tests if `robust`. NULL on failure. Release the scene
  * before its device. */
-RTCScene embree_scene_make(RTCDevice device, const CompiledScene *compiled, bool robust,
-                           Error *error);
+RTCScene embree_scene_make(RTCDevice device, const PlacedWorld *placed, bool robust, Error *error);
 
 /* Whether the ray hits anything. A shadow ray stops at any hit, and others find the closest. */
 bool embree_scene_trace(RTCScene scene, const Ray *ray, RayKind kind);

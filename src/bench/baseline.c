@@ -1,5 +1,7 @@
 #include "bench/baseline.h"
 
+#include <string.h>
+
 #include "bench/reports.h"
 
 static Place place_of(const Baseline *baseline) {
@@ -50,15 +52,14 @@ bool baseline_read(const char *path, Baseline *baseline, Error *error) {
     return true;
 }
 
-void baseline_take_spp(const Baseline *baseline, FrameJob *job) {
+void baseline_take_spp(const Baseline *baseline, BenchJob *job) {
     int spp = 0;
-    if (json_unpack(baseline->root, "{s:{s:i}}", "job", "spp", &spp) == 0 && spp > 0 &&
-        spp <= FILM_MAX_SPP) {
+    if (json_unpack(baseline->root, "{s:{s:i}}", "job", "spp", &spp) == 0 && spp > 0) {
         job->spp = spp;
     }
 }
 
-void baseline_take_crop(const Baseline *baseline, FrameJob *job) {
+void baseline_take_crop(const Baseline *baseline, BenchJob *job) {
     Rect crop;
     if (json_unpack(baseline->root, "{s:{s:[iiii]}}", "job", "crop", &crop.x, &crop.y, &crop.width,
                     &crop.height) == 0 &&
@@ -76,6 +77,10 @@ static Label json_label(const json_t *value) {
 
 /* By the baseline's keys, so that a later release may add its own. */
 static bool check_same_job(const Baseline *baseline, const Bench *bench, Error *error) {
+    if (job_has_many_frames(&bench->job) &&
+        !json_object_get(json_object_get(baseline->root, "job"), "scenes")) {
+        return error_at(error, place_of(baseline), "it timed another job: one frame, and not many");
+    }
     json_t *job = bench_job_json(bench);
     bool same = job || error_set(error, STATUS_SYSTEM, "out of memory");
     const char *key = NULL;
@@ -113,9 +118,9 @@ bool baseline_attach(const Baseline *baseline, Bench *bench, Error *error) {
         any |= find_timing(baseline, schedule_flags(&next->asked).text, &next->baseline);
     }
     const char *device = json_string_value(json_object_get(baseline->root, "device"));
-    if (any && device && strcmp(device, bench->render->device.name) != 0) {
+    if (any && device && strcmp(device, bench->device->name) != 0) {
         (void)fprintf(stderr, "%s: warning: it was timed on %s, and this is %s\n", baseline->path,
-                      device, bench->render->device.name);
+                      device, bench->device->name);
     }
     return any || error_at(error, place_of(baseline),
                            "it has none of these configurations; give the lists that made it");

@@ -12,8 +12,8 @@ typedef struct Baseline {
 bool baseline_read(const char *path, Baseline *baseline, Error *error);
 
 /* A standard sweep may have cut its job down. These take the same cut, where `job` holds it. */
-void baseline_take_spp(const Baseline *baseline, FrameJob *job);
-void baseline_take_crop(const Baseline *baseline, FrameJob *job);
+void baseline_take_spp(const Baseline *baseline, BenchJob *job);
+void baseline_take_crop(const Baseline *baseline, BenchJob *job);
 
 /* Before the run. Refuses a baseline of another job, or with no configuration in common. */
 bool baseline_attach(const Baseline *baseline, Bench *bench, Error *error);

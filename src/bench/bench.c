@@ -1,8 +1,13 @@
 #include "bench/bench.h"
 
-#include "base/digest.h"
+#include <math.h>
+
+#include "base/thread.h"
 #include "client/progress.h"
-#include "film/host_film.h"
+
+/* Past these, other work is taken to have disturbed the timing. */
+static const double LEAST_PROCESSOR_SHARE = 0.8;
+static const double MOST_SPREAD = 0.1;
 
 bool configuration_was_timed(const Configuration *configuration) {
     return configuration->timing.runs > 0;
@@ -10,6 +15,10 @@ bool configuration_was_timed(const Configuration *configuration) {
 
 double configuration_seconds(const Configuration *configuration) {
     return timing_median(&configuration->timing);
+}
+
+bool configuration_is_slower(const Configuration *configuration, const Configuration *other) {
+    return timing_is_slower(&configuration->fastest_alike->timing, &other->fastest_alike->timing);
 }
 
 const Configuration *configuration_faster(const Configuration *so_far, const Configuration *next) {
@@ -21,13 +30,17 @@ Label configuration_name(const Configuration *configuration) {
     return flags.text[0] ? flags : (Label){"the default schedule"};
 }
 
-Label configuration_value(const Bench *bench, const Configuration *configuration, Axis axis) {
+Label configuration_value(const Bench *bench, const Configuration *configuration, SweepAxis axis) {
     const bool was_used =
-        configuration_was_timed(configuration) && axis_acts_on(axis, bench->render->device.kind);
-    return axis_value(axis, was_used ? &configuration->frame.schedule : &configuration->asked);
+        configuration_was_timed(configuration) && axis_acts_on(axis, bench->device->kind);
+    return axis_value(axis, was_used ? &configuration->run.schedule : &configuration->asked);
 }
 
-static const Configuration *find_or_add(Bench *bench, Schedule schedule) {
+static bool job_can_overlap(const BenchJob *job) {
+    return job->denoise || job_has_many_frames(job);
+}
+
+static const Configuration *find_or_add(Bench *bench, TesseraSchedule schedule) {
     const Label flags = schedule_flags(&schedule);
     for (size_t i = 0; i < bench->listed; i++) {
         const Configuration *listed = &bench->configurations[i];
@@ -50,8 +63,8 @@ bool bench_configure(Bench *bench, const Sweep *sweep, Error *error) {
         bench->configurations[i].asked = sweep->items[i];
     }
     for (size_t i = 0; i < sweep->count; i++) {
-        Schedule twin = sweep->items[i];
-        if (bench->render->job.denoise && !twin.no_overlap) {
+        TesseraSchedule twin = sweep->items[i];
+        if (job_can_overlap(&bench->job) && !twin.no_overlap) {
             twin.no_overlap = true;
             bench->configurations[i].without_overlap = find_or_add(bench, twin);
         }
@@ -59,66 +72,49 @@ bool bench_configure(Bench *bench, const Sweep *sweep, Error *error) {
     return true;
 }
 
-bool bench_frame(const Render *render, const FrameJob *job, const Schedule *schedule,
-                 Error *error) {
-    const Pass pass = {.sample_count = job->spp, .develop_spp = job->spp};
-    return backend_begin_frame(render->backend, job, schedule, error) &&
-           backend_run_pass(render->backend, &pass, error);
+static void warm_up(const Bench *bench, Workload *workload, Configuration *configuration) {
+    Run run;
+    Error cause;
+    if (!workload_run(workload, &bench->job, &configuration->asked, &configuration->image_hash,
+                      &run, &cause)) {
+        configuration->refusal = cause;
+    }
+    run_free(&run);
 }
 
-/* The hash is of the integer sums, which decide every bit of the raw image. */
-static bool warm_up(const Render *render, Configuration *configuration, const Film *film,
-                    Error *error) {
-    if (!bench_frame(render, &render->job, &configuration->asked, &configuration->refusal)) {
-        return true;
+void configuration_add_run(Configuration *configuration, Run run) {
+    timing_add(&configuration->timing, run.seconds);
+    for (TesseraStage stage = 0; stage < TESSERA_STAGE_COUNT; stage++) {
+        timing_add(&configuration->stage_timings[stage], run_busy_seconds(&run, stage, stage));
     }
-    if (!backend_read_film(render->backend, film, error)) {
+    const double median = configuration_seconds(configuration);
+    if (fabs(run.seconds - median) <= fabs(configuration->run.seconds - median)) {
+        run_free(&configuration->run);
+        configuration->run = run;
+    } else {
+        run_free(&run);
+    }
+}
+
+static bool time_once(Bench *bench, Workload *workload, Configuration *configuration,
+                      Error *error) {
+    Run run;
+    if (!workload_run(workload, &bench->job, &configuration->asked, NULL, &run, error)) {
         return false;
     }
-    configuration->image_hash =
-        digest_add(0, film->light, host_film_pixels(film) * sizeof *film->light);
+    if (bench->device->kind == TESSERA_DEVICE_CPU) {
+        bench->processor_seconds_given += run.processor_seconds;
+        bench->processor_seconds_wanted +=
+            fmin(run_mean_in_flight(&run), thread_core_count()) *
+            run_busy_seconds(&run, TESSERA_STAGE_TRACE, TESSERA_STAGE_DEVELOP);
+    }
+    configuration_add_run(configuration, run);
     return true;
-}
-
-static int compare_starts(const void *a, const void *b) {
-    const double left = ((const Span *)a)->start;
-    const double right = ((const Span *)b)->start;
-    return (left > right) - (left < right);
-}
-
-static bool keep_frame(Configuration *configuration, const FrameResult *frame, Error *error) {
-    Span *spans = memory_zeroed(frame->span_count, sizeof *spans, error);
-    if (!spans) {
-        return false;
-    }
-    memcpy(spans, frame->spans, frame->span_count * sizeof *spans);
-    qsort(spans, frame->span_count, sizeof *spans, compare_starts);
-    free(configuration->spans);
-    configuration->spans = spans;
-    configuration->frame = *frame;
-    configuration->frame.spans = spans;
-    return true;
-}
-
-static bool time_once(const Render *render, Configuration *configuration, Error *error) {
-    if (configuration->refusal.status != STATUS_OK) {
-        return true;
-    }
-    if (!bench_frame(render, &render->job, &configuration->asked, error)) {
-        return false;
-    }
-    const FrameResult *frame = backend_result(render->backend);
-    Timing *timing = &configuration->timing;
-    timing->seconds[timing->runs++] = frame->seconds;
-    const double median = timing_median(timing);
-    const bool is_nearer =
-        fabs(frame->seconds - median) <= fabs(configuration->frame.seconds - median);
-    return !is_nearer || keep_frame(configuration, frame, error);
 }
 
 /* Rounds run forwards and backwards in turn, so that a drift in the clock rate favours no one. */
-static bool run_rounds(Bench *bench, const Film *film, Error *error) {
-    Progress progress = progress_start("Timing", bench->render->options.quiet);
+bool bench_run(Bench *bench, Workload *workload, bool quiet, Error *error) {
+    Progress progress = progress_start("Timing", quiet);
     const size_t steps = (bench->runs + 1) * bench->count;
     bool succeeded = true;
     for (size_t step = 0; succeeded && step < steps; step++) {
@@ -126,14 +122,41 @@ static bool run_rounds(Bench *bench, const Film *film, Error *error) {
         const size_t place = step % bench->count;
         Configuration *next = &bench->configurations[round % 2 ? bench->count - 1 - place : place];
         progress_update(&progress, (double)step / (double)steps);
-        succeeded = round == 0 ? warm_up(bench->render, next, film, error)
-                               : time_once(bench->render, next, error);
+        if (round == 0) {
+            warm_up(bench, workload, next);
+        } else if (next->refusal.status == STATUS_OK) {
+            succeeded = time_once(bench, workload, next, error);
+        }
     }
     progress_clear(&progress);
     return succeeded;
 }
 
+static bool are_alike(const Bench *bench, const Configuration *a, const Configuration *b) {
+    bool alike = configuration_was_timed(a) && configuration_was_timed(b);
+    for (SweepAxis axis = 0; alike && axis < AXIS_COUNT; axis++) {
+        const bool acts = axis_acts_on(axis, bench->device->kind) &&
+                          (axis != AXIS_OVERLAP || job_can_overlap(&bench->job));
+        alike = !acts ||
+                label_equal(axis_value(axis, &a->run.schedule), axis_value(axis, &b->run.schedule));
+    }
+    return alike;
+}
+
+static void find_alike(Bench *bench) {
+    Configuration *const end = bench->configurations + bench->count;
+    for (Configuration *next = bench->configurations; next < end; next++) {
+        next->fastest_alike = NULL;
+        for (const Configuration *other = bench->configurations; other < end; other++) {
+            if (other->run.tiles == next->run.tiles && are_alike(bench, next, other)) {
+                next->fastest_alike = configuration_faster(next->fastest_alike, other);
+            }
+        }
+    }
+}
+
 bool bench_rank(Bench *bench, Error *error) {
+    find_alike(bench);
     for (size_t i = 0; i < bench->listed; i++) {
         const Configuration *next = &bench->configurations[i];
         if (!configuration_was_timed(next)) {
@@ -150,14 +173,26 @@ bool bench_rank(Bench *bench, Error *error) {
     return bench->best != NULL;
 }
 
-bool bench_run(Bench *bench, Error *error) {
-    Film film;
-    if (!host_film_create(frame_job_film_area(&bench->render->job), false, &film, error)) {
-        return false;
+Label bench_disturbance(const Bench *bench) {
+    if (bench->processor_seconds_given < LEAST_PROCESSOR_SHARE * bench->processor_seconds_wanted) {
+        return label_format("the machine is busy: tessera's threads got only %.0f%% of the time "
+                            "that they had work for",
+                            100 * bench->processor_seconds_given / bench->processor_seconds_wanted);
     }
-    const bool succeeded = run_rounds(bench, &film, error);
-    host_film_free(&film);
-    return succeeded;
+    double spreads = 0, count = 0;
+    for (size_t i = 0; i < bench->count; i++) {
+        const Configuration *next = &bench->configurations[i];
+        if (configuration_was_timed(next)) {
+            spreads += timing_spread(&next->timing) / configuration_seconds(next);
+            count++;
+        }
+    }
+    return spreads > MOST_SPREAD * count
+               ? label_format(
+                     "runs of one schedule differ by %.0f%%, so the machine is busy or the "
+                     "job is too short to time",
+                     100 * spreads / count)
+               : (Label){""};
 }
 
 bool bench_check_images(const Bench *bench, Error *error) {
@@ -175,8 +210,9 @@ bool bench_check_images(const Bench *bench, Error *error) {
 
 void bench_free(Bench *bench) {
     for (size_t i = 0; i < bench->count; i++) {
-        free(bench->configurations[i].spans);
+        run_free(&bench->configurations[i].run);
     }
     free(bench->configurations);
+    free(bench->left_out);
     free(bench->diagnosis);
 }

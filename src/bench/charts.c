@@ -1,6 +1,8 @@
-#include "bench/charts.h"
-
+/* The pictures of the page: a heat map of times, and the timeline of a run. */
+#include <math.h>
 #include <sys/param.h>
+
+#include "bench/reports.h"
 
 enum {
     LABEL_WIDTH = 84,
@@ -17,10 +19,12 @@ enum {
     LEGEND_STEP = 90,
     SWATCH = 12,
     FEWEST_TICKS = 4,
+    BAR_KINDS = TESSERA_STAGE_COUNT + HOST_STAGE_COUNT, /* The device's stages come first. */
 };
 
 /* Okabe and Ito's palette, which survives colour blindness. */
-static const char *const STAGE_COLOURS[STAGE_COUNT] = {"#0072b2", "#e69f00", "#009e73", "#cc79a7"};
+static const char *const BAR_COLOURS[BAR_KINDS] = {"#0072b2", "#e69f00", "#009e73", "#cc79a7",
+                                                   "#56b4e9", "#d55e00", "#000000", "#f0e442"};
 
 static void begin_svg(FILE *stream, int width, int height, const char *description) {
     (void)fprintf(stream,
@@ -38,25 +42,25 @@ static void draw_text(FILE *stream, double x, int middle, const char *anchor, co
 
 /* The distinct values of one axis, in rising order, each as a configuration that has it. */
 typedef struct Headings {
-    Axis axis;
+    SweepAxis axis;
     int count;
     const Configuration *examples[MOST_HEADINGS];
 } Headings;
 
-static bool same_value(const Bench *bench, Axis axis, const Configuration *a,
+static bool same_value(const Bench *bench, SweepAxis axis, const Configuration *a,
                        const Configuration *b) {
     return label_equal(configuration_value(bench, a, axis), configuration_value(bench, b, axis));
 }
 
-static long magnitude(const Configuration *configuration, Axis axis) {
-    const Schedule *used = &configuration->frame.schedule;
+static long magnitude(const Configuration *configuration, SweepAxis axis) {
+    const TesseraSchedule *used = &configuration->run.schedule;
     if (axis == AXIS_TILE) {
         return (long)used->tile_width * used->tile_height;
     }
     return axis == AXIS_STREAMS ? used->streams : used->threads;
 }
 
-static Headings find_headings(const Bench *bench, Axis axis) {
+static Headings find_headings(const Bench *bench, SweepAxis axis) {
     Headings headings = {.axis = axis};
     for (size_t i = 0; i < bench->listed && headings.count < MOST_HEADINGS; i++) {
         const Configuration *next = &bench->configurations[i];
@@ -78,7 +82,7 @@ static Headings find_headings(const Bench *bench, Axis axis) {
 }
 
 static const Configuration *best_in_cell(const Bench *bench, const Configuration *row,
-                                         Axis column_axis, const Configuration *column) {
+                                         SweepAxis column_axis, const Configuration *column) {
     const Configuration *best = NULL;
     for (size_t i = 0; i < bench->listed; i++) {
         const Configuration *next = &bench->configurations[i];
@@ -97,7 +101,7 @@ static void draw_cell(FILE *stream, const Bench *bench, const Configuration *cel
     static const double darkest = 58;
     const double ratio = configuration_seconds(cell) / configuration_seconds(bench->best);
     const double heat = sqrt(fmin(log(ratio) / log(darkest_ratio), 1));
-    const bool ties = !timing_is_slower(&cell->timing, &bench->best->timing);
+    const bool ties = !configuration_is_slower(cell, bench->best);
     (void)fprintf(stream,
                   "<g><title>%s</title><rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" "
                   "fill=\"hsl(20,90%%,%.0f%%)\" stroke=\"%s\"/>\n",
@@ -112,7 +116,7 @@ static void draw_cell(FILE *stream, const Bench *bench, const Configuration *cel
 void chart_heat_map(FILE *stream, const Bench *bench) {
     const Headings rows = find_headings(bench, AXIS_TILE);
     const Headings columns = find_headings(
-        bench, bench->render->device.kind == DEVICE_CPU ? AXIS_THREADS : AXIS_STREAMS);
+        bench, bench->device->kind == TESSERA_DEVICE_CPU ? AXIS_THREADS : AXIS_STREAMS);
     begin_svg(stream, CELL_WIDTH * (columns.count + 1) + MARGIN,
               CELL_HEIGHT * (rows.count + 1) + MARGIN, "Frame time by configuration");
     for (int column = 0; column < columns.count; column++) {
@@ -136,16 +140,18 @@ void chart_heat_map(FILE *stream, const Bench *bench) {
     (void)fputs("</svg>\n", stream);
 }
 
-static void draw_box(FILE *stream, double x, int y, double width, int height, Stage stage) {
+static void draw_box(FILE *stream, double x, int y, double width, int height, int kind) {
     (void)fprintf(stream, "<rect x=\"%.2f\" y=\"%d\" width=\"%.2f\" height=\"%d\" fill=\"%s\"/>\n",
-                  x, y, width, height, STAGE_COLOURS[stage]);
+                  x, y, width, height, BAR_COLOURS[kind]);
 }
 
-static void draw_legend(FILE *stream, int middle) {
-    for (Stage stage = 0; stage < STAGE_COUNT; stage++) {
-        const int x = LABEL_WIDTH + LEGEND_STEP * (int)stage;
-        draw_box(stream, x, middle - SWATCH / 2, SWATCH, SWATCH, stage);
-        draw_text(stream, x + SWATCH + 2 * GAP, middle, "start", stage_name(stage));
+static void draw_legend(FILE *stream, int kinds, int middle) {
+    for (int kind = 0; kind < kinds; kind++) {
+        const int x = LABEL_WIDTH + LEGEND_STEP * kind;
+        draw_box(stream, x, middle - SWATCH / 2, SWATCH, SWATCH, kind);
+        draw_text(stream, x + SWATCH + 2 * GAP, middle, "start",
+                  kind < TESSERA_STAGE_COUNT ? tessera_stage_name(kind)
+                                             : host_stage_name(kind - TESSERA_STAGE_COUNT));
     }
 }
 
@@ -161,47 +167,71 @@ static void draw_ticks(FILE *stream, double seconds, int top, int bottom) {
     }
 }
 
-/* Spans thinner than a pixel are drawn one to a pixel, so a page stays small with any tile size. */
-static void draw_lane(FILE *stream, const FrameResult *frame, int lane, int y) {
+typedef struct BarRow {
+    FILE *stream;
+    double seconds; /* Across the plot. */
+    int y;
+    double drawn_until[BAR_KINDS];
+} BarRow;
+
+static BarRow row_begin(FILE *stream, const Run *run, int y, Label name) {
+    draw_text(stream, LABEL_WIDTH - MARGIN, y + ROW_HEIGHT / 2, "end", name.text);
+    return (BarRow){.stream = stream, .seconds = run->seconds, .y = y};
+}
+
+/* Bars thinner than a pixel are drawn one to a pixel, so a page stays small with any tile size. */
+static void draw_bar(BarRow *row, int kind, double start, double end) {
     static const double thinnest = 1;
     static const double parting = 0.5;
-    double drawn_until[STAGE_COUNT] = {0};
-    for (const Span *span = frame->spans; span < frame->spans + frame->span_count; span++) {
-        const double left = LABEL_WIDTH + PLOT_WIDTH * span->start / frame->seconds;
-        const double right = LABEL_WIDTH + PLOT_WIDTH * span->end / frame->seconds;
-        if (span->lane == lane && right > drawn_until[span->stage]) {
-            const double width = fmax(right - left - parting, thinnest);
-            draw_box(stream, left, y + GAP, width, ROW_HEIGHT - 2 * GAP, span->stage);
-            drawn_until[span->stage] = left + width;
-        }
+    const double left = LABEL_WIDTH + PLOT_WIDTH * start / row->seconds;
+    const double right = LABEL_WIDTH + PLOT_WIDTH * end / row->seconds;
+    if (right > row->drawn_until[kind]) {
+        const double width = fmax(right - left - parting, thinnest);
+        draw_box(row->stream, left, row->y + GAP, width, ROW_HEIGHT - 2 * GAP, kind);
+        row->drawn_until[kind] = left + width;
     }
 }
 
-static Label lane_name(DeviceKind device, int streams, int lane) {
-    if (device == DEVICE_CPU) {
-        return label_format("thread %d", lane);
+static Label device_row_name(TesseraDeviceKind device, int streams, int row) {
+    if (device == TESSERA_DEVICE_CPU) {
+        return label_format("thread %d", row);
     }
-    return lane < streams ? label_format("trace %d", lane)
-                          : label_format("filter %d", lane - streams);
+    return row < streams ? label_format("trace %d", row) : label_format("filter %d", row - streams);
 }
 
 void chart_timeline(FILE *stream, const Bench *bench, const Configuration *configuration) {
-    const FrameResult *frame = &configuration->frame;
-    int lanes = 0;
-    for (size_t i = 0; i < frame->span_count; i++) {
-        lanes = MAX(lanes, frame->spans[i].lane + 1);
+    const Run *run = &configuration->run;
+    int device_rows = 0, host_rows = 0;
+    for (size_t i = 0; i < run->span_count; i++) {
+        device_rows = MAX(device_rows, run->spans[i].row + 1);
+    }
+    for (size_t i = 0; i < run->host_span_count; i++) {
+        host_rows = MAX(host_rows, run->host_spans[i].thread + 1);
     }
     const int top = ROW_HEIGHT + MARGIN;
-    const int bottom = top + lanes * ROW_HEIGHT;
+    const int bottom = top + (device_rows + host_rows) * ROW_HEIGHT;
     begin_svg(stream, LABEL_WIDTH + PLOT_WIDTH + LABEL_WIDTH / 2, bottom + ROW_HEIGHT + MARGIN,
-              "When each stream or thread traced, filtered, developed and copied");
-    draw_legend(stream, top / 2);
-    draw_ticks(stream, frame->seconds, top, bottom);
-    for (int lane = 0; lane < lanes; lane++) {
-        const int y = top + lane * ROW_HEIGHT;
-        draw_text(stream, LABEL_WIDTH - MARGIN, y + ROW_HEIGHT / 2, "end",
-                  lane_name(bench->render->device.kind, frame->schedule.streams, lane).text);
-        draw_lane(stream, frame, lane, y);
+              "What each stream or thread did, and when");
+    draw_legend(stream, host_rows > 0 ? BAR_KINDS : TESSERA_STAGE_COUNT, top / 2);
+    draw_ticks(stream, run->seconds, top, bottom);
+    for (int i = 0; i < device_rows; i++) {
+        BarRow row = row_begin(stream, run, top + i * ROW_HEIGHT,
+                               device_row_name(bench->device->kind, run->schedule.streams, i));
+        for (const TesseraSpan *span = run->spans; span < run->spans + run->span_count; span++) {
+            if (span->row == i) {
+                draw_bar(&row, (int)span->stage, span->start, span->end);
+            }
+        }
+    }
+    for (int i = 0; i < host_rows; i++) {
+        BarRow row = row_begin(stream, run, top + (device_rows + i) * ROW_HEIGHT,
+                               label_format("host %d", i));
+        for (const HostSpan *span = run->host_spans; span < run->host_spans + run->host_span_count;
+             span++) {
+            if (span->thread == i) {
+                draw_bar(&row, TESSERA_STAGE_COUNT + (int)span->stage, span->start, span->end);
+            }
+        }
     }
     (void)fputs("</svg>\n", stream);
 }

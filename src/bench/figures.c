@@ -1,14 +1,17 @@
 #include "bench/figures.h"
 
-#include "device/tile_grid.h"
+#include <math.h>
 
 const FigureFormat figure_formats[FIGURE_COUNT] = {
     {"tiles", "", "tiles", "How many the frame was cut into.", 1, 0},
-    {"frame_seconds", "frame", "ms", "The median time from the first launch to the last copy.", 1e3,
-     2},
+    {"frame_seconds", "frame", "ms",
+     "The median time from the first launch to the last copy; for many frames, from reading the "
+     "first scene to writing the last picture.",
+     1e3, 2},
     {"spread_seconds", "spread", "ms", "A robust standard deviation of the runs.", 1e3, 2},
     {"baseline_seconds", "before", "ms", "The baseline's median.", 1e3, 2},
-    {"samples_per_second", "samples", "M/s", "Samples traced, over the frame time.", 1e-6, 2},
+    {"samples_per_second", "samples", "M/s", "Samples of the picture, over the frame time.", 1e-6,
+     2},
     {"rays_per_second", "rays", "M/s", "Rays traced, over the frame time.", 1e-6, 2},
     {"trace_seconds", "trace", "ms", "How long at least one tile was being traced.", 1e3, 1},
     {"filter_seconds", "filter", "ms", "How long at least one patch was being filtered.", 1e3, 1},
@@ -20,30 +23,23 @@ const FigureFormat figure_formats[FIGURE_COUNT] = {
     {"blocks_that_fit", "blocks", "fit", "Trace blocks that the card holds at once.", 1, 0},
     {"kernels_in_flight", "in", "flight",
      "The mean number of streams with a kernel running or due to, or of busy CPU threads.", 1, 1},
+    {"frames_per_second", "frames", "/s", "Frames, over the time of the whole job.", 1, 1},
+    {"device_busy", "busy", "%", "The share of the job with a kernel running.", 100, 0},
+    {"load_seconds", "load", "ms", "Reading scenes, summed over threads.", 1e3, 0},
+    {"compile_seconds", "compile", "ms", "Building BVHs and light tables, summed over threads.",
+     1e3, 0},
+    {"prepare_seconds", "prepare", "ms",
+     "Making views, metering light and copying scenes to the device, summed over threads.", 1e3, 0},
+    {"write_seconds", "write", "ms", "Encoding and writing pictures, summed over threads.", 1e3, 0},
 };
 
-double spans_busy_seconds(const FrameResult *frame, Stage first, Stage last) {
-    double busy = 0;
-    double covered_until = 0;
-    for (const Span *span = frame->spans; span < frame->spans + frame->span_count; span++) {
-        if (span->stage >= first && span->stage <= last && span->end > covered_until) {
-            busy += span->end - fmax(span->start, covered_until);
-            covered_until = span->end;
-        }
-    }
-    return busy;
+Figure bench_figure_count(const Bench *bench) {
+    return job_has_many_frames(&bench->job) ? FIGURE_COUNT : FRAME_FIGURE_COUNT;
 }
 
-double spans_mean_in_flight(const FrameResult *frame) {
-    double total = 0;
-    for (const Span *span = frame->spans; span < frame->spans + frame->span_count; span++) {
-        total += span->stage == STAGE_COPY ? 0 : span->end - span->start;
-    }
-    return total / spans_busy_seconds(frame, STAGE_TRACE, STAGE_DEVELOP);
-}
-
-static double stage_seconds(const FrameResult *frame, Stage stage) {
-    const double seconds = spans_busy_seconds(frame, stage, stage);
+/* A median of its own, which cannot pass that of the runs that hold it. */
+static double stage_seconds(const Configuration *configuration, TesseraStage stage) {
+    const double seconds = timing_median(&configuration->stage_timings[stage]);
     return seconds > 0 ? seconds : NAN;
 }
 
@@ -54,26 +50,25 @@ static double hidden_seconds(const Configuration *configuration) {
                : NAN;
 }
 
-static double launch_figure(const LaunchFigures *launch, Figure figure) {
-    if (launch->launches == 0) {
+static double launch_figure(const Run *run, Figure figure) {
+    if (run->launches == 0) {
         return NAN;
     }
     if (figure == FIGURE_BLOCKS) {
-        return (double)launch->launched_blocks / (double)launch->launches;
+        return (double)run->launched_blocks / (double)run->launches;
     }
-    return figure == FIGURE_OCCUPANCY ? launch->occupancy : launch->resident_blocks;
+    return figure == FIGURE_OCCUPANCY ? run->occupancy : run->resident_blocks;
 }
 
 double figure_value(const Bench *bench, const Configuration *configuration, Figure figure) {
-    if (!configuration_was_timed(configuration)) {
+    if (!configuration_was_timed(configuration) || figure >= bench_figure_count(bench)) {
         return NAN;
     }
-    const FrameJob *job = &bench->render->job;
-    const FrameResult *frame = &configuration->frame;
+    const Run *run = &configuration->run;
     const double seconds = configuration_seconds(configuration);
     switch (figure) {
     case FIGURE_TILES:
-        return frame->tiles;
+        return run->tiles;
     case FIGURE_FRAME:
         return seconds;
     case FIGURE_SPREAD:
@@ -81,23 +76,28 @@ double figure_value(const Bench *bench, const Configuration *configuration, Figu
     case FIGURE_BASELINE:
         return configuration->baseline.runs > 0 ? timing_median(&configuration->baseline) : NAN;
     case FIGURE_SAMPLE_RATE:
-        return (double)rect_pixels(frame_job_film_area(job)) * job->spp / seconds;
+        return (double)run->samples / seconds;
     case FIGURE_RAY_RATE:
-        return (double)frame->rays / seconds;
+        return (double)run->rays / seconds;
     case FIGURE_TRACE:
-        return stage_seconds(frame, STAGE_TRACE);
+        return stage_seconds(configuration, TESSERA_STAGE_TRACE);
     case FIGURE_FILTER:
-        return stage_seconds(frame, STAGE_FILTER);
+        return stage_seconds(configuration, TESSERA_STAGE_FILTER);
     case FIGURE_HIDDEN:
         return hidden_seconds(configuration);
     case FIGURE_COPY:
-        return stage_seconds(frame, STAGE_COPY);
+        return stage_seconds(configuration, TESSERA_STAGE_COPY);
     case FIGURE_MEMORY:
-        return (double)frame->peak_device_bytes;
+        return (double)run->peak_device_bytes;
     case FIGURE_IN_FLIGHT:
-        return spans_mean_in_flight(frame);
+        return run_mean_in_flight(run);
+    case FIGURE_FRAME_RATE:
+        return (double)run->frames / seconds;
+    case FIGURE_BUSY:
+        return run_busy_seconds(run, TESSERA_STAGE_TRACE, TESSERA_STAGE_DEVELOP) / run->seconds;
     default:
-        return launch_figure(&frame->launch, figure);
+        return figure >= FIGURE_LOAD ? run->host_seconds[figure - FIGURE_LOAD]
+                                     : launch_figure(run, figure);
     }
 }
 
@@ -111,5 +111,5 @@ const char *configuration_verdict(const Bench *bench, const Configuration *confi
     if (configuration == bench->best) {
         return "best";
     }
-    return timing_is_slower(&configuration->timing, &bench->best->timing) ? "slower" : "tie";
+    return configuration_is_slower(configuration, bench->best) ? "slower" : "tie";
 }

@@ -19,6 +19,14 @@ typedef enum Figure {
     FIGURE_BLOCKS,
     FIGURE_BLOCKS_FIT,
     FIGURE_IN_FLIGHT,
+    FRAME_FIGURE_COUNT,
+    /* Only for many frames. */
+    FIGURE_FRAME_RATE = FRAME_FIGURE_COUNT,
+    FIGURE_BUSY,
+    FIGURE_LOAD, /* These four are in the order of HostStage. */
+    FIGURE_COMPILE,
+    FIGURE_PREPARE,
+    FIGURE_WRITE,
     FIGURE_COUNT,
 } Figure;
 
@@ -31,14 +39,11 @@ typedef struct FigureFormat {
 
 extern const FigureFormat figure_formats[FIGURE_COUNT];
 
+/* How many of the figures the job has. */
+Figure bench_figure_count(const Bench *bench);
+
 /* NaN where it does not apply. */
 double figure_value(const Bench *bench, const Configuration *configuration, Figure figure);
 
 /* "best", "tie", "slower", "mismatch" or "skipped". */
 const char *configuration_verdict(const Bench *bench, const Configuration *configuration);
-
-/* How long at least one span of the stages from `first` to `last` was open. */
-double spans_busy_seconds(const FrameResult *frame, Stage first, Stage last);
-
-/* The mean number of kernels, or threads, at work while any is. Both need spans in order. */
-double spans_mean_in_flight(const FrameResult *frame);

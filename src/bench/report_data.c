@@ -2,25 +2,27 @@
 #include "bench/reports.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/markup.h"
-#include "render/reports.h"
+#include "client/job_reports.h"
 
 #define HASH_FORMAT "%016" PRIx64
 
 json_t *bench_job_json(const Bench *bench) {
-    const FrameJob *job = &bench->render->job;
-    const SceneSummary scene = compiled_scene_summary(bench->render->loaded.compiled);
+    const BenchJob *job = &bench->job;
     const Rect crop = job->crop;
     json_t *root = json_object();
-    json_put(&root, "triangles", json_integer((json_int_t)scene.triangles));
+    json_put(&root, "triangles", json_integer((json_int_t)job->triangles));
     json_put(&root, "resolution", json_pack("[i,i]", job->width, job->height));
     json_put(&root, "crop", json_pack("[i,i,i,i]", crop.x, crop.y, crop.width, crop.height));
     json_put(&root, "spp", json_integer(job->spp));
-    json_put(&root, "max_depth", json_integer(job->trace.max_depth));
+    json_put(&root, "max_depth", json_integer(job->max_depth));
     json_put(&root, "sampler",
-             json_string(job->trace.sampler == SAMPLER_SOBOL ? "sobol" : "independent"));
+             json_string(job->sampler == TESSERA_SAMPLER_SOBOL ? "sobol" : "independent"));
     json_put(&root, "denoise", json_string(job->denoise ? "fft" : "off"));
+    json_put(&root, "scenes", json_integer((json_int_t)job->scenes));
+    json_put(&root, "frames_each", json_integer((json_int_t)job->frames_each));
     return root;
 }
 
@@ -45,9 +47,10 @@ static json_t *configuration_json(const Bench *bench, const Configuration *confi
         json_put(&root, "run_seconds_without_overlap",
                  runs_json(&configuration->without_overlap->timing));
     }
-    json_put(&root, "schedule", report_schedule(&configuration->frame));
+    json_put(&root, "schedule",
+             schedule_json(&configuration->run.schedule, configuration->run.tiles));
     json_put(&root, "image_hash", json_sprintf(HASH_FORMAT, configuration->image_hash));
-    for (Figure figure = 0; figure < FIGURE_COUNT; figure++) {
+    for (Figure figure = 0; figure < bench_figure_count(bench); figure++) {
         json_put(&root, figure_formats[figure].key,
                  json_figure(figure_value(bench, configuration, figure)));
     }
@@ -55,7 +58,7 @@ static json_t *configuration_json(const Bench *bench, const Configuration *confi
 }
 
 json_t *bench_json(const Bench *bench) {
-    const DeviceInfo *device = &bench->render->device;
+    const TesseraDeviceInfo *device = bench->device;
     json_t *configurations = json_array();
     for (size_t i = 0; i < bench->listed; i++) {
         json_list_add(&configurations, configuration_json(bench, &bench->configurations[i]));
@@ -66,20 +69,22 @@ json_t *bench_json(const Bench *bench) {
     json_put(&root, "device", json_text(device->name));
     json_put(&root, "driver", device->driver[0] ? json_text(device->driver) : json_null());
     json_put(&root, "processors", json_integer(device->processors));
-    json_put(&root, "scene", json_text(bench->render->loaded.path));
+    json_put(&root, "scene", json_text(bench->job.path));
     json_put(&root, "job", bench_job_json(bench));
     json_put(&root, "runs", json_integer(bench->runs));
     json_put(&root, "best", json_string(schedule_flags(&bench->best->asked).text));
     json_put(&root, "diagnosis", json_text(bench->diagnosis));
+    json_put(&root, "left_out", bench->left_out ? json_text(bench->left_out) : json_null());
+    json_put(&root, "disturbed", json_boolean(bench_disturbance(bench).text[0]));
     json_put(&root, "configurations", configurations);
     return root;
 }
 
 static void print_csv_row(FILE *stream, const Bench *bench, const Configuration *configuration) {
-    for (Axis axis = 0; axis < AXIS_COUNT; axis++) {
+    for (SweepAxis axis = 0; axis < AXIS_COUNT; axis++) {
         (void)fprintf(stream, "%s,", configuration_value(bench, configuration, axis).text);
     }
-    for (Figure figure = 0; figure < FIGURE_COUNT; figure++) {
+    for (Figure figure = 0; figure < bench_figure_count(bench); figure++) {
         const double value = figure_value(bench, configuration, figure);
         if (isfinite(value)) {
             (void)fprintf(stream, "%.12g", value);
@@ -96,7 +101,7 @@ static void print_csv_row(FILE *stream, const Bench *bench, const Configuration 
 
 void bench_print_csv(FILE *stream, const Bench *bench) {
     (void)fputs("tile,streams,block,launch,overlap,filter_priority,threads,", stream);
-    for (Figure figure = 0; figure < FIGURE_COUNT; figure++) {
+    for (Figure figure = 0; figure < bench_figure_count(bench); figure++) {
         (void)fprintf(stream, "%s,", figure_formats[figure].key);
     }
     (void)fputs("image_hash,verdict,reason\n", stream);

@@ -1,6 +1,8 @@
 /* The report on the terminal. */
 #include "bench/reports.h"
 
+#include <math.h>
+#include <string.h>
 #include <sys/param.h>
 
 enum {
@@ -9,25 +11,36 @@ enum {
     COLUMN_COUNT = AXIS_COUNT + FIGURE_COUNT,
 };
 
-Label bench_job_label(const Bench *bench) {
-    const FrameJob *job = &bench->render->job;
-    if (job->crop.width == job->width && job->crop.height == job->height) {
-        return label_format("%dx%d at %u spp, denoising %s", job->width, job->height, job->spp,
-                            job->denoise ? "on" : "off");
+Label job_label(const BenchJob *job) {
+    Label size = label_format("%dx%d", job->width, job->height);
+    if (job->crop.width != job->width || job->crop.height != job->height) {
+        size = label_format("%dx%d of %s", job->crop.width, job->crop.height, size.text);
     }
-    return label_format("%dx%d of %dx%d at %u spp, denoising %s", job->crop.width, job->crop.height,
-                        job->width, job->height, job->spp, job->denoise ? "on" : "off");
+    if (job_has_many_frames(job)) {
+        size = label_format("%zu frame%s of %s", job->frames_each, job->frames_each > 1 ? "s" : "",
+                            size.text);
+    }
+    if (job->scenes > 1) {
+        size = label_format("%zu scenes, the first with %s", job->scenes, size.text);
+    }
+    return label_format("%s at %u spp, denoising %s", size.text, job->spp,
+                        job->denoise ? "on" : "off");
 }
 
-bool bench_shows_axis(const Bench *bench, Axis axis) {
+Label figure_heading(const Bench *bench, Figure figure) {
+    const bool is_whole_job = figure == FIGURE_FRAME && job_has_many_frames(&bench->job);
+    return label_format("%s", is_whole_job ? "job" : figure_formats[figure].heading);
+}
+
+bool bench_shows_axis(const Bench *bench, SweepAxis axis) {
     const bool is_central = axis == AXIS_TILE || axis == AXIS_STREAMS || axis == AXIS_THREADS;
-    const Label usual = axis_value(axis, &(Schedule){0});
+    const Label usual = axis_value(axis, &(TesseraSchedule){0});
     for (size_t i = 0; i < bench->listed; i++) {
         if (!label_equal(axis_value(axis, &bench->configurations[i].asked), usual)) {
             return true;
         }
     }
-    return is_central && axis_acts_on(axis, bench->render->device.kind);
+    return is_central && axis_acts_on(axis, bench->device->kind);
 }
 
 bool bench_shows_figure(const Bench *bench, Figure figure) {
@@ -54,8 +67,8 @@ static Label cell(const Bench *bench, size_t row, int column) {
                                    : figure_label(bench, configuration, figure);
     }
     if (column >= AXIS_COUNT) {
-        const FigureFormat *format = &figure_formats[figure];
-        return label_format("%s", row == 0 ? format->heading : format->unit);
+        return row == 0 ? figure_heading(bench, figure)
+                        : label_format("%s", figure_formats[figure].unit);
     }
     if (column == AXIS_PRIORITY) {
         return row == 0 ? (Label){"filter"} : (Label){"priority"};
@@ -100,8 +113,8 @@ void bench_print_table(FILE *stream, const Bench *bench) {
     for (int column = 0; column < COLUMN_COUNT; column++) {
         widths[column] = column_width(bench, column);
     }
-    (void)fprintf(stream, "%s on %s: %s\n\n", bench->render->loaded.path,
-                  bench->render->device.name, bench_job_label(bench).text);
+    (void)fprintf(stream, "%s on %s: %s\n\n", bench->job.path, bench->device->name,
+                  job_label(&bench->job).text);
     for (size_t row = 0; row < HEADING_ROWS + bench->listed; row++) {
         for (int column = 0; column < COLUMN_COUNT; column++) {
             if (widths[column] > 0) {

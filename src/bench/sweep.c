@@ -1,31 +1,32 @@
 #include "bench/sweep.h"
 
+#include <string.h>
 #include <sys/param.h>
 
-#include "render/render_options.h"
+#include "client/job_options.h"
 
 enum {
     STANDARD_MOST_STREAMS = 8
 };
 
-const char *axis_name(Axis axis) {
+const char *axis_name(SweepAxis axis) {
     static const char *const names[AXIS_COUNT] = {"tile",    "streams",         "block",  "launch",
                                                   "overlap", "filter-priority", "threads"};
     return names[axis];
 }
 
-bool axis_acts_on(Axis axis, DeviceKind device) {
+bool axis_acts_on(SweepAxis axis, TesseraDeviceKind device) {
     if (axis == AXIS_TILE || axis == AXIS_OVERLAP) {
         return true;
     }
-    return (axis == AXIS_THREADS) == (device == DEVICE_CPU);
+    return (axis == AXIS_THREADS) == (device == TESSERA_DEVICE_CPU);
 }
 
 static Label count_label(int count) {
     return count > 0 ? label_format("%d", count) : (Label){""};
 }
 
-Label axis_value(Axis axis, const Schedule *schedule) {
+Label axis_value(SweepAxis axis, const TesseraSchedule *schedule) {
     static const Label launches[] = {{"single"}, {"threads"}, {"device"}};
     switch (axis) {
     case AXIS_TILE:
@@ -47,11 +48,11 @@ Label axis_value(Axis axis, const Schedule *schedule) {
     }
 }
 
-Label schedule_flags(const Schedule *schedule) {
+Label schedule_flags(const TesseraSchedule *schedule) {
     Label flags = {""};
-    for (Axis axis = 0; axis < AXIS_COUNT; axis++) {
+    for (SweepAxis axis = 0; axis < AXIS_COUNT; axis++) {
         const Label value = axis_value(axis, schedule);
-        if (!label_equal(value, axis_value(axis, &(Schedule){0}))) {
+        if (!label_equal(value, axis_value(axis, &(TesseraSchedule){0}))) {
             flags = label_format("%s%s--%s %s", flags.text, flags.text[0] ? " " : "",
                                  axis_name(axis), value.text);
         }
@@ -60,21 +61,22 @@ Label schedule_flags(const Schedule *schedule) {
 }
 
 /* `render` parses each item, so the two commands take the same values. */
-static bool set_axis(Axis axis, const char *item, size_t length, Schedule *schedule, Error *error) {
+static bool set_axis(SweepAxis axis, const char *item, size_t length, TesseraSchedule *schedule,
+                     Error *error) {
     while (length > 0 && item[length - 1] == ' ') {
         length--;
     }
     char *text = string_format(error, "%.*s", (int)length, item);
-    RenderOptions options = {.schedule = *schedule};
+    JobOptions options = {.schedule = *schedule};
     const bool parsed =
-        text && option_apply(render_option_find(axis_name(axis)), text, &options, error);
+        text && option_apply(job_option_find(axis_name(axis)), text, &options, error);
     *schedule = options.schedule;
     free(text);
     return parsed;
 }
 
-static bool add_combinations(const char *const lists[AXIS_COUNT], Axis axis, Schedule schedule,
-                             Sweep *sweep, Error *error) {
+static bool add_combinations(const char *const lists[AXIS_COUNT], SweepAxis axis,
+                             TesseraSchedule schedule, Sweep *sweep, Error *error) {
     if (axis == AXIS_COUNT) {
         return sweep->count < SWEEP_MAX_SCHEDULES
                    ? array_push(sweep, schedule, error)
@@ -105,18 +107,19 @@ static bool add_combinations(const char *const lists[AXIS_COUNT], Axis axis, Sch
 }
 
 bool sweep_from_lists(const char *const lists[AXIS_COUNT], Sweep *sweep, Error *error) {
-    for (Axis axis = 0; axis < AXIS_COUNT; axis++) {
+    for (SweepAxis axis = 0; axis < AXIS_COUNT; axis++) {
         if (lists[axis]) {
-            return add_combinations(lists, 0, (Schedule){0}, sweep, error);
+            return add_combinations(lists, 0, (TesseraSchedule){0}, sweep, error);
         }
     }
     return true;
 }
 
-Schedule sweep_widest(const Sweep *sweep) {
-    Schedule widest = {.streams = STANDARD_MOST_STREAMS};
+TesseraSchedule sweep_widest(const Sweep *sweep) {
+    TesseraSchedule widest = {.streams = STANDARD_MOST_STREAMS};
     for (size_t i = 0; i < sweep->count; i++) {
         widest.streams = MAX(widest.streams, sweep->items[i].streams);
+        widest.threads = MAX(widest.threads, sweep->items[i].threads);
     }
     return widest;
 }
@@ -145,15 +148,31 @@ static bool add_standard_cpu(int cores, Sweep *sweep, Error *error) {
     bool succeeded = true;
     for (int halvings = 0; halvings < THREAD_COUNTS && cores >> halvings > 0; halvings++) {
         for (size_t i = 0; succeeded && i < COUNT_OF(tiles); i++) {
-            const Schedule schedule = {tiles[i], tiles[i], .threads = cores >> halvings};
+            const TesseraSchedule schedule = {
+                .tile_width = tiles[i], .tile_height = tiles[i], .threads = cores >> halvings};
             succeeded = array_push(sweep, schedule, error);
         }
     }
     return succeeded;
 }
 
-bool sweep_standard(const DeviceInfo *device, Sweep *sweep, Error *error) {
-    return array_push(sweep, (Schedule){0}, error) &&
-           (device->kind == DEVICE_CPU ? add_standard_cpu(device->processors, sweep, error)
-                                       : add_standard_gpu(sweep, error));
+/* Between frames the host matters more than the tiles do, and a run takes far longer. */
+static bool add_standard_pipeline(TesseraDeviceKind device, Sweep *sweep, Error *error) {
+    static const char *const off[AXIS_COUNT] = {[AXIS_OVERLAP] = "off"};
+    static const char *const streams[AXIS_COUNT] = {[AXIS_TILE] = "256", [AXIS_STREAMS] = "1,4"};
+    static const char *const priority[AXIS_COUNT] = {[AXIS_PRIORITY] = "high"};
+    return sweep_from_lists(off, sweep, error) &&
+           (device == TESSERA_DEVICE_CPU ||
+            (sweep_from_lists(priority, sweep, error) && sweep_from_lists(streams, sweep, error)));
+}
+
+bool sweep_standard(const TesseraDeviceInfo *device, bool many_frames, Sweep *sweep, Error *error) {
+    if (!array_push(sweep, (TesseraSchedule){0}, error)) {
+        return false;
+    }
+    if (many_frames) {
+        return add_standard_pipeline(device->kind, sweep, error);
+    }
+    return device->kind == TESSERA_DEVICE_CPU ? add_standard_cpu(device->processors, sweep, error)
+                                              : add_standard_gpu(sweep, error);
 }

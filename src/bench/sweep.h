@@ -1,10 +1,10 @@
 /* Which schedules a benchmark times. */
 #pragma once
 
+#include "base/memory.h"
 #include "bench/label.h"
-#include "device/backend.h"
 
-typedef enum Axis {
+typedef enum SweepAxis {
     AXIS_TILE,
     AXIS_STREAMS,
     AXIS_BLOCK,
@@ -13,30 +13,30 @@ typedef enum Axis {
     AXIS_PRIORITY,
     AXIS_THREADS,
     AXIS_COUNT,
-} Axis;
+} SweepAxis;
 
 enum {
     SWEEP_MAX_SCHEDULES = 4096
 };
 
-typedef ARRAY(Schedule) Sweep;
+typedef ARRAY(TesseraSchedule) Sweep;
 
 /* The option's name, without its dashes. */
-const char *axis_name(Axis axis);
-bool axis_acts_on(Axis axis, DeviceKind device);
+const char *axis_name(SweepAxis axis);
+bool axis_acts_on(SweepAxis axis, TesseraDeviceKind device);
 
 /* As the option would be typed. Empty where the choice is left open. */
-Label axis_value(Axis axis, const Schedule *schedule);
+Label axis_value(SweepAxis axis, const TesseraSchedule *schedule);
 
 /* The options that set `schedule` apart from the default one. */
-Label schedule_flags(const Schedule *schedule);
+Label schedule_flags(const TesseraSchedule *schedule);
 
 /* Every combination of the comma lists; NULL leaves an axis at its default. With no list at all,
  * `sweep` stays empty. It needs `array_free` whatever the result, here and below. */
 bool sweep_from_lists(const char *const lists[AXIS_COUNT], Sweep *sweep, Error *error);
 
-/* What a back end should expect, so that it opens with a hardware queue for every stream. */
-Schedule sweep_widest(const Sweep *sweep);
+/* What a context should expect: it needs a hardware queue for every stream, and every thread. */
+TesseraSchedule sweep_widest(const Sweep *sweep);
 
 /* For when no list is given: the default schedule, then others, the most telling first. */
-bool sweep_standard(const DeviceInfo *device, Sweep *sweep, Error *error);
+bool sweep_standard(const TesseraDeviceInfo *device, bool many_frames, Sweep *sweep, Error *error);

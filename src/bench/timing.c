@@ -22,6 +22,10 @@ static Timing sorted(Timing timing) {
     return timing;
 }
 
+void timing_add(Timing *timing, double seconds) {
+    timing->seconds[timing->runs++] = seconds;
+}
+
 double timing_median(const Timing *timing) {
     const Timing order = sorted(*timing);
     return (order.seconds[(order.runs - 1) / 2] + order.seconds[order.runs / 2]) / 2;
@@ -43,7 +47,9 @@ static double median_error(const Timing *timing) {
 bool timing_is_slower(const Timing *timing, const Timing *other) {
     const double noise = STANDARD_ERRORS * hypot(median_error(timing), median_error(other));
     const double base = timing_median(other);
-    return timing_median(timing) - base > fmax(noise, LEAST_DIFFERENCE * base);
+    return timing_median(timing) - base > fmax(noise, LEAST_DIFFERENCE * base) &&
+           sorted(*timing).seconds[(timing->runs - 1) / 4] >
+               sorted(*other).seconds[other->runs - 1 - (other->runs - 1) / 4];
 }
 
 bool timing_has_regressed(const Timing *timing, const Timing *earlier) {

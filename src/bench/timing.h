@@ -12,6 +12,8 @@ typedef struct Timing {
     double seconds[TIMING_MAX_RUNS]; /* In the order that they were taken. */
 } Timing;
 
+void timing_add(Timing *timing, double seconds);
+
 /* All of these need at least one run. */
 double timing_median(const Timing *timing);
 
@@ -19,7 +21,8 @@ double timing_median(const Timing *timing);
  * where it was. */
 double timing_spread(const Timing *timing);
 
-/* Within one interleaved sweep: by over 1%, and by over three standard errors of the gap. */
+/* Within one interleaved sweep: by over 1%, by over three standard errors of the gap, and with the
+ * middle halves of the runs apart, since a few runs can agree by chance. */
 bool timing_is_slower(const Timing *timing, const Timing *other);
 
 /* Between two sweeps, which share no noise: as above, and even the fastest run is over 5% behind

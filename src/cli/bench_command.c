@@ -1,9 +1,11 @@
+#include <limits.h>
+
 #include "base/output_file.h"
+#include "base/thread.h"
 #include "bench/baseline.h"
-#include "bench/budget.h"
-#include "bench/diagnosis.h"
 #include "bench/reports.h"
 #include "cli/commands.h"
+#include "client/frame_files.h"
 
 #define FIELD(name) offsetof(BenchOptions, name)
 
@@ -15,72 +17,99 @@ enum {
 };
 
 typedef struct BenchOptions {
-    RenderOptions render;
+    JobOptions job;
     const char *device;
     const char *lists[AXIS_COUNT];
     int runs;
     const char *json, *csv, *html, *baseline;
 } BenchOptions;
 
-typedef struct BenchRun {
+typedef struct BenchSession {
     BenchOptions options;
     Sweep sweep;
     Baseline baseline;
-    Render render;
+    OutputGuard guard;
+    Workload workload;
     Bench bench;
-} BenchRun;
+} BenchSession;
 
-/* Whatever can be refused without the scene is refused before it loads. */
-static bool read_options(const CommandLine *line, BenchRun *run, Error *error) {
-    BenchOptions *options = &run->options;
-    *options = (BenchOptions){.render.quiet = line->quiet, .device = "auto", .runs = DEFAULT_RUNS};
-    return command_line_apply(line, options, error) &&
-           option_apply(render_option_find("device"), options->device, &options->render, error) &&
-           sweep_from_lists(options->lists, &run->sweep, error) &&
-           (!options->baseline || baseline_read(options->baseline, &run->baseline, error)) &&
-           (!options->json || output_file_probe(options->json, error)) &&
-           (!options->csv || output_file_probe(options->csv, error)) &&
-           (!options->html || output_file_probe(options->html, error)) &&
-           render_check_outputs(&options->render, error);
+static bool guard_files(const CommandLine *line, BenchSession *session, Error *error) {
+    const BenchOptions *options = &session->options;
+    const JobOptions *job = &options->job;
+    const char *const reports[] = {options->json, options->csv,  options->html,
+                                   job->stats,    job->timeline, job->poses};
+    bool ok = output_guard_add_input(&session->guard, options->baseline, error) &&
+              job_inputs_guard(job, &session->guard, error);
+    for (int i = 0; ok && i < line->operand_count; i++) {
+        ok = output_guard_add_input(&session->guard, line->operands[i], error);
+    }
+    for (size_t i = 0; ok && i < COUNT_OF(reports); i++) {
+        ok = !reports[i] || (output_guard_add_output(&session->guard, reports[i], error) &&
+                             output_file_probe(reports[i], error));
+    }
+    return ok;
 }
 
-static bool open_scene(BenchRun *run, const char *path, Error *error) {
-    run->options.render.schedule = sweep_widest(&run->sweep);
-    return render_open(&run->render, path, &run->options.render, error);
-}
-
-static bool fit_standard_sweep(BenchRun *run, Budget budget, Error *error) {
-    const size_t schedules = run->sweep.count;
-    const Label whole = bench_job_label(&run->bench);
-    if (!budget_fit(&run->bench, budget, &run->render.job, &run->sweep, error)) {
+/* Whatever can be refused without a scene is refused before one loads. */
+static bool read_options(const CommandLine *line, BenchSession *session, Error *error) {
+    BenchOptions *options = &session->options;
+    JobOptions *job = &options->job;
+    *options = (BenchOptions){.job = {.quiet = line->quiet, .many_scenes = line->operand_count > 1},
+                              .device = "auto",
+                              .runs = DEFAULT_RUNS};
+    if (!command_line_apply(line, options, error)) {
         return false;
     }
-    const Label fitted = bench_job_label(&run->bench);
-    if (!run->options.render.quiet &&
-        (run->sweep.count < schedules || !label_equal(fitted, whole))) {
-        (void)fprintf(
-            stderr, "To stay under a minute: %zu of %zu schedules, on %s. Lists lift the limit.\n",
-            run->sweep.count, schedules, fitted.text);
+    if (job->many_scenes && (job->images.count > 0 || job->poses)) {
+        return error_set(
+            error, STATUS_BAD_INPUT,
+            "-o and --poses take one scene; `tessera batch` writes the pictures of several");
     }
-    return true;
+    return option_apply(job_option_find("device"), options->device, job, error) &&
+           sweep_from_lists(options->lists, &session->sweep, error) &&
+           (!options->baseline || baseline_read(options->baseline, &session->baseline, error)) &&
+           frame_files_check_formats(job, error) && guard_files(line, session, error);
 }
 
-/* What the user set stays as it is. Against a baseline, the rest follows the baseline. */
-static bool choose_standard_sweep(BenchRun *run, Error *error) {
-    const RenderOptions *asked = &run->options.render;
-    const Budget budget = {STANDARD_SWEEP_SECONDS, .may_lower_spp = asked->spp == 0,
-                           .may_crop = asked->crop.width == 0 && asked->staging.width == 0};
-    if (!sweep_standard(&run->render.device, &run->sweep, error)) {
+static bool open_workload(const CommandLine *line, BenchSession *session, Error *error) {
+    JobOptions job = session->options.job;
+    job.schedule = sweep_widest(&session->sweep);
+    job.schedule.threads = job.schedule.threads > thread_core_count() ? job.schedule.threads : 0;
+    session->workload = (Workload){line->operands, line->operand_count, .guard = &session->guard};
+    if (!workload_open(&session->workload, &job, error)) {
         return false;
     }
-    if (!run->baseline.root) {
-        return fit_standard_sweep(run, budget, error);
+    session->bench = (Bench){.device = renderer_device(&session->workload.renderer, error),
+                             .job = session->workload.job,
+                             .version = tessera_version(),
+                             .runs = session->options.runs};
+    return session->bench.device != NULL;
+}
+
+/* What the user set stays as it is, and so do many frames, whose balance of host and device is the
+ * point. Against a baseline, the rest follows the baseline. */
+static bool choose_standard_sweep(BenchSession *session, Error *error) {
+    const JobOptions *asked = &session->options.job;
+    Bench *bench = &session->bench;
+    const bool is_one = !job_has_many_frames(&bench->job);
+    const SweepBudget budget = {
+        STANDARD_SWEEP_SECONDS, .may_lower_spp = is_one && asked->frame.spp == 0,
+        .may_crop = is_one && asked->frame.crop[2] == 0 && asked->view.width == 0};
+    if (!sweep_standard(bench->device, !is_one, &session->sweep, error)) {
+        return false;
     }
-    if (budget.may_lower_spp) {
-        baseline_take_spp(&run->baseline, &run->render.job);
+    if (session->baseline.root) {
+        if (budget.may_lower_spp) {
+            baseline_take_spp(&session->baseline, &bench->job);
+        }
+        if (budget.may_crop) {
+            baseline_take_crop(&session->baseline, &bench->job);
+        }
+    } else if (!bench_fit(bench, &session->workload, budget, &session->sweep, error)) {
+        return false;
     }
-    if (budget.may_crop) {
-        baseline_take_crop(&run->baseline, &run->render.job);
+    if (bench->left_out && !asked->quiet) {
+        (void)fprintf(stderr, "%s\n", bench->left_out);
     }
     return true;
 }
@@ -95,48 +124,41 @@ static bool write_report(const char *path, void (*print)(FILE *, const Bench *),
     return output_file_commit(&file, error);
 }
 
-static bool report(const BenchRun *run, Error *error) {
-    const BenchOptions *options = &run->options;
-    if (!options->render.quiet) {
-        bench_print_table(stdout, &run->bench);
+static bool report(const BenchSession *session, Error *error) {
+    const BenchOptions *options = &session->options;
+    if (!options->job.quiet) {
+        bench_print_table(stdout, &session->bench);
+    } else if (bench_disturbance(&session->bench).text[0]) {
+        (void)fprintf(stderr, "warning: %s\n", bench_disturbance(&session->bench).text);
     }
-    return (!options->json || json_file_write(options->json, bench_json(&run->bench), error)) &&
-           (!options->csv || write_report(options->csv, bench_print_csv, &run->bench, error)) &&
-           (!options->html || write_report(options->html, bench_print_html, &run->bench, error));
+    return (!options->json || json_file_write(options->json, bench_json(&session->bench), error)) &&
+           (!options->csv || write_report(options->csv, bench_print_csv, &session->bench, error)) &&
+           (!options->html ||
+            write_report(options->html, bench_print_html, &session->bench, error));
 }
 
-static bool render_best(BenchRun *run, const FrameJob *job, Error *error) {
-    RenderOptions *options = &run->render.options;
-    if (options->outputs.count == 0 && !options->stats && !options->timeline) {
-        return true;
-    }
-    options->schedule = run->bench.best->asked;
-    run->render.job = *job;
-    return render_frame(&run->render, error) && render_write(&run->render, error);
-}
-
-static bool measure(BenchRun *run, Error *error) {
-    const FrameJob whole_job = run->render.job;
-    const Baseline *baseline = &run->baseline;
-    Bench *bench = &run->bench;
-    *bench = (Bench){.render = &run->render, .version = TESSERA_VERSION, .runs = run->options.runs};
-    return (run->sweep.count > 0 || choose_standard_sweep(run, error)) &&
-           bench_configure(bench, &run->sweep, error) &&
+static bool measure(BenchSession *session, Error *error) {
+    const Baseline *baseline = &session->baseline;
+    Bench *bench = &session->bench;
+    return (session->sweep.count > 0 || choose_standard_sweep(session, error)) &&
+           bench_configure(bench, &session->sweep, error) &&
            (!baseline->root || baseline_attach(baseline, bench, error)) &&
-           bench_run(bench, error) && bench_rank(bench, error) && bench_diagnose(bench, error) &&
-           report(run, error) && bench_check_images(bench, error) &&
-           render_best(run, &whole_job, error) &&
+           bench_run(bench, &session->workload, session->options.job.quiet, error) &&
+           bench_rank(bench, error) && bench_diagnose(bench, error) && report(session, error) &&
+           bench_check_images(bench, error) &&
+           workload_write(&session->workload, &bench->best->asked, error) &&
            (!baseline->root || baseline_check(baseline, bench, error));
 }
 
 static bool run_bench(const CommandLine *line, Error *error) {
-    BenchRun run = {0};
-    const bool succeeded = read_options(line, &run, error) &&
-                           open_scene(&run, line->operands[0], error) && measure(&run, error);
-    bench_free(&run.bench);
-    render_close(&run.render);
-    json_decref(run.baseline.root);
-    array_free(&run.sweep);
+    BenchSession session = {0};
+    const bool succeeded = read_options(line, &session, error) &&
+                           open_workload(line, &session, error) && measure(&session, error);
+    bench_free(&session.bench);
+    workload_close(&session.workload);
+    output_guard_free(&session.guard);
+    json_decref(session.baseline.root);
+    array_free(&session.sweep);
     return succeeded;
 }
 
@@ -175,20 +197,27 @@ static const OptionTable benchmark_options = OPTION_TABLE("Benchmark", benchmark
 static const OptionGroup groups[] = {
     {&list_options, 0},
     {&benchmark_options, 0},
-    {&render_image_options, FIELD(render)},
-    {&render_staging_options, FIELD(render)},
-    {&render_output_options, FIELD(render)},
+    {&job_image_options, FIELD(job)},
+    {&job_reading_options, FIELD(job)},
+    {&job_staging_options, FIELD(job)},
+    {&job_sequence_options, FIELD(job)},
+    {&job_output_options, FIELD(job)},
+    {&job_format_options, FIELD(job)},
+    {&job_report_options, FIELD(job)},
 };
 
 const Command bench_command = {
     .name = "bench",
-    .operands = "SCENE",
+    .operands = "SCENE...",
     .min_operands = 1,
-    .max_operands = 1,
+    .max_operands = INT_MAX,
     .summary = "Time a scene under many tile and stream schedules, and say which to use.",
     .details = "With no lists it times a standard sweep in under a minute, with fewer samples or "
-               "a central crop if it must. -o, --stats and --timeline render the frame once more "
-               "with the best schedule; without -o no image is written.",
+               "a central crop if it must. With --views, --time or several scenes it times the "
+               "whole job, from "
+               "reading to writing, and says what keeps the device idle. -o, --stats and "
+               "--timeline render once more "
+               "with the best schedule; without -o no image is kept.",
     .example = "tessera bench scenes/cornell-box.pbrt --tile 64,256 --streams 1,4 --html "
                "out/bench.html",
     .groups = groups,

@@ -95,3 +95,48 @@ class Bench(CommandTest):
         ]:
             with self.subTest(cause):
                 self.assert_one_line(self.tessera("bench", "absent.pbrt", *flags, status=2), cause)
+
+    def test_the_page_explains_every_column(self):
+        self.bench(*TILES, "--runs", 1, "--html", "b.html")
+        page = self.read("b.html").decode()
+        headings = [each.replace("<br>", " ") for each in re.findall("<th[^>]*>(.*?)</th>", page)]
+        self.assertGreater(len(headings), 8)
+        self.assertEqual(headings, re.findall("<dt>(.*?)</dt>", page))
+        self.assertIn("What was left out", page)
+
+    def test_no_report_replaces_an_input_or_another_report(self):
+        part = self.write("part.pbrt", 'Shape "sphere"')
+        scene = self.write("whole.pbrt", 'WorldBegin Include "part.pbrt"')
+        baseline = self.baseline(1000)
+        for flags in [
+            ("--csv", scene),
+            ("--csv", "part.pbrt"),
+            ("--html", "./part.pbrt"),
+            ("--timeline", part),
+            ("--json", baseline, "--baseline", baseline),
+            ("--json", "b.txt", "--csv", "b.txt"),
+        ]:
+            with self.subTest(flags):
+                self.assert_one_line(self.tessera("bench", scene, *SMALL, *flags, status=2))
+        done = self.tessera("bench", LAMP, scene, *SMALL, *RAW, "--csv", part, status=2)
+        self.assert_one_line(done, "is an input")
+        self.assertEqual(self.read("part.pbrt"), b'Shape "sphere"')
+
+    def test_views_of_several_scenes_are_timed_as_one_job(self):
+        reports = ("--json", "b.json", "--html", "b.html", "--timeline", "t.json")
+        done = self.tessera("bench", LAMP, LAMP, *SMALL, *RAW, "--views", "orbit:3", *reports)
+        self.assertRegex(done.stdout, r"The renderer is idle for \d+% of the job")
+        report = self.json("b.json")
+        self.assertEqual((report["job"]["scenes"], report["job"]["frames_each"]), (2, 3))
+        overlapped, serial = report["configurations"]
+        self.assertEqual(serial["flags"], "--overlap off")
+        self.assertEqual(overlapped["image_hash"], serial["image_hash"])
+        self.assertAlmostEqual(serial["frames_per_second"] * serial["frame_seconds"], 6)
+        self.assertGreater(serial["write_seconds"], 0)
+        self.assertIn(">host 0<", self.read("b.html").decode())
+        stages = {event["name"] for event in self.json("t.json")["traceEvents"]}
+        self.assertLessEqual({"load", "compile", "trace", "write"}, stages)
+
+    def test_many_frames_are_not_compared_with_one(self):
+        done = self.bench(*RAW, *TILES, "--views", "orbit:2", "--baseline", FORMAT_1, status=2)
+        self.assert_one_line(done, "one frame, and not many")

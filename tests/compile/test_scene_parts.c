@@ -6,7 +6,7 @@
 enum {
     MAP_WIDTH = 256,
     MAP_HEIGHT = 128,
-    MAP_BYTES = MAP_WIDTH * MAP_HEIGHT * 4 * sizeof(float),
+    MAP_BYTES = 4 * sizeof(float) * MAP_WIDTH * MAP_HEIGHT,
 };
 
 static const char BALL[] = "Texture \"t\" \"spectrum\" \"checkerboard\"\n"

@@ -2,10 +2,8 @@
 #include <stdio.h>
 
 #include "base/path.h"
-#include "cpu/trace.h"
 #include "fuzz.h"
 #include "import/import.h"
-#include "render/loaded_scene.h"
 #include "support/support.h"
 
 enum {
@@ -33,27 +31,26 @@ static void write_neighbours(void) {
     scratch_write_text("sky.pfm", "Pf\n2 2\n-1\nAAA?BBB?AAA@AAA>");
 }
 
-static void trace_frame(const LoadedScene *loaded) {
-    FilmLight light[FRAME_SIDE * FRAME_SIDE] = {0};
-    FilmGuides guides[FRAME_SIDE * FRAME_SIDE] = {0};
-    const Film film = {light, guides, {0, 0, FRAME_SIDE, FRAME_SIDE}};
-    const TraceSettings settings =
-        trace_settings_make(&loaded->scene.settings, &loaded->staging.camera);
-    TraceCounts counts = {0};
-    cpu_trace(compiled_scene_view(loaded->compiled), &settings, &film, (TraceWork){film.area, 0, 1},
-              &counts);
-    fuzz_require(counts.rays >= (int64_t)COUNT_OF(light));
-}
-
 static void try_rendering(void) {
-    const RenderOptions options = {.max_depth = {true, MAX_DEPTH},
-                                   .staging = {.width = FRAME_SIDE, .height = FRAME_SIDE}};
-    LoadedScene loaded;
+    const TesseraContextDesc alone = {sizeof alone, .device = TESSERA_DEVICE_CPU, .threads = 1};
+    const TesseraViewDesc small = {sizeof small, .width = FRAME_SIDE, .height = FRAME_SIDE};
+    const TesseraFrameDesc brief = {sizeof brief, .spp = 1, .has_max_depth = true,
+                                    .max_depth = MAX_DEPTH, .no_denoise = true};
     Error error = {0};
-    if (fuzz_verdict(loaded_scene_read(&loaded, scene_path, &options, &error), &error)) {
-        trace_frame(&loaded);
+    TesseraContext *context = tessera_context_create(&alone, &error);
+    fuzz_require(context != NULL);
+    TesseraScene *scene = tessera_scene_load(context, scene_path, NULL, &error);
+    TesseraWorld *world = scene ? tessera_world_create(scene, NULL, &error) : NULL;
+    TesseraView *view = world ? tessera_view_create(world, &small, &error) : NULL;
+    TesseraFrame *frame = view ? tessera_frame_submit(view, &brief, &error) : NULL;
+    if (fuzz_verdict(frame && tessera_frame_wait(frame, &error), &error)) {
+        fuzz_require(tessera_frame_info(frame)->spp == 1);
     }
-    loaded_scene_free(&loaded);
+    tessera_frame_release(frame);
+    tessera_view_release(view);
+    tessera_world_release(world);
+    tessera_scene_release(scene);
+    tessera_context_release(context);
 }
 
 static bool try_importing(void) {

@@ -10,11 +10,11 @@
 #include "case_file.h"
 #include "image/pfm.h"
 #include "import/import.h"
-#include "render/render.h"
+#include "math/rect.h"
 
 #define FOLDER TESSERA_SOURCE_DIR "/tests/pbrt"
 
-static RenderOptions options = {.no_denoise = true, .quiet = true};
+static TesseraContext *context;
 
 static Rgb mean_of(const Image *image, Rect area) {
     double sum[3] = {0};
@@ -150,11 +150,36 @@ static void check_import(char *text, const char *path, bool strict) {
     scene_free(&scene);
 }
 
-static void render_scene(Render *render, const char *path) {
+typedef struct Rendering {
+    TesseraView *view;
+    TesseraFrame *frame;
+    Image image; /* The frame's. */
+} Rendering;
+
+static Rendering render_scene(const char *path) {
     Error error;
-    assert_succeeds(render_open(render, path, &options, &error), &error);
-    assert_succeeds(render_frame(render, &error), &error);
-    assert_int_equal(render->discarded_samples, 0);
+    const TesseraFrameDesc raw = {sizeof raw, .no_denoise = true};
+    TesseraScene *scene = tessera_scene_load(context, path, NULL, &error);
+    TesseraWorld *world = scene ? tessera_world_create(scene, NULL, &error) : NULL;
+    TesseraView *view = world ? tessera_view_create(world, NULL, &error) : NULL;
+    TesseraFrame *frame = view ? tessera_frame_submit(view, &raw, &error) : NULL;
+    tessera_world_release(world);
+    tessera_scene_release(scene);
+    TesseraPixels pixels = {0};
+    assert_succeeds(frame && tessera_frame_pixels(frame, TESSERA_LAYER_COLOR, &pixels, &error),
+                    &error);
+    assert_int_equal(tessera_frame_info(frame)->discarded_samples, 0);
+    return (Rendering){view,
+                       frame,
+                       {.width = pixels.width,
+                        .height = pixels.height,
+                        .channels = pixels.channels,
+                        .values = pixels.values}};
+}
+
+static void rendering_release(Rendering *rendering) {
+    tessera_frame_release(rendering->frame);
+    tessera_view_release(rendering->view);
 }
 
 static void run_case(void **state) {
@@ -166,10 +191,9 @@ static void run_case(void **state) {
         check_import(text, path, true);
     }
     if (strstr(text, "#= ")) {
-        Render render;
-        render_scene(&render, path);
-        check_image(&render.frame->colour, text);
-        render_close(&render);
+        Rendering rendering = render_scene(path);
+        check_image(&rendering.image, text);
+        rendering_release(&rendering);
     }
 }
 
@@ -217,19 +241,19 @@ static void a_million_instances_fit_in_a_gibibyte(void **state) {
         "ObjectBegin \"plate\" Material \"diffuse\" \"rgb reflectance\" [0 0 0]\n"
         "Include \"plate.pbrt\" ObjectEnd "
         "Translate -500 -500 0 Include \"rows.pbrt\"\n");
-    Render render;
-    render_scene(&render, path);
-    const SceneSummary summary = compiled_scene_summary(render.loaded.compiled);
-    assert_int_equal(summary.triangles, 1000000ULL * 100352);
-    assert_true(summary.bytes < 1U << 30 && render.frame->peak_device_bytes < 1U << 30);
-    const Image *image = &render.frame->colour;
-    assert_near(mean_of(image, whole(image)).g, 0.75, 0.01);
-    render_close(&render);
+    Rendering rendering = render_scene(path);
+    const TesseraViewInfo *view = tessera_view_info(rendering.view);
+    assert_int_equal(view->triangles, 1000000ULL * 100352);
+    assert_true(view->scene_bytes < 1U << 30);
+    assert_true(tessera_frame_info(rendering.frame)->peak_device_bytes < 1U << 30);
+    assert_near(mean_of(&rendering.image, whole(&rendering.image)).g, 0.75, 0.01);
+    rendering_release(&rendering);
 }
 
 static bool has_gpu(void) {
-    DeviceInfo devices[MAX_LISTED_DEVICES];
-    return backend_list_devices(devices, MAX_LISTED_DEVICES) > 1;
+    TesseraDeviceInfo devices[2];
+    return tessera_list_devices(devices, COUNT_OF(devices)) > 0 &&
+           devices[0].kind == TESSERA_DEVICE_CUDA;
 }
 
 static bool read_every_case(Cases *cases, Error *error) {
@@ -247,18 +271,22 @@ static bool read_every_case(Cases *cases, Error *error) {
 }
 
 int main(int argc, char **argv) {
-    options.device.kind = argc > 1 && strcmp(argv[1], "cuda") == 0 ? DEVICE_CUDA : DEVICE_CPU;
-    if (options.device.kind == DEVICE_CUDA && !has_gpu()) {
+    const bool on_gpu = argc > 1 && strcmp(argv[1], "cuda") == 0;
+    const TesseraContextDesc desc = {sizeof desc,
+                                     .device = on_gpu ? TESSERA_DEVICE_CUDA : TESSERA_DEVICE_CPU};
+    if (on_gpu && !has_gpu()) {
         puts("skipped: there is no CUDA device");
         return TEST_SKIPPED;
     }
     Cases cases = {0};
     Error error;
     struct CMUnitTest *tests = NULL;
-    if (!read_every_case(&cases, &error) ||
+    context = tessera_context_create(&desc, &error);
+    if (!context || !read_every_case(&cases, &error) ||
         !(tests = memory_zeroed(cases.count + 1, sizeof *tests, &error))) {
         puts(error.message);
         cases_free(&cases);
+        tessera_context_release(context);
         return EXIT_FAILURE;
     }
     for (size_t i = 0; i < cases.count; i++) {
@@ -267,6 +295,7 @@ int main(int argc, char **argv) {
     }
     tests[cases.count] = (struct CMUnitTest)cmocka_unit_test(a_million_instances_fit_in_a_gibibyte);
     const int failures = _cmocka_run_group_tests("pbrt cases", tests, cases.count + 1, NULL, NULL);
+    tessera_context_release(context);
     free(tests);
     cases_free(&cases);
     return failures > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
