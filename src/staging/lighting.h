@@ -37,6 +37,9 @@ bool lighting_measure(const Subject *subject, const TesseraViewDesc *view, const
 /* Refuses a shape that is neither 2:1 nor square. */
 bool environment_map_kind(int width, int height, SourceKind *kind, Error *error);
 
+/* In place of a view's height: the studio for a set of views, which look from every side. */
+#define STUDIO_ALL_ROUND 2.0f
+
 /* The built-in light as a lat-long map, for a camera that faces its central meridian.
  * `view_height` is the upward part of its unit direction. */
 bool studio_paint(float view_height, TextureImage *image, Error *error);

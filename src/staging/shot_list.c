@@ -198,8 +198,9 @@ static void light_set_up(ShotList *list, const ShotRequest *request) {
     }
     list->lighting =
         lighting_choose(subject, request->view, request->map_kind, &list->upright, &camera);
-    list->is_studio_fixed =
-        list->lighting.kind == LIGHTING_STUDIO && request->sequence->views != TESSERA_VIEWS_ONE;
+    if (list->lighting.kind == LIGHTING_STUDIO && request->sequence->views != TESSERA_VIEWS_ONE) {
+        list->lighting.studio_view_height = STUDIO_ALL_ROUND;
+    }
 }
 
 bool shot_list_make(const Subject *subject, const ShotRequest *request, ShotList *list,
@@ -276,7 +277,8 @@ static void identity_add_format_1(const ShotList *list, const SceneCamera *camer
 static uint64_t later_options_digest(const ShotList *list, size_t time) {
     const Subject *subject = list->subject;
     const bool has_shadow = subject->floor == TESSERA_FLOOR_SHADOW;
-    if (!subject->no_lights && !has_shadow && !subject->is_animated && !list->is_studio_fixed) {
+    const bool is_all_round = list->lighting.studio_view_height == STUDIO_ALL_ROUND;
+    if (!subject->no_lights && !has_shadow && !subject->is_animated && !is_all_round) {
         return 0;
     }
     /* The floor lies under the scene at all of its times. */
@@ -285,7 +287,7 @@ static uint64_t later_options_digest(const ShotList *list, size_t time) {
     const double values[] = {
         subject->no_lights,
         has_shadow,
-        list->is_studio_fixed,
+        is_all_round,
         subject->is_animated ? (double)subject->animation : -1,
         subject->is_animated ? subject_seconds(subject, time) : 0,
         under.low.x,

@@ -23,9 +23,7 @@ typedef struct ShotList {
     Lighting lighting;
     ARRAY(Shot) shots;
     Affine *camera_paths; /* At [time * views + view], if shots follow cameras that may move. */
-
-    bool is_studio_fixed; /* It is set up for the front of the scene, and not for one camera. */
-    float environment_rotation;
+    float environment_rotation; /* As it was given, for the identity. */
 } ShotList;
 
 /* Checks the descriptors' values, but for handles and `transforms`. */
