@@ -5,6 +5,8 @@ add_library(tessera_cli STATIC
   command_line.c
   commands.c
   compare_command.c
+  compare_folders.c
+  compare_report.c
   help.c
   info_command.c
   program.c

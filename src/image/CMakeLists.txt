@@ -1,7 +1,7 @@
 target_sources(tessera_core PRIVATE
-  difference.c difference_output.c display.c exr_layers.c exr_read.c exr_rows.cpp exr_write.c flip.c
-  flip_exposures.c gate.c hdr_decode.c heat_map.c image.c image_file.c pfm.c png_decode.c primaries.c
-  stb_decode.c stb_encode.c stored_image.c texture_file.c tiff_decode.c)
+  difference.c display.c exr_layers.c exr_read.c exr_rows.cpp exr_write.c flip.c
+  flip_exposures.c gate.c hdr_decode.c heat_map.c image.c image_file.c npy.c pfm.c png_decode.c
+  primaries.c stb_decode.c stb_encode.c stored_image.c texture_file.c tiff_decode.c)
 target_link_libraries(tessera_core PRIVATE
   PkgConfig::STB PkgConfig::DEFLATE PkgConfig::OPENEXR PkgConfig::TIFF PkgConfig::WEBP)
 

@@ -4,6 +4,7 @@
 #include "base/output_file.h"
 #include "base/path.h"
 #include "image/exr.h"
+#include "image/npy.h"
 #include "image/pfm.h"
 #include "image/stb_encode.h"
 
@@ -47,22 +48,6 @@ static bool check_content(const char *path, const Image *image, const ImageExtra
     return image_format_of(path) != IMAGE_FORMAT_JPEG || kind == IMAGE_KIND_COLOUR ||
            kind == IMAGE_KIND_ALBEDO ||
            error_at(error, place, "JPEG would change this layer's values; use EXR, NPY or PNG");
-}
-
-/* Version 1 of NumPy's format: a Python dictionary, padded so that the floats are aligned. */
-static void npy_encode(const Image *image, FILE *stream) {
-    enum {
-        TEXT_BYTES = 118
-    };
-    static const unsigned char lead[] = {0x93, 'N', 'U', 'M', 'P', 'Y', 1, 0, TEXT_BYTES, 0};
-    (void)fwrite(lead, 1, sizeof lead, stream);
-    int length = fprintf(stream, "{'descr': '<f4', 'fortran_order': False, 'shape': (%d, %d",
-                         image->height, image->width);
-    if (image->channels > 1) {
-        length += fprintf(stream, ", %d", image->channels);
-    }
-    (void)fprintf(stream, "%-*s\n", TEXT_BYTES - length - 1, "), }");
-    (void)fwrite(image->values, sizeof(float), image_value_count(image), stream);
 }
 
 static bool encode(ImageFormat format, const Image *image, const ImageExtras *extras, FILE *stream,

@@ -10,6 +10,7 @@
 #include "image/decoders.h"
 #include "image/display.h"
 #include "image/exr.h"
+#include "image/npy.h"
 #include "image/pfm.h"
 
 bool stored_image_create(long long width, long long height, int channels, Storage storage,
@@ -94,9 +95,10 @@ static bool decode(const void *bytes, size_t size, StoredImage *image, Error *er
     if (exr_has_signature(bytes, size)) {
         return exr_decode_colour(bytes, size, image, error);
     }
-    if (pfm_has_signature(bytes, size)) {
+    const bool is_pfm = pfm_has_signature(bytes, size);
+    if (is_pfm || npy_has_signature(bytes, size)) {
         Image floats = {0};
-        const bool ok = pfm_decode(bytes, size, &floats, error);
+        const bool ok = (is_pfm ? pfm_decode : npy_decode)(bytes, size, &floats, error);
         *image = stored_image_of(&floats);
         return ok;
     }

@@ -1,6 +1,6 @@
 /* Reads an image file's values as it stores them. The format is told from the content: PNG, JPEG,
- * WebP, TIFF, TGA, BMP, HDR, EXR or PFM. A size past the limits in image.h is refused before it is
- * decoded. */
+ * WebP, TIFF, TGA, BMP, HDR, EXR, PFM or NPY. A size past the limits in image.h is refused before
+ * it is decoded. */
 #pragma once
 
 #include "image/image.h"

@@ -52,6 +52,7 @@ static const Fixture FIXTURES[] = {
     {FIXTURE("float-tiled.tif"), false, false, 0},
     {FIXTURE("grey-half.tif"), true, false, 0},
     {FIXTURE("turned.tif"), false, false, 0},
+    {FIXTURE("grey.npy"), true, false, 0},
 };
 
 static void check_pixel(const StoredImage *image, const Fixture *fixture, int x, int y) {
@@ -157,6 +158,7 @@ static void what_cannot_be_read_right_is_refused(void **state) {
         {FIXTURE("red-green.exr"), "has no R, G and B"},
         {FIXTURE("vector.exr"), "a colour or a vector"},
         {FIXTURE("signed.tif"), "save it as grey or RGB"},
+        {FIXTURE("bytes.npy"), "float32"},
     };
     for (size_t i = 0; i < COUNT_OF(files); ++i) {
         StoredImage image;

@@ -34,9 +34,9 @@ static void float_formats_keep_every_bit(void **state) {
     const struct {
         const char *name;
         int width, height, channels;
-    } files[] = {{"a.pfm", 7, 5, 3},         {"a.exr", 1, 1, 3},     {"a.exr", 33, 17, 3},
-                 {"a.EXR", 5, 49, 4},        {"depth.pfm", 7, 5, 1}, {"depth.exr", 7, 5, 1},
-                 {"batches.exr", 9, 2100, 3}};
+    } files[] = {{"a.pfm", 7, 5, 3},  {"a.exr", 1, 1, 3},     {"a.exr", 33, 17, 3},
+                 {"a.EXR", 5, 49, 4}, {"depth.pfm", 7, 5, 1}, {"depth.npy", 7, 5, 1},
+                 {"a.npy", 7, 5, 4},  {"depth.exr", 7, 5, 1}, {"batches.exr", 9, 2100, 3}};
     for (size_t i = 0; i < COUNT_OF(files); ++i) {
         Image image = picture_random(files[i].width, files[i].height, files[i].channels, i);
         const StoredImage stored = round_trip(
