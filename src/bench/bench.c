@@ -132,12 +132,20 @@ bool bench_run(Bench *bench, Workload *workload, bool quiet, Error *error) {
     return succeeded;
 }
 
+/* The CPU halves tiles until each thread has enough, so there only their number tells them apart.
+ */
+static bool axis_tells_apart(const Bench *bench, SweepAxis axis) {
+    const TesseraDeviceKind device = bench->device->kind;
+    return axis == AXIS_TILE      ? device != TESSERA_DEVICE_CPU
+           : axis == AXIS_OVERLAP ? job_can_overlap(&bench->job)
+                                  : axis_acts_on(axis, device);
+}
+
 static bool are_alike(const Bench *bench, const Configuration *a, const Configuration *b) {
-    bool alike = configuration_was_timed(a) && configuration_was_timed(b);
+    bool alike =
+        configuration_was_timed(a) && configuration_was_timed(b) && a->run.tiles == b->run.tiles;
     for (SweepAxis axis = 0; alike && axis < AXIS_COUNT; axis++) {
-        const bool acts = axis_acts_on(axis, bench->device->kind) &&
-                          (axis != AXIS_OVERLAP || job_can_overlap(&bench->job));
-        alike = !acts ||
+        alike = !axis_tells_apart(bench, axis) ||
                 label_equal(axis_value(axis, &a->run.schedule), axis_value(axis, &b->run.schedule));
     }
     return alike;
@@ -148,7 +156,7 @@ static void find_alike(Bench *bench) {
     for (Configuration *next = bench->configurations; next < end; next++) {
         next->fastest_alike = NULL;
         for (const Configuration *other = bench->configurations; other < end; other++) {
-            if (other->run.tiles == next->run.tiles && are_alike(bench, next, other)) {
+            if (are_alike(bench, next, other)) {
                 next->fastest_alike = configuration_faster(next->fastest_alike, other);
             }
         }

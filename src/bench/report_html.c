@@ -84,7 +84,7 @@ static void print_row(FILE *stream, const Bench *bench, const ShownColumns *show
 
 static void print_meanings(FILE *stream, const Bench *bench, const ShownColumns *shown) {
     static const char *const axes[AXIS_COUNT] = {
-        [AXIS_TILE] = "The size that was used. The CPU halves tiles until each thread has enough.",
+        [AXIS_TILE] = "The largest size of tile. The CPU halves it until each thread has enough.",
         [AXIS_STREAMS] = "CUDA streams that trace.",
         [AXIS_BLOCK] = "Threads in a CUDA block.",
         [AXIS_LAUNCH] = "Who submits tiles: one host thread, one for each stream, or a kernel.",

@@ -127,9 +127,9 @@ static void flags_that_come_to_one_schedule_share_a_verdict(void **state) {
     (void)state;
     bench.device = &cpu;
     for (int i = 0; i < 3; i++) {
-        add((TesseraSchedule){TILE(16), .threads = 4}, 0, 1 + 0.3 * i)->asked.tile_width = 16 << i;
+        add((TesseraSchedule){TILE(16 << i), .threads = 4}, 0, 1 + 0.3 * i)->run.tiles = 128;
     }
-    add((TesseraSchedule){TILE(16), .threads = 1}, 0, 4);
+    add((TesseraSchedule){TILE(16), .threads = 4}, 0, 4);
     diagnose();
     assert_string_equal(configuration_verdict(&bench, &configurations[2]), "tie");
     assert_string_equal(configuration_verdict(&bench, &configurations[3]), "slower");
