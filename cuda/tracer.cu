@@ -30,10 +30,13 @@ static bool load_kernel(const Gpu *gpu, const void *function, BlockLimits *limit
         !read_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, gpu, &shared_bytes, error)) {
         return false;
     }
-    *limits = {attributes.maxThreadsPerBlock, shared_bytes - attributes.sharedSizeBytes};
-    return (size_t)attributes.maxDynamicSharedSizeBytes == limits->shared_bytes ||
+    const size_t cap = gpu->device.shared_memory_cap;
+    const int dynamic_bytes = shared_bytes - (int)attributes.sharedSizeBytes;
+    *limits = {attributes.maxThreadsPerBlock,
+               MIN(cap ? cap - attributes.sharedSizeBytes : SIZE_MAX, (size_t)dynamic_bytes)};
+    return attributes.maxDynamicSharedSizeBytes == dynamic_bytes ||
            cuda_check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                           (int)limits->shared_bytes),
+                                           dynamic_bytes),
                       "reserve shared memory", error);
 }
 

@@ -58,6 +58,7 @@ typedef struct BufferPool {
 struct Device {
     const DeviceOperations *operations;
     TesseraDeviceInfo info;
+    size_t shared_memory_cap; /* If above 0, blocks are shaped as on a card with so much. */
     pthread_mutex_t pool_lock;
     BufferPool pools[MEMORY_KINDS];
     uint64_t allocations;

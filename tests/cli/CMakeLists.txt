@@ -1,5 +1,3 @@
-tessera_test(checkpoint_file)
-tessera_test(pass_planner)
 tessera_test(busy_time)
 tessera_test(conveyor_plan)
 

@@ -1,13 +1,16 @@
-/* Renders many scenes on one back end, and writes the filter's inputs for the fitting script.
+/* Renders many scenes on one device, and writes the filter's inputs for the fitting script.
  *
  * Each line of standard input is a request: SCENE OUTPUT WIDTH HEIGHT SEED SPP, parted by tabs.
  * OUTPUT receives the frame's white as a float, then rows of DenoiseSample. */
 #include <string.h>
 
+#include "api/context.h"
+#include "api/view.h"
 #include "base/output_file.h"
-#include "film/host_film.h"
+#include "device/frame_state.h"
+#include "device/upload.h"
 #include "kernel/filter/sample.h"
-#include "render/prepass.h"
+#include "pipeline/view_job.h"
 
 enum {
     REQUEST_FIELDS = 6
@@ -20,10 +23,10 @@ typedef struct Request {
 } Request;
 
 typedef struct Dumper {
-    Backend *backend;
+    TesseraContext *context;
+    Device *device;
     Request first; /* The one that loaded the scene. */
-    LoadedScene loaded;
-    Prepass prepass;
+    TesseraView *view;
 } Dumper;
 
 static bool request_read(Request *request) {
@@ -38,33 +41,40 @@ static bool load_scene(Dumper *dumper, const Request *request, Error *error) {
         request->height == first->height) {
         return true;
     }
-    loaded_scene_free(&dumper->loaded);
+    tessera_view_release(dumper->view);
     dumper->first = *request;
-    const RenderOptions options = {.staging = {.width = request->width, .height = request->height}};
-    return loaded_scene_read(&dumper->loaded, first->scene, &options, error) &&
-           prepass_run(&dumper->loaded, &dumper->prepass, error) &&
-           backend_load_scene(dumper->backend, dumper->loaded.compiled, error);
+    const TesseraViewDesc desc = {sizeof desc, .width = request->width, .height = request->height};
+    TesseraScene *scene = tessera_scene_load(dumper->context, request->scene, NULL, error);
+    TesseraWorld *world = scene ? tessera_world_create(scene, NULL, error) : NULL;
+    dumper->view = world ? tessera_view_create(world, &desc, error) : NULL;
+    tessera_world_release(world);
+    tessera_scene_release(scene);
+    return dumper->view != NULL;
 }
 
-static bool trace(const Dumper *dumper, const Request *request, const Film *film, Error *error) {
-    FrameJob job = {
-        .trace =
-            trace_settings_make(&dumper->loaded.scene.settings, &dumper->loaded.staging.camera),
-        .width = request->width,
-        .height = request->height,
-        .crop = film->area,
-        .spp = request->spp,
-        .keep_guides = true,
-    };
-    job.trace.seed = request->seed;
-    job.trace.depth_scale = dumper->prepass.depth_scale;
-    if (!backend_begin_frame(dumper->backend, &job, &(Schedule){0}, error)) {
+/* Fills in the film and the white of `dump`. */
+static bool trace(const Dumper *dumper, const Request *request, DenoiseJob *dump, Error *error) {
+    const View *view = &dumper->view->view;
+    const TesseraFrameDesc desc = {.spp = request->spp,
+                                   .seed = request->seed,
+                                   .crop = {0, 0, request->width, request->height}};
+    FrameJob job;
+    Metering metering;
+    SceneView scene;
+    if (!view_job_make(view, &desc, &job, error) ||
+        !meter_read(dumper->view->meter, job.trace.max_depth, &metering, error) ||
+        !device_upload(dumper->device, &view->placed, &scene, error)) {
         return false;
     }
+    job.trace.depth_scale = metering.depth_scale;
+    job.light_unit = light_probe_take(view, job.trace.max_depth).light_unit;
+    dump->white = metering.white / job.light_unit;
+    FrameState frame;
     const bool traced =
-        backend_run_pass(dumper->backend, &(Pass){.sample_count = request->spp}, error) &&
-        backend_read_film(dumper->backend, film, error);
-    backend_end_frame(dumper->backend);
+        frame_state_begin(&frame, dumper->device, &scene, &job, &(TesseraSchedule){0}, error) &&
+        frame_state_run_pass(&frame, &(Pass){.sample_count = request->spp}, error) &&
+        frame_state_read_film(&frame, &dump->film, error);
+    frame_state_free(&frame);
     return traced;
 }
 
@@ -86,29 +96,29 @@ static bool write_samples(const DenoiseJob *job, const char *path, Error *error)
 static bool serve(Dumper *dumper, const Request *request, Error *error) {
     DenoiseJob job = {.spp = request->spp};
     if (!load_scene(dumper, request, error) ||
-        !host_film_create((Rect){0, 0, request->width, request->height}, true, &job.film, error)) {
+        !host_film_create((Rect){0, 0, request->width, request->height}, FILM_GUIDES, &job.film,
+                          error)) {
         return false;
     }
-    job.white = dumper->prepass.white;
     const bool served =
-        trace(dumper, request, &job.film, error) && write_samples(&job, request->output, error);
+        trace(dumper, request, &job, error) && write_samples(&job, request->output, error);
     host_film_free(&job.film);
     return served;
 }
 
 int main(void) {
-    Error error = {0}, fallback = {0};
-    DeviceInfo device;
-    Dumper dumper = {
-        .backend = backend_open((DeviceChoice){DEVICE_AUTO, 0}, &(Schedule){0}, false, &error)};
-    bool succeeded = dumper.backend && backend_wait(dumper.backend, &device, &fallback, &error);
+    Error error = {0};
+    Dumper dumper = {.context = tessera_context_create(NULL, &error)};
+    dumper.device = dumper.context ? context_device(dumper.context, &error) : NULL;
+    bool succeeded = dumper.device != NULL;
+    workers_enter(succeeded ? dumper.context->workers : NULL);
     for (Request request; succeeded && request_read(&request);) {
         succeeded = serve(&dumper, &request, &error);
     }
     if (!succeeded) {
         fprintf(stderr, "%s\n", error.message);
     }
-    loaded_scene_free(&dumper.loaded);
-    backend_close(dumper.backend);
+    tessera_view_release(dumper.view);
+    tessera_context_release(dumper.context);
     return (int)error.status;
 }

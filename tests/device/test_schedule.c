@@ -56,6 +56,35 @@ static void what_was_asked_for_is_kept(void **state) {
     assert_int_equal(schedule_finish_streams(&used), 9);
 }
 
+static void blocks_shrink_to_the_shared_memory_of_the_card(void **state) {
+    (void)state;
+    const BlockNeeds needs = {640, 264, 176};
+    BlockShape shape;
+    Error error;
+    assert_succeeds(schedule_block(needs, (BlockLimits){640, 227 << 10}, 0, &shape, &error),
+                    &error);
+    assert_int_equal(shape.shared_bytes, 640 * 264);
+    assert_succeeds(schedule_block(needs, (BlockLimits){640, 163 << 10}, 0, &shape, &error),
+                    &error);
+    assert_int_equal(shape.shared_bytes, 640 * 176);
+    assert_succeeds(schedule_block(needs, (BlockLimits){640, 64 << 10}, 0, &shape, &error), &error);
+    assert_int_equal(shape.threads, 352);
+    assert_false(schedule_block(needs, (BlockLimits){640, 64 << 10}, 384, &shape, &error));
+    assert_contains(error.message, "352 or less");
+}
+
+static void frames_in_flight_leave_room_for_their_filters(void **state) {
+    (void)state;
+    assert_int_equal(schedule_frame_share(&gpu, 1, 4, true), gpu.blocks);
+    for (int frames = 2; frames <= 8; frames++) {
+        const int tracing = MIN(frames, 4);
+        assert_in_range(tracing * schedule_frame_share(&gpu, frames, 4, true), gpu.blocks * 3 / 4,
+                        gpu.blocks - 8);
+        assert_in_range(tracing * schedule_frame_share(&gpu, frames, 4, false), gpu.blocks - 3,
+                        gpu.blocks);
+    }
+}
+
 static void launches_hold_every_sample_and_none_too_many(void **state) {
     (void)state;
     static const size_t tile_pixels[] = {1, 256, 1280UL * 720, 7680UL * 4320, 1UL << 28};
@@ -97,6 +126,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_core_gets_many_tiles),
         cmocka_unit_test(gpu_takes_few_tiles_unless_there_is_something_to_overlap),
+        cmocka_unit_test(blocks_shrink_to_the_shared_memory_of_the_card),
+        cmocka_unit_test(frames_in_flight_leave_room_for_their_filters),
         cmocka_unit_test(what_was_asked_for_is_kept),
         cmocka_unit_test(launches_hold_every_sample_and_none_too_many),
         cmocka_unit_test(small_launches_share_the_card_and_the_last_fills_it),

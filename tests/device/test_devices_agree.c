@@ -1,4 +1,6 @@
 /* The GPU's picture is the CPU's, within noise. */
+#include <math.h>
+
 #include "frames.h"
 
 enum {
@@ -7,13 +9,13 @@ enum {
     SPP = 32
 };
 
-static Image render_on(DeviceKind device, const char *scene, uint32_t seed) {
-    static Render render;
-    frames_open(&render, scene, device);
-    FrameJob job = frames_job(&render, WIDTH, HEIGHT, SPP);
-    job.trace.seed = seed;
-    const Image image = frames_copy(&frames_render(&render, &job, (Schedule){0}, NULL)->colour);
-    render_close(&render);
+static Image render_on(TesseraDeviceKind device, const char *scene, uint32_t seed) {
+    TesseraContext *context = frames_context(device);
+    TesseraView *view = frames_view(context, frames_bundled(scene), WIDTH, HEIGHT);
+    const Image image =
+        frames_render(view, (TesseraFrameDesc){.spp = SPP, .seed = seed, .no_denoise = true});
+    tessera_view_release(view);
+    tessera_context_release(context);
     return image;
 }
 
@@ -35,9 +37,9 @@ static Gap mean_gap(const Image *a, const Image *b) {
 
 /* With one seed the two devices follow the same paths until rounding parts them. */
 static void devices_differ_less_than_two_seeds(void **state) {
-    Image cpu = render_on(DEVICE_CPU, *state, 1);
-    Image other_seed = render_on(DEVICE_CPU, *state, 2);
-    Image gpu = render_on(DEVICE_CUDA, *state, 1);
+    Image cpu = render_on(TESSERA_DEVICE_CPU, *state, 1);
+    Image other_seed = render_on(TESSERA_DEVICE_CPU, *state, 2);
+    Image gpu = render_on(TESSERA_DEVICE_CUDA, *state, 1);
     const Gap noise = mean_gap(&cpu, &other_seed);
     const Gap gap = mean_gap(&cpu, &gpu);
     assert_true(noise.size > 0);
