@@ -36,17 +36,6 @@ bool warnings_add(Warnings *warnings, Place place, Error *error, const char *for
     return warnings_append(warnings, place, message, error);
 }
 
-void warnings_print(const Warnings *warnings) {
-    for (size_t i = 0; i < warnings->list.count; i++) {
-        const Warning *warning = &warnings->list.items[i];
-        fprintf(stderr, "%s: warning: %s", warning->place, warning->message);
-        if (warning->count > 1) {
-            fprintf(stderr, " (%zu times)", warning->count);
-        }
-        fputc('\n', stderr);
-    }
-}
-
 void warnings_free(Warnings *warnings) {
     for (size_t i = 0; i < warnings->list.count; i++) {
         free(warnings->list.items[i].place);

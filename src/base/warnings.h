@@ -21,6 +21,4 @@ typedef struct Warnings {
 bool warnings_add(Warnings *warnings, Place place, Error *error, const char *format, ...)
     PRINTF_LIKE(4);
 
-/* A line for each kind, on stderr. */
-void warnings_print(const Warnings *warnings);
 void warnings_free(Warnings *warnings);
