@@ -13,9 +13,10 @@
 #define DIMMEST_GLOW 0.1f         /* From here to 1, such surfaces are shown as they are. */
 #define BRIGHTEST_BACKGROUND 0.9f /* For its median. */
 #define STUDIO_MOST_GAIN 1.25f    /* Dark metal reads as poor light, and the studio's is known. */
-#define MOST_OVER_CARD                                                                             \
-    2.5f /* Surfaces that ask for more gain than this reflect the light away.                      \
-          */
+#define CARD_AGREEMENT 2.0f   /* A surface that reads within this factor of the card is matte. */
+#define CARD_MOST_EXCESS 8.0f /* Of the gain that surfaces ask for, over the card's. */
+#define LEAST_MATTE_SHARE 0.02f
+#define BURNT_OUT 1.5f
 #define MOST_STOPS 40.0f
 
 /* What a sample reads on one sensor, or 0 if that sensor ignores it. */
@@ -30,6 +31,13 @@ static float sense_incident(const ExposureSample *sample) {
 
 static float sense_card(const ExposureSample *sample) {
     return rgb_luminance(sample->direct) <= rgb_luminance(sample->scattered) ? sample->card : 0.0f;
+}
+
+static float sense_matte(const ExposureSample *sample) {
+    const float incident = sense_incident(sample);
+    const bool is_matte =
+        CARD_AGREEMENT * incident > sample->card && incident < CARD_AGREEMENT * sample->card;
+    return is_matte ? rgb_luminance(sample->scattered) : 0.0f;
 }
 
 static float sense_surface(const ExposureSample *sample) {
@@ -69,19 +77,31 @@ static Reading light_read(Sensor sensor, const ExposureSample *samples, size_t c
     return (Reading){min_float(bright.level, LIT_MOST_CONTRAST * typical.level), bright.count};
 }
 
-static float gain_choose(Reading incident, Reading card, Reading surface, Reading background,
-                         bool is_studio_lit) {
+typedef struct Readings {
+    Reading incident, card, matte, surface, background;
+} Readings;
+
+/* Metal and glass show a lamp only in a highlight, and so read as darkness. The card overrules them
+ * when they are far out, or would burn out what is matte. */
+static float gain_check_by_card(float gain, const Readings *read) {
+    const float surfaces = (float)read->surface.count;
+    const float excess = gain * read->card.level / LIT_WHITE;
+    const bool burns = (float)read->matte.count > LEAST_MATTE_SHARE * surfaces &&
+                       gain * read->matte.level > BURNT_OUT;
+    const bool is_overruled = (float)read->card.count > LEAST_LIT_SHARE * surfaces &&
+                              excess > (burns ? CARD_AGREEMENT : CARD_MOST_EXCESS);
+    return is_overruled ? gain / excess : gain;
+}
+
+static float gain_choose(const Readings *read, bool is_studio_lit) {
+    const Reading incident = read->incident, surface = read->surface, background = read->background;
     float gain = 1.0f;
     if ((float)incident.count > LEAST_LIT_SHARE * (float)surface.count) {
         gain = LIT_WHITE / incident.level;
     } else if (surface.count > 0) {
         gain = clamp_float(surface.level, DIMMEST_GLOW, 1.0f) / surface.level;
     }
-    /* Metal and glass show a lamp only in a highlight, and so read as darkness. */
-    if ((float)card.count > LEAST_LIT_SHARE * (float)surface.count &&
-        gain * card.level > MOST_OVER_CARD * LIT_WHITE) {
-        gain = LIT_WHITE / card.level;
-    }
+    gain = gain_check_by_card(gain, read);
     /* A backdrop must not burn out, but the view through a window may. */
     if (4 * background.count <= surface.count) {
         return gain;
@@ -108,12 +128,15 @@ bool exposure_choose(const ExposureSample *samples, size_t count, bool is_studio
     if (!levels) {
         return false;
     }
-    const Reading incident = light_read(sense_incident, samples, count, levels);
-    const Reading card = light_read(sense_card, samples, count, levels);
-    const Reading surface = sensor_read(sense_surface, GLOW_QUANTILE, samples, count, levels);
-    const Reading background = sensor_read(sense_background, 0.5f, samples, count, levels);
+    const Readings read = {
+        .incident = light_read(sense_incident, samples, count, levels),
+        .card = light_read(sense_card, samples, count, levels),
+        .matte = sensor_read(sense_matte, 0.5f, samples, count, levels),
+        .surface = sensor_read(sense_surface, GLOW_QUANTILE, samples, count, levels),
+        .background = sensor_read(sense_background, 0.5f, samples, count, levels),
+    };
     free(levels);
-    const float exact = log2f(gain_choose(incident, card, surface, background, is_studio_lit));
+    const float exact = log2f(gain_choose(&read, is_studio_lit));
     *stops = roundf(10.0f * clamp_float(exact, -MOST_STOPS, MOST_STOPS)) / 10.0f + 0.0f;
     return true;
 }

@@ -60,8 +60,9 @@ static void metal_under_a_lamp_does_not_burn_out_the_rest(void **state) {
     (void)state;
     const ExposureSample grey = under_card(lit(0.4f, 0.85f / 2), 0.85f / 2);
     assert_near(stops_for(under_card(lit(1, 1e-4f), 0.85f / 2), 70, grey, false), 1, 1e-6);
+    assert_near(stops_for(under_card(lit(1, 0.85f / 12), 0.85f / 2), 90, grey, false), 1, 1e-6);
     /* The card changes nothing where it roughly agrees, or where a surface shows its own light. */
-    assert_near(stops_for(under_card(lit(1, 0.85f / 4), 0.85f / 2), 100, grey, false), 2, 1e-6);
+    assert_near(stops_for(under_card(lit(1, 0.85f / 8), 0.85f / 2), 100, grey, false), 3, 1e-6);
     assert_near(stops_for(under_card(glowing(0.4f), 100), 50, sky(0), false), 0, 0);
 }
 
