@@ -14,10 +14,11 @@ typedef enum PacketKind {
     PACKET_NO_MORE,
 
     /* From it. */
+    PACKET_DEVICE_UP,
     PACKET_WANT,     /* The next scene. */
     PACKET_LOADING,  /* `scene` */
     PACKET_LOADED,   /* `scene` */
-    PACKET_ALIVE,    /* Frames are making progress. */
+    PACKET_FRAME,    /* Another has been rendered. */
     PACKET_RESULT,   /* `scene` and `totals`; the text is its line of the report. */
     PACKET_FATAL,    /* `status`; the text says why no scene can be rendered. */
     PACKET_FINISHED, /* `totals` and `signal` */

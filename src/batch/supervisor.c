@@ -121,7 +121,9 @@ static bool answer_want(Supervisor *supervisor, Error *error) {
 static bool handle_packet(Supervisor *supervisor, const Packet *packet, Error *error) {
     Assignment *assignment = find_assignment(supervisor, packet->scene);
     supervisor->worker.last_heard = supervisor->clock;
-    if (packet->kind == PACKET_WANT) {
+    if (packet->kind == PACKET_DEVICE_UP) {
+        supervisor->worker.has_device = true;
+    } else if (packet->kind == PACKET_WANT) {
         supervisor->worker.wants_scene = true;
     } else if (packet->kind == PACKET_LOADING && assignment) {
         assignment->state = ASSIGNMENT_LOADING;
@@ -159,9 +161,12 @@ static Loss check_limits(const Supervisor *supervisor) {
             loss.culprit = assignment->order;
         }
     }
-    if (loss.culprit || supervisor->clock > supervisor->worker.last_heard + timeout) {
-        (void)snprintf(loss.cause, sizeof loss.cause, "%s %g s; --timeout allows more",
-                       loss.culprit ? "did not load in" : "made no progress for", timeout);
+    /* No scene is to blame for a slow start: a driver may take minutes to compile the kernels. */
+    const double silence =
+        supervisor->worker.has_device ? supervisor->clock - supervisor->worker.last_heard : 0;
+    if (loss.culprit || silence > timeout + supervisor->options->job.frame.time_limit) {
+        (void)snprintf(loss.cause, sizeof loss.cause, "%s in %g s; --timeout allows more",
+                       loss.culprit ? "did not load" : "gave no frame", timeout);
     } else if ((double)worker_process_resident_bytes(&supervisor->process) > memory) {
         loss.is_final = false; /* Earlier scenes may have left some of it. */
         (void)snprintf(loss.cause, sizeof loss.cause,

@@ -42,7 +42,7 @@ typedef struct Supervisor {
     WorkerProcess process;
     struct {
         JobTotals totals;
-        bool wants_scene, has_finished;
+        bool has_device, wants_scene, has_finished;
         double last_heard, next_check, stop_deadline;
     } worker;
 } Supervisor;

@@ -2,9 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <math.h>
+#include <malloc.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -12,6 +11,7 @@
 
 #include "base/clock.h"
 #include "base/path.h"
+#include "base/thread.h"
 #include "batch/report.h"
 #include "batch/scene_folder.h"
 #include "client/conveyor.h"
@@ -20,7 +20,7 @@
 #include "client/messages.h"
 #include "client/stop_signal.h"
 
-#define BEATS_PER_TIMEOUT 8
+#define TRIM_SECONDS 5.0
 
 enum {
     SUPERVISOR = STDIN_FILENO,
@@ -33,7 +33,7 @@ typedef struct Worker {
     Packet setup;
     Renderer renderer;
     JobRecord record;
-    _Atomic double next_beat;
+    double next_trim;
     pthread_mutex_t lock; /* Over each scene's warnings and counts. */
 } Worker;
 
@@ -63,13 +63,13 @@ static void tell_fatal(const Error *error) {
     tell(&packet);
 }
 
-static void beat(void *user, double share) {
-    (void)share;
-    Worker *worker = user;
-    const double now = clock_seconds();
-    if (now >= worker->next_beat) {
-        worker->next_beat = now + fmin(worker->options->timeout / BEATS_PER_TIMEOUT, 1);
-        tell(&(Packet){.kind = PACKET_ALIVE});
+/* On a thread of its own, so that a failure is told at once, however long the first scene loads. */
+static void watch_device_start(void *renderer) {
+    Error error;
+    if (renderer_device(renderer, &error)) {
+        tell(&(Packet){.kind = PACKET_DEVICE_UP});
+    } else {
+        tell_fatal(&error);
     }
 }
 
@@ -104,10 +104,19 @@ static void worker_scene_free(WorkerScene *scene) {
     }
 }
 
+/* Each thread's heap would otherwise keep the most that any scene ever took from it. */
+static void return_free_memory(Worker *worker) {
+    if (clock_seconds() > worker->next_trim) {
+        (void)malloc_trim(0);
+        worker->next_trim = clock_seconds() + TRIM_SECONDS;
+    }
+}
+
 static bool ask_for_scene(void *user, ConveyedScene *conveyed) {
-    const Worker *worker = user;
+    Worker *worker = user;
     Packet packet = {.kind = PACKET_WANT};
     tell(&packet);
+    return_free_memory(worker);
     if (!packet_receive(SUPERVISOR, &packet) || packet.kind != PACKET_SCENE) {
         return false;
     }
@@ -175,7 +184,7 @@ static bool write_frame(void *user, const ConveyedFrame *conveyed, Error *error)
     scene->discarded_samples += info->discarded_samples;
     scene->was_cut_short |= info->stopped != TESSERA_NOT_STOPPED;
     pthread_mutex_unlock(&worker->lock);
-    beat(worker, 1);
+    tell(&(Packet){.kind = PACKET_FRAME});
     const FrameFiles files = files_of(worker, conveyed->scene);
     return frame_files_write(&files, conveyed->number, conveyed->frame, error);
 }
@@ -277,8 +286,6 @@ static bool render_scenes(Worker *worker, Error *error) {
     options.no_warnings = !worker->setup.is_leader;
     options.context.log = log_message;
     options.context.log_user = worker;
-    options.frame.progress = beat;
-    options.frame.progress_user = worker;
     renderer_share_machine(&options, worker->setup.share);
     const bool writes_timeline = options.timeline && worker->setup.is_leader;
     worker->record = job_record_make(writes_timeline);
@@ -288,8 +295,14 @@ static bool render_scenes(Worker *worker, Error *error) {
                                    .scene_loaded = prepare_folder,
                                    .frame_done = write_frame,
                                    .scene_ended = end_scene};
+    pthread_t watcher;
     if (!renderer_open(&worker->renderer, &options, error) ||
-        !conveyor_run(&worker->renderer, &client, &worker->record, error)) {
+        !thread_start(&watcher, watch_device_start, &worker->renderer, error)) {
+        return false;
+    }
+    const bool is_rendered = conveyor_run(&worker->renderer, &client, &worker->record, error);
+    pthread_join(watcher, NULL);
+    if (!is_rendered) {
         return false;
     }
     const JobHeading heading = {worker->options->inputs[0], &options, 1, worker->renderer.start};
@@ -301,6 +314,7 @@ bool batch_work(const BatchOptions *options, Error *error) {
     /* Static, and so never a leak: the system takes it all back faster than we could. */
     static Worker worker = {.lock = PTHREAD_MUTEX_INITIALIZER};
     worker.options = options;
+    worker.next_trim = clock_seconds() + TRIM_SECONDS;
     bind_to_supervisor();
     stop_signal_catch();
     if (!packet_receive(SUPERVISOR, &worker.setup)) {

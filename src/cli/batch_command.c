@@ -47,8 +47,7 @@ static const Option batch_rows[] = {
     {"shard", "I/N", "Take every Nth scene, from I = 0. Shards may share DIR.", parse_shard,
      FIELD(shard), .maximum = INT_MAX},
     {"timeout", "SECONDS",
-     "Fail a scene that takes this long to load, or whose frames make no progress for this long. "
-     "Default: 300.",
+     "Fail a scene that takes this long to load, or to give its next frame. Default: 300.",
      option_real, FIELD(timeout), .minimum = 0.1, .maximum = INFINITY},
     {"memory-limit", "GIB",
      "Fail a scene that takes more host memory. Default: three quarters of the machine's.",

@@ -13,11 +13,13 @@
 #define POLL_SECONDS 0.02
 
 enum {
-    MOST_LOADERS = 16,
+    FIRST_LOADERS = 3, /* More would hold up the first scene, and the device's start. */
+    CPU_LOADERS = 4,
+    GPU_LOADERS = 16,
     GPU_QUEUED_FRAMES = 8,
     MOST_WRITERS = 8,
     CPU_FRAMES = 4, /* Its threads do every stage, so there is only a tail to fill. */
-    MOST_THREADS = MOST_LOADERS + GPU_QUEUED_FRAMES + MOST_WRITERS + 2,
+    MOST_THREADS = GPU_LOADERS + GPU_QUEUED_FRAMES + MOST_WRITERS + 2,
 
     /* Scenes may fill a quarter of the memory, and frames an eighth. */
     MEMORY_PER_SCENE_BYTE = 4,
@@ -69,15 +71,16 @@ static void summon_thread(Conveyor *conveyor) {
 /* `device` is NULL until it has started. */
 static ConveyorLimits limits_for(const Conveyor *conveyor, const TesseraDeviceInfo *device) {
     size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    int frames = 1;
+    int loaders = FIRST_LOADERS, frames = 1;
     if (device) {
+        const bool is_gpu = device->kind == TESSERA_DEVICE_CUDA;
+        const int writers = MIN(howmany(conveyor->cores, 2), MOST_WRITERS);
         memory = MIN(memory, device->memory_bytes);
-        frames = device->kind == TESSERA_DEVICE_CUDA
-                     ? GPU_QUEUED_FRAMES + MIN(howmany(conveyor->cores, 2), MOST_WRITERS)
-                     : CPU_FRAMES;
+        loaders = is_gpu ? GPU_LOADERS : CPU_LOADERS;
+        frames = is_gpu ? GPU_QUEUED_FRAMES + writers : CPU_FRAMES;
     }
     return (ConveyorLimits){
-        .loaders = MIN(conveyor->cores, MOST_LOADERS),
+        .loaders = MIN(conveyor->cores, loaders),
         /* A frame's time limit would run out while it waited behind others. */
         .frames = conveyor->options->frame.time_limit > 0 ? 1 : frames,
         .scene_bytes = memory / MEMORY_PER_SCENE_BYTE,

@@ -4,7 +4,7 @@
 
 enum {
     /* Scenes are loaded this many frames ahead, which covers a load at a GPU's pace. */
-    FRAMES_LOADED_AHEAD = 64,
+    FRAMES_LOADED_AHEAD = 128,
     /* So that one slow load does not hold up the scenes behind it. */
     LEAST_SCENES_AHEAD = 2,
 };

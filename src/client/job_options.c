@@ -461,6 +461,11 @@ static bool check_agreement(const JobOptions *options, Error *error) {
         return error_set(error, STATUS_BAD_INPUT,
                          "--ground and --shadow both add a floor; give only one");
     }
+    if (options->world.animation && !options->world.has_time &&
+        options->sequence.times == TESSERA_TIMES_ONE) {
+        return error_set(error, STATUS_BAD_INPUT,
+                         "--animation needs --time, such as --time 0.5 or --time all:24");
+    }
     return true;
 }
 

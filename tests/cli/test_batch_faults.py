@@ -7,7 +7,7 @@ import signal
 import time
 import unittest
 
-from harness import ENDLESS, LAMP, BatchTest, catches_sigterm, children, limited
+from harness import ENDLESS, LAMP, RAW, BatchTest, catches_sigterm, children, limited
 
 FAULTY = {
     "env": os.environ
@@ -33,7 +33,7 @@ class Scenes(BatchTest):
 
     def test_one_whose_frames_never_end(self):
         self.add_models("stalls.gltf")
-        self.assert_fails_alone("stalls.gltf", "no progress", "--timeout", 4, **FAULTY)
+        self.assert_fails_alone("stalls.gltf", "no frame", "--timeout", 4, **FAULTY)
 
     def test_one_that_takes_ever_more_memory(self):
         self.add_models("swells.gltf")
@@ -52,7 +52,14 @@ class Scenes(BatchTest):
         self.assertEqual(self.finished(), ["a.pbrt", "b.pbrt", "z.pbrt"])
         self.assertIn("memory", self.failures()["huge.pbrt"])
 
-    def test_a_slow_frame_is_no_stall(self):
+    def test_one_that_asks_for_endless_samples(self):
+        self.add_models(*GOOD)
+        self.write("models/zz.pbrt", LAMP.read_text().replace('samples" 4', 'samples" 2000000'))
+        flags = ("--device", "cpu", "--resolution", "32x32", *RAW, "--timeout", 4)
+        self.tessera("batch", "models", "--out", "out", *flags, status=2)
+        self.assertEqual((self.finished(), list(self.failures())), (GOOD, ["zz.pbrt"]))
+
+    def test_a_frame_may_use_its_whole_time_limit(self):
         self.write("models/slow.pbrt", LAMP.read_text())
         self.batch(*ENDLESS, "--resolution", "64x64", "--time-limit", 5, "--timeout", 4)
         self.assertIn("--time-limit", self.report()["slow.pbrt"]["warnings"][-1])

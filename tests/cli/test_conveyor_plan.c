@@ -3,7 +3,7 @@
 #include "support/support.h"
 
 enum {
-    VIEWS = 24,
+    VIEWS = 48,
     SCENE_BYTES = 100,
     FRAME_BYTES = 10,
 };
@@ -55,7 +55,8 @@ static void test_the_queue_stays_full_across_scenes(void **state) {
     assert_int_equal(start_all(trial, TASK_FRAME), ROOMY.frames);
     assert_int_equal(trial->asked, 4);
     trial->scenes[0].phase = SCENE_RENDERING;
-    trial->scenes[1].frames_ended = 10;
+    trial->scenes[1].frames_started = VIEWS - 8;
+    trial->scenes[1].frames_ended = VIEWS - 8 - 6;
     assert_int_equal(start_all(trial, TASK_FRAME), 10);
     assert_int_equal(trial->scenes[1].frames_started, VIEWS);
     assert_int_equal(trial->scenes[0].frames_started, 2);

@@ -80,6 +80,7 @@ class Usage(CommandTest):
             (["render", LAMP, "--camera", "side"], "--camera: "),
             (["render", SAIL, "--variant", "Green"], "--variant: "),
             (["render", SAIL, "--time", 0, "--animation", "Spin"], "--animation: "),
+            (["render", SAIL, "--animation", "Drift"], "--time"),
             (["batch", SAIL], "--out"),
             (["batch", SAIL, "--out", "out", "--shard", "2/2"], "--shard"),
             (["batch", SAIL, "--out", "out", "--format", "gif"], "--format"),
@@ -114,10 +115,14 @@ class Usage(CommandTest):
         self.assert_one_line(done, "odd.pbrt:16: warning:", "mass")
         self.assert_one_line(self.render("--strict", scene=scene, status=2), "odd.pbrt:16:")
 
+    def open_terminal(self):
+        ends = pty.openpty()
+        for end in ends:
+            self.addCleanup(os.close, end)
+        return ends
+
     def on_terminal(self, *flags, **environment):
-        reader, writer = pty.openpty()
-        self.addCleanup(os.close, reader)
-        self.addCleanup(os.close, writer)
+        reader, writer = self.open_terminal()
         environment = os.environ | {"TERM": "xterm", "NO_COLOR": ""} | environment
         self.render(*flags, stderr=writer, env=environment, status=2 if "--bad" in flags else 0)
         return os.read(reader, 1 << 16).decode()
@@ -130,3 +135,10 @@ class Usage(CommandTest):
     def test_progress_shows_the_time_left_on_a_terminal(self):
         shown = self.on_terminal(*ENDLESS, "--denoise", "off", "--time-limit", 1, "--threads", 1)
         self.assertRegex(shown, r"\d+% +\d:\d\d:\d\d left")
+
+    def test_a_batch_shows_its_count_and_the_time_left(self):
+        reader, writer = self.open_terminal()
+        scenes = [self.write(f"{name}.pbrt", LAMP.read_text()) for name in "ab"]
+        flags = ("--device", "cpu", *ENDLESS, "--denoise", "off", "--time-limit", 0.5)
+        self.tessera("batch", *scenes, "--out", "out", *flags, stderr=writer)
+        self.assertRegex(os.read(reader, 1 << 16).decode(), r"1 of 2 .* 50% +\d:\d\d:\d\d left")
