@@ -14,7 +14,7 @@ typedef struct Ledger {
     size_t returned; /* Of those. */
     size_t done, failed, blank, warned;
 
-    Progress progress;
+    ProgressBar progress;
     char label[64];
     double next_log_line, next_sheet;
 } Ledger;

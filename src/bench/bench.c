@@ -114,7 +114,7 @@ static bool time_once(Bench *bench, Workload *workload, Configuration *configura
 
 /* Rounds run forwards and backwards in turn, so that a drift in the clock rate favours no one. */
 bool bench_run(Bench *bench, Workload *workload, bool quiet, Error *error) {
-    Progress progress = progress_start("Timing", quiet);
+    ProgressBar progress = progress_start("Timing", quiet);
     const size_t steps = (bench->runs + 1) * bench->count;
     bool succeeded = true;
     for (size_t step = 0; succeeded && step < steps; step++) {

@@ -75,7 +75,7 @@ static bool describe_job(Workload *workload, Error *error) {
 static void release_first(Workload *workload) {
     tessera_view_release(workload->view);
     workload->view = NULL;
-    staged_scene_release(&workload->first);
+    loaded_sequence_release(&workload->first);
 }
 
 bool workload_open(Workload *workload, const JobOptions *options, Error *error) {

@@ -30,7 +30,7 @@ typedef struct Workload {
 
     Renderer renderer;
     BenchJob job; /* As the options ask for it. */
-    StagedScene first;
+    LoadedSequence first;
     TesseraView *view;
     char *scratch; /* A temporary folder for the pictures of many frames. */
 } Workload;

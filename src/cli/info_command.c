@@ -69,7 +69,7 @@ static bool list_devices(bool json, bool quiet, Error *error) {
     return true;
 }
 
-static bool describe_staged(const Renderer *renderer, const StagedScene *staged, bool json,
+static bool describe_staged(const Renderer *renderer, const LoadedSequence *staged, bool json,
                             Error *error) {
     TesseraView *view = tessera_sequence_view(staged->sequence, 0, 0, error);
     if (!view) {
@@ -90,11 +90,11 @@ static bool describe_scene(const char *path, bool json, Error *error) {
     /* The description lists the warnings. */
     const JobOptions options = {.context.device = TESSERA_DEVICE_CPU, .no_warnings = true};
     Renderer renderer;
-    StagedScene staged = {0};
+    LoadedSequence staged = {0};
     const bool described = renderer_open(&renderer, &options, error) &&
                            renderer_load(&renderer, path, NULL, &staged, error) &&
                            describe_staged(&renderer, &staged, json, error);
-    staged_scene_release(&staged);
+    loaded_sequence_release(&staged);
     renderer_close(&renderer);
     return described;
 }

@@ -24,11 +24,11 @@ typedef struct RenderRun {
     bool is_leader, has_given_scene;
     Renderer renderer;
     JobRecord record;
-    StagedScene staged;
+    LoadedSequence staged;
     size_t frame_count;
 
     pthread_mutex_t lock; /* Over the rest. */
-    Progress progress;
+    ProgressBar progress;
     size_t frames_written;
     Error checkpoint_failure;
 } RenderRun;
@@ -167,7 +167,7 @@ static bool end_scene(void *user, ConveyedScene *scene, SceneOutcome outcome, Er
     const char *poses = run->renderer.options.poses;
     const FrameFiles files = files_of(run, scene);
     run->staged = scene->staged; /* Kept, since the system frees it faster. */
-    scene->staged = (StagedScene){0};
+    scene->staged = (LoadedSequence){0};
     if (outcome == SCENE_DONE && run->is_leader && poses) {
         return frame_files_write_poses(&files, poses, NULL, error);
     }

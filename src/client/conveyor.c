@@ -168,7 +168,7 @@ static void ask_for_scene(Conveyor *conveyor) {
 static bool read_and_compile(Conveyor *conveyor, PlannedScene *scene) {
     Error error, shared_error;
     ConveyedScene *conveyed = &scene->conveyed;
-    const StagedScene *staged = &conveyed->staged;
+    const LoadedSequence *staged = &conveyed->staged;
     if (renderer_load(conveyor->renderer, conveyed->path, conveyed->folder, &conveyed->staged,
                       &error)) {
         const TesseraSequenceInfo *info = tessera_sequence_info(staged->sequence);
@@ -358,7 +358,7 @@ static void close_scene(Conveyor *conveyor, PlannedScene *scene) {
         report_end(conveyor, scene);
     }
     tessera_view_release(scene->first_view);
-    staged_scene_release(&scene->conveyed.staged);
+    loaded_sequence_release(&scene->conveyed.staged);
     pthread_mutex_lock(&conveyor->lock);
     pthread_mutex_destroy(&scene->view_lock);
     if (starts_over) {

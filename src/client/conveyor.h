@@ -17,7 +17,7 @@ typedef struct ConveyedScene {
     void *user;
 
     /* From `scene_loaded` on. */
-    StagedScene staged;
+    LoadedSequence staged;
     size_t frame_count;
     bool shows_something; /* Some frame that is done was not blank. */
 } ConveyedScene;

@@ -26,9 +26,9 @@ bool terminal_has_colour(int descriptor) {
            !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
-Progress progress_start(const char *label, bool quiet) {
+ProgressBar progress_start(const char *label, bool quiet) {
     const double now = clock_seconds();
-    return (Progress){
+    return (ProgressBar){
         .label = label,
         .enabled = !quiet && isatty(STDERR_FILENO),
         .colour = terminal_has_colour(STDERR_FILENO),
@@ -37,7 +37,7 @@ Progress progress_start(const char *label, bool quiet) {
     };
 }
 
-TimeLeft progress_time_left(const Progress *progress, double share) {
+TimeLeft progress_time_left(const ProgressBar *progress, double share) {
     const long seconds = lround((clock_seconds() - progress->start) * (1 - share) / share);
     TimeLeft left;
     (void)snprintf(left.text, sizeof left.text, "%ld:%02ld:%02ld", seconds / 3600,
@@ -45,7 +45,7 @@ TimeLeft progress_time_left(const Progress *progress, double share) {
     return left;
 }
 
-void progress_update(Progress *progress, double share) {
+void progress_update(ProgressBar *progress, double share) {
     const double now = clock_seconds();
     if (!progress->enabled || now < progress->next_draw || !(share > 0)) {
         return;
@@ -61,7 +61,7 @@ void progress_update(Progress *progress, double share) {
     progress->next_draw = now + REDRAW_SECONDS;
 }
 
-void progress_clear(Progress *progress) {
+void progress_clear(ProgressBar *progress) {
     if (progress->drawn) {
         progress_make_way();
         progress->drawn = false;

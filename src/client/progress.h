@@ -3,27 +3,27 @@
 
 #include <stdbool.h>
 
-typedef struct Progress {
+typedef struct ProgressBar {
     const char *label;
     bool enabled, colour, drawn;
     double start, next_draw;
-} Progress;
+} ProgressBar;
 
 /* `label` must outlive the result. */
-Progress progress_start(const char *label, bool quiet);
+ProgressBar progress_start(const char *label, bool quiet);
 
 /* `share` runs from 0 to 1. Cheap to call often. */
-void progress_update(Progress *progress, double share);
+void progress_update(ProgressBar *progress, double share);
 
 typedef struct TimeLeft {
     char text[32];
 } TimeLeft;
 
 /* As "1:02:03", at the pace so far. `share` is above 0. */
-TimeLeft progress_time_left(const Progress *progress, double share);
+TimeLeft progress_time_left(const ProgressBar *progress, double share);
 
 /* Erases the bar, so that other text can follow. A later update draws it again. */
-void progress_clear(Progress *progress);
+void progress_clear(ProgressBar *progress);
 
 /* The same for a thread that has a line to print, and does not know whether there is a bar. */
 void progress_make_way(void);

@@ -129,9 +129,9 @@ static TesseraScene *read_scene(const Renderer *renderer, const char *path, cons
     return scene;
 }
 
-bool renderer_load(Renderer *renderer, const char *path, const char *folder, StagedScene *staged,
+bool renderer_load(Renderer *renderer, const char *path, const char *folder, LoadedSequence *staged,
                    Error *error) {
-    *staged = (StagedScene){.load_start = clock_seconds()};
+    *staged = (LoadedSequence){.load_start = clock_seconds()};
     staged->scene = read_scene(renderer, path, folder, error);
     const bool is_loaded = staged->scene && renderer_await_environment(renderer, error);
     staged->compile_start = clock_seconds();
@@ -143,7 +143,7 @@ bool renderer_load(Renderer *renderer, const char *path, const char *folder, Sta
     return staged->sequence || error_explain(error, &renderer->options);
 }
 
-void staged_scene_release(StagedScene *staged) {
+void loaded_sequence_release(LoadedSequence *staged) {
     tessera_sequence_release(staged->sequence);
     tessera_scene_release(staged->scene);
     staged->sequence = NULL;

@@ -51,14 +51,14 @@ const TesseraDeviceInfo *renderer_device(Renderer *renderer, Error *error);
 bool renderer_await_environment(Renderer *renderer, Error *error);
 
 /* A scene with its views and times. One view is a sequence of one. */
-typedef struct StagedScene {
+typedef struct LoadedSequence {
     TesseraScene *scene;
     TesseraSequence *sequence;
     double load_start, compile_start, compile_end; /* Readings of the clock. */
-} StagedScene;
+} LoadedSequence;
 
 /* Reads and compiles, on any thread. A confined scene must stay within `folder`, or within its own
  * if that is NULL. `staged` needs releasing whatever the result. */
-bool renderer_load(Renderer *renderer, const char *path, const char *folder, StagedScene *staged,
+bool renderer_load(Renderer *renderer, const char *path, const char *folder, LoadedSequence *staged,
                    Error *error);
-void staged_scene_release(StagedScene *staged);
+void loaded_sequence_release(LoadedSequence *staged);

@@ -16,7 +16,7 @@ typedef struct Sitting {
     const Choices *recorded;
     bool is_reference;
     Renderer renderer;
-    StagedScene staged;
+    LoadedSequence staged;
     TesseraView *view;
 } Sitting;
 
@@ -47,7 +47,7 @@ static bool repeat_choices(Sitting *sitting, Choices *fresh) {
 /* The view is first made as the case says, since only that shows what is still left open: a model
  * may have gained a camera or a light. */
 static bool make_view(Sitting *sitting, Choices *fresh, Error *error) {
-    StagedScene *staged = &sitting->staged;
+    LoadedSequence *staged = &sitting->staged;
     sitting->view = tessera_sequence_view(staged->sequence, 0, 0, error);
     if (sitting->view && repeat_choices(sitting, fresh)) {
         tessera_view_release(sitting->view);
@@ -136,7 +136,7 @@ bool rendition_render(const Case *test, const Choices *recorded, Rendition *rend
     Sitting sitting = {test, recorded ? recorded : &none, .is_reference = !recorded};
     const bool ok = render(&sitting, rendition, error);
     tessera_view_release(sitting.view);
-    staged_scene_release(&sitting.staged);
+    loaded_sequence_release(&sitting.staged);
     renderer_close(&sitting.renderer);
     return ok;
 }
