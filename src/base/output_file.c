@@ -22,14 +22,14 @@ static bool cannot_write(const char *path, int cause, Error *error) {
     return error_set(error, STATUS_SYSTEM, "%s: cannot be written: %s", path, strerror(cause));
 }
 
-typedef struct PathWalk {
+typedef struct PathResolution {
     char done[PATH_MAX]; /* Absolute, and "" for the root. */
     char left[PATH_MAX];
     int links;
-} PathWalk;
+} PathResolution;
 
 /* Moves one name from `left` to `done`, or puts a link's target in its place. Returns an errno. */
-static int walk_step(PathWalk *walk) {
+static int walk_step(PathResolution *walk) {
     const int length = (int)strcspn(walk->left, "/");
     const char *rest = walk->left + length + (walk->left[length] == '/');
     const bool is_dots = length <= 2 && strspn(walk->left, ".") == (size_t)length;
@@ -60,7 +60,7 @@ static int walk_step(PathWalk *walk) {
 }
 
 char *output_file_real_path(const char *path, Error *error) {
-    PathWalk walk = {0};
+    PathResolution walk = {0};
     int failure = snprintf(walk.left, PATH_MAX, "%s", path) >= PATH_MAX ? ENAMETOOLONG : 0;
     if (path[0] != '/' && !getcwd(walk.done, PATH_MAX)) {
         failure = errno;

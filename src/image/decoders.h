@@ -14,15 +14,3 @@ bool stb_decode(const void *bytes, size_t size, StoredImage *image, Error *error
 /* A quicker way through the commonest PNG textures: 8-bit RGB or RGBA that is not interlaced.
  * Declines any other file, and a damaged one, which are left to `stb_decode`. */
 bool png_decode_plain(const void *bytes, size_t size, StoredImage *image);
-
-/* Checks the size, and makes room for values that are not yet set. */
-bool stored_image_create(long long width, long long height, int channels, Storage storage,
-                         StoredImage *image, Error *error);
-
-/* How a file orders its pixels. Zeroed: in rows from the top, each from the left. */
-typedef struct PixelOrder {
-    bool by_columns, from_right, from_bottom;
-} PixelOrder;
-
-/* Turns an image whose rows are the file's lines the right way up. */
-bool stored_image_orient(StoredImage *image, PixelOrder order, Error *error);

@@ -1,5 +1,7 @@
 #include "image/display.h"
 
+#include <sys/param.h>
+
 #include "base/memory.h"
 #include "base/parallel.h"
 
@@ -13,7 +15,8 @@ float display_encode_srgb(float linear) {
 
 enum {
     /* More than the curve's steepest slope in codes, so that a cell spans two codes at most. */
-    SRGB_CELLS = 4096
+    SRGB_CELLS = 4096,
+    BLOCK_PIXELS = 32,
 };
 
 /* Rounds to the nearest sRGB code without a call to powf. */
@@ -40,40 +43,84 @@ static uint8_t srgb_code(const SrgbTable *table, float value) {
     return (uint8_t)(code + (value >= table->code_end[code]));
 }
 
-typedef struct Encoding {
+typedef struct DisplayEncoding {
     const Image *image;
     Display display;
     int channels;
     uint8_t *codes;
-    Rgb background; /* Linear. */
+    float gain;
+    Rgb background;                  /* Linear. */
+    uint8_t clear[4 * BLOCK_PIXELS]; /* The codes of a block with no alpha. */
     SrgbTable table;
-} Encoding;
+} DisplayEncoding;
+
+/* A few pixels, a channel after another, so that loops over them are vectorised. */
+typedef struct PixelBlock {
+    float r[BLOCK_PIXELS], g[BLOCK_PIXELS], b[BLOCK_PIXELS], alpha[BLOCK_PIXELS];
+} PixelBlock;
+
+/* Says whether any of them shows. */
+static bool block_load(PixelBlock *block, const float *in, size_t channels, size_t count) {
+    bool shows = false;
+    for (size_t i = 0; i < count; ++i, in += channels) {
+        block->r[i] = in[0];
+        block->g[i] = in[1];
+        block->b[i] = in[2];
+        block->alpha[i] = channels == 4 ? in[3] : 1.0f;
+        shows |= block->alpha[i] > 0.0f;
+    }
+    return shows;
+}
+
+static inline __attribute__((always_inline)) void
+block_show(PixelBlock *block, const DisplayEncoding *encoding, ToneMap tone_map) {
+    const float gain = encoding->gain;
+    const Rgb background = encoding->background;
+    const float least_cover = encoding->display.has_background ? 0.0f : 1.0f;
+#pragma omp simd
+    for (size_t i = 0; i < BLOCK_PIXELS; ++i) {
+        const float alpha = saturate_float(block->alpha[i]);
+        const float scale = alpha > 0.0f ? gain / alpha : 0.0f;
+        const float cover = max_float(alpha, least_cover);
+        const Rgb shown =
+            tone_map_apply(tone_map, rgb_scale(rgb(block->r[i], block->g[i], block->b[i]), scale));
+        block->r[i] = min_float(cover * shown.r + (1.0f - cover) * background.r, 1.0f);
+        block->g[i] = min_float(cover * shown.g + (1.0f - cover) * background.g, 1.0f);
+        block->b[i] = min_float(cover * shown.b + (1.0f - cover) * background.b, 1.0f);
+        block->alpha[i] = rintf(max_float(alpha, 1.0f - least_cover) * UINT8_MAX);
+    }
+}
+
+static void block_store(const PixelBlock *block, const SrgbTable *table, size_t channels,
+                        size_t count, uint8_t *restrict out) {
+    for (size_t i = 0; i < count; ++i, out += channels) {
+        out[channels - 1] = (uint8_t)block->alpha[i];
+        out[0] = srgb_code(table, block->r[i]);
+        out[1] = srgb_code(table, block->g[i]);
+        out[2] = srgb_code(table, block->b[i]);
+    }
+}
 
 static void encode_pixels(void *context, size_t first, size_t end) {
-    const Encoding *encoding = context;
-    const Display display = encoding->display;
-    const float gain = exp2f(display.exposure);
+    const DisplayEncoding *encoding = context;
     const size_t in_step = (size_t)encoding->image->channels;
     const size_t out_step = (size_t)encoding->channels;
-    const float *in = encoding->image->values + first * in_step;
-    uint8_t *out = encoding->codes + first * out_step;
-    for (size_t pixel = first; pixel < end; ++pixel, in += in_step, out += out_step) {
-        const float alpha = in_step == 4 ? saturate_float(in[3]) : 1.0f;
-        if (out_step == 4) {
-            out[3] = display.has_background ? UINT8_MAX : (uint8_t)lrintf(alpha * UINT8_MAX);
-        }
-        if (alpha == 0.0f) {
-            memcpy(out, display.has_background ? display.background : (uint8_t[3]){0}, 3);
+    PixelBlock block = {0};
+    for (size_t pixel = first; pixel < end; pixel += BLOCK_PIXELS) {
+        const size_t count = MIN(end - pixel, BLOCK_PIXELS);
+        uint8_t *out = encoding->codes + pixel * out_step;
+        if (!block_load(&block, encoding->image->values + pixel * in_step, in_step, count)) {
+            memcpy(out, encoding->clear, count * out_step);
             continue;
         }
-        Rgb shown =
-            tone_map_apply(display.tone_map, rgb_scale(rgb(in[0], in[1], in[2]), gain / alpha));
-        if (display.has_background && alpha < 1.0f) {
-            shown = rgb_saturate(rgb_lerp(encoding->background, shown, alpha));
+        if (encoding->display.tone_map == TONE_MAP_NEUTRAL) {
+            block_show(&block, encoding, TONE_MAP_NEUTRAL);
+        } else if (encoding->display.tone_map == TONE_MAP_ACES) {
+            block_show(&block, encoding, TONE_MAP_ACES);
+        } else {
+            block_show(&block, encoding, TONE_MAP_CLAMP);
         }
-        out[0] = srgb_code(&encoding->table, shown.r);
-        out[1] = srgb_code(&encoding->table, shown.g);
-        out[2] = srgb_code(&encoding->table, shown.b);
+        block_store(&block, &encoding->table, out_step, count, out);
     }
 }
 
@@ -83,13 +130,17 @@ static float decode_code(uint8_t code) {
 
 void display_encode_into(const Image *image, Display display, int channels, uint8_t *codes) {
     const uint8_t *behind = display.background;
-    Encoding encoding = {
+    DisplayEncoding encoding = {
         .image = image,
         .display = display,
         .channels = channels,
+        .gain = exp2f(display.exposure),
         .background = rgb(decode_code(behind[0]), decode_code(behind[1]), decode_code(behind[2])),
     };
     encoding.codes = codes;
+    for (int i = 0; display.has_background && i < channels * BLOCK_PIXELS; ++i) {
+        encoding.clear[i] = i % channels < 3 ? behind[i % channels] : UINT8_MAX;
+    }
     srgb_table_fill(&encoding.table);
     parallel_ranges(image_pixel_count(image), IMAGE_PARALLEL_PIXELS, encode_pixels, &encoding);
 }

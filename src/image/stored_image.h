@@ -38,3 +38,15 @@ bool stored_image_to_linear(const StoredImage *stored, Image *image, Error *erro
 
 /* Red, green, blue and alpha, with integers scaled to [0, 1]. */
 void stored_image_pixel(const StoredImage *image, size_t pixel, float rgba[4]);
+
+/* Checks the size, and makes room for values that are not yet set. */
+bool stored_image_create(long long width, long long height, int channels, Storage storage,
+                         StoredImage *image, Error *error);
+
+/* How a file orders its pixels. Zeroed: in rows from the top, each from the left. */
+typedef struct PixelOrder {
+    bool by_columns, from_right, from_bottom;
+} PixelOrder;
+
+/* Turns an image whose rows are the file's lines the right way up. */
+bool stored_image_orient(StoredImage *image, PixelOrder order, Error *error);

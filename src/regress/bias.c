@@ -22,12 +22,12 @@ static const Option limit_options[] = {
 const OptionTable bias_options = OPTION_TABLE("Statistical limits", limit_options);
 
 /* Over some pixels of one channel. */
-typedef struct Sums {
+typedef struct PixelSums {
     double mean, variance, squared_variance;
-} Sums;
+} PixelSums;
 
 typedef struct Cell {
-    Sums test, reference;
+    PixelSums test, reference;
 } Cell;
 
 typedef struct Grid {
@@ -43,19 +43,19 @@ typedef struct Trial {
     double colour_rounding; /* A difference that the films alone can make. */
 } Trial;
 
-static void sums_add(Sums *sums, Sums more) {
+static void sums_add(PixelSums *sums, PixelSums more) {
     sums->mean += more.mean;
     sums->variance += more.variance;
     sums->squared_variance += more.squared_variance;
 }
 
-static Sums sums_of_pixel(const Moments *moments, int x, int y, int channel) {
+static PixelSums sums_of_pixel(const Moments *moments, int x, int y, int channel) {
     const double variance = image_pixel(&moments->variance, x, y)[channel];
-    return (Sums){image_pixel(&moments->mean, x, y)[channel], variance, variance * variance};
+    return (PixelSums){image_pixel(&moments->mean, x, y)[channel], variance, variance * variance};
 }
 
 /* Satterthwaite's degrees of freedom: those of one pixel where a firefly rules the variance. */
-static double sums_freedom(Sums sums, int runs) {
+static double sums_freedom(PixelSums sums, int runs) {
     const double pixels =
         sums.squared_variance > 0.0 ? sums.variance * sums.variance / sums.squared_variance : 1.0;
     return (runs - 1) * pixels;

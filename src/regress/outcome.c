@@ -9,18 +9,18 @@
 #include "regress/views.h"
 
 /* What one case holds while it is judged. Empty when zeroed. */
-typedef struct Evidence {
+typedef struct CaseEvidence {
     Reference reference;
     Rendition rendition;
     Difference difference;
     Bias bias;
-} Evidence;
+} CaseEvidence;
 
 static Size size_of(const Image *image) {
     return (Size){image->width, image->height};
 }
 
-static bool judge_moments(Evidence *evidence, Outcome *outcome, Error *error) {
+static bool judge_moments(CaseEvidence *evidence, Outcome *outcome, Error *error) {
     const Moments *test = &evidence->rendition.moments;
     const Moments *reference = &evidence->reference.moments;
     if (!gate_check_size(size_of(&test->mean), size_of(&reference->mean), error)) {
@@ -42,7 +42,7 @@ static bool judge_moments(Evidence *evidence, Outcome *outcome, Error *error) {
 }
 
 /* A reference of integers is compared with the PNG that the render would be saved as. */
-static bool measure_difference(Evidence *evidence, Error *error) {
+static bool measure_difference(CaseEvidence *evidence, Error *error) {
     const Image *render = &evidence->rendition.moments.mean;
     const StoredImage *reference = &evidence->reference.image;
     StoredImage stored = stored_image_of(render);
@@ -58,7 +58,7 @@ static bool measure_difference(Evidence *evidence, Error *error) {
     return ok;
 }
 
-static bool explain_inexact(const Evidence *evidence, Error *error) {
+static bool explain_inexact(const CaseEvidence *evidence, Error *error) {
     const TesseraDeviceKind made_on = evidence->reference.made_on;
     if (made_on == evidence->rendition.device.kind) {
         return false;
@@ -71,7 +71,7 @@ static bool explain_inexact(const Evidence *evidence, Error *error) {
                                                       : "");
 }
 
-static bool judge_image(Evidence *evidence, Outcome *outcome, Error *error) {
+static bool judge_image(CaseEvidence *evidence, Outcome *outcome, Error *error) {
     const Difference *difference = &evidence->difference;
     const Gate *gate = &outcome->test->gate;
     if (!measure_difference(evidence, error) ||
@@ -114,7 +114,7 @@ static void warn_of_fresh_choices(const Suite *suite, const Case *test, const Ch
 
 /* The case is rendered even if its reference is missing, so that the report shows what an update
  * would store. */
-static bool judge(const Suite *suite, Evidence *evidence, Outcome *outcome, Error *error) {
+static bool judge(const Suite *suite, CaseEvidence *evidence, Outcome *outcome, Error *error) {
     const Case *test = outcome->test;
     const bool is_missing = access(test->reference, F_OK) != 0 && errno == ENOENT;
     Choices recorded = {0};
@@ -132,7 +132,7 @@ static bool judge(const Suite *suite, Evidence *evidence, Outcome *outcome, Erro
            (test->kind == CASE_STATISTICAL ? judge_moments : judge_image)(evidence, outcome, error);
 }
 
-static bool save_views(const Evidence *evidence, const char *folder, Outcome *outcome,
+static bool save_views(const CaseEvidence *evidence, const char *folder, Outcome *outcome,
                        Error *error) {
     const bool statistical = outcome->test->kind == CASE_STATISTICAL;
     const StoredImage views[VIEW_COUNT] = {
@@ -155,7 +155,7 @@ static bool save_views(const Evidence *evidence, const char *folder, Outcome *ou
 Outcome outcome_of_case(const Suite *suite, size_t index, const char *report_folder) {
     const double start = clock_seconds();
     Outcome outcome = {.test = &suite->cases.items[index], .number = index + 1};
-    Evidence evidence = {0};
+    CaseEvidence evidence = {0};
     Error error = {0};
     if (!judge(suite, &evidence, &outcome, &error)) {
         outcome.cause = error;

@@ -6,6 +6,7 @@
 #include "base/input_file.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "image/deflate_runs.h"
 #include "image/exr.h"
 #include "image/pictures.h"
 #include "support/support.h"
@@ -101,6 +102,32 @@ static void png_strips_join_into_one_sound_stream(void **state) {
     free(file.data);
     free(alone.data);
     image_free(&image);
+}
+
+/* Runs of every length, among bytes from even to so skewed that their codes must be limited. */
+static void zlib_inflates_whatever_is_deflated(void **state) {
+    (void)state;
+    static uint8_t bytes[1 << 17], inflated[sizeof bytes];
+    uint64_t seed = 1;
+    for (size_t trial = 0; trial < 300; ++trial) {
+        const size_t size = trial < 270 ? trial + 1 : sizeof bytes - trial;
+        for (size_t i = 0; i < size;) {
+            const float u = random_float(&seed);
+            const float byte = trial % 3 == 0 ? 256 * u : trial % 3 == 1 ? -log2f(u + 1e-9f) : 0;
+            const bool is_run = trial % 2 && random_float(&seed) < 0.01f;
+            const size_t count = is_run ? (size_t)(600 * random_float(&seed)) : 1;
+            memset(bytes + i, (int)byte, MIN(count, size - i));
+            i += count;
+        }
+        int packed_size = 0;
+        uint8_t *packed = deflate_runs(bytes, size, &packed_size);
+        uLongf inflated_size = sizeof inflated;
+        assert_int_equal(uncompress(inflated, &inflated_size, packed, (uLong)packed_size), Z_OK);
+        assert_int_equal(inflated_size, size);
+        assert_memory_equal(inflated, bytes, size);
+        assert_true((size_t)packed_size < 200 + (trial % 3 ? size / 3 : size + size / 100));
+        free(packed);
+    }
 }
 
 static void expect_png(ImageKind kind, Image image, const void *expected, size_t size) {
@@ -262,6 +289,7 @@ int main(void) {
         cmocka_unit_test(float_formats_keep_every_bit),
         cmocka_unit_test(png_keeps_every_code),
         cmocka_unit_test(png_strips_join_into_one_sound_stream),
+        cmocka_unit_test(zlib_inflates_whatever_is_deflated),
         cmocka_unit_test(png_layers_ignore_the_display),
         cmocka_unit_test(what_a_format_cannot_hold_is_refused),
         cmocka_unit_test(jpeg_shows_the_background_or_white),
