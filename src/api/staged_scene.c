@@ -166,7 +166,7 @@ View staged_scene_view(const StagedScene *staged, size_t view, const Moment *mom
 static TesseraViewInfo view_info_make(const ShotList *list, size_t view, const Moment *moment) {
     const Shot shot = shot_list_at(list, view, moment->time);
     const SceneSummary *summary = &moment->placed.summary;
-    const size_t pixels = (size_t)shot.settings.width * (size_t)shot.settings.height;
+    const size_t pixels = rect_pixels(settings_crop(&shot.settings));
     TesseraViewInfo info = {
         .width = shot.settings.width,
         .height = shot.settings.height,

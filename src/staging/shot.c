@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/named_list.h"
+#include "staging/view.h"
 
 #define PBRT_FOV 90.0f
 
@@ -141,4 +142,17 @@ Shot shot_of_pose(const Subject *subject, const Coordinates *coordinates, const 
     shot.settings.pixel_bounds = (Rect){0};
     memcpy(shot.settings.crop_window, (float[]){0, 1, 0, 1}, sizeof shot.settings.crop_window);
     return shot;
+}
+
+/* As in pbrt, a window's edges round up, and the scene's bounds are cut to the frame. */
+Rect settings_crop(const SceneSettings *settings) {
+    const Rect bounds = settings->pixel_bounds;
+    if (bounds.width > 0) {
+        return rect_intersect(bounds, (Rect){0, 0, settings->width, settings->height});
+    }
+    const float *window = settings->crop_window;
+    const float width = (float)settings->width, height = (float)settings->height;
+    const int left = (int)ceilf(width * window[0]), right = (int)ceilf(width * window[1]);
+    const int top = (int)ceilf(height * window[2]), bottom = (int)ceilf(height * window[3]);
+    return (Rect){left, top, right - left, bottom - top};
 }

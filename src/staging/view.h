@@ -16,15 +16,18 @@ typedef struct ViewIdentity {
 /* A plain value, but for `placed`, which its owner releases. */
 typedef struct View {
     PlacedWorld placed;
-    SceneCamera camera;     /* With no name. */
-    SceneSettings settings; /* With the frame's size. */
-    size_t material_count;
-    bool is_model;
-    bool is_studio_lit;  /* At the strength that needs no exposure. */
-    bool is_lit_by_file; /* By the scene's own point, spot or distant lights. */
-    bool has_shadow_floor;
+    SceneCamera camera; /* With no name. */
     /* Into the world of poses and layers: a turn or a mirror, and the unit of depth. */
     Affine normals_to_pose;
     float depth_to_pose;
     ViewIdentity identity;
+    size_t material_count;
+    SceneSettings settings; /* With the frame's size. */
+    bool is_model;
+    bool is_studio_lit;  /* At the strength that needs no exposure. */
+    bool is_lit_by_file; /* By the scene's own point, spot or distant lights. */
+    bool has_shadow_floor;
 } View;
+
+/* The part of the frame that the scene asks for. It may be empty. */
+Rect settings_crop(const SceneSettings *settings);
