@@ -6,9 +6,6 @@
 const Primaries srgb_primaries = {{0.64f, 0.33f}, {0.3f, 0.6f}, {0.15f, 0.06f}, {0.3127f, 0.329f}};
 const Primaries cie_xyz_primaries = {{1, 0}, {0, 1}, {0, 0}, {1.0f / 3, 1.0f / 3}};
 
-static const Matrix XYZ_TO_CONES = {
-    {{0.8951, 0.2664, -0.1614}, {-0.7502, 1.7135, 0.0367}, {0.0389, -0.0685, 1.0296}}};
-
 /* Programs round these figures differently. */
 static bool same_point(const float a[2], const float b[2]) {
     return fabsf(a[0] - b[0]) < 1e-3f && fabsf(a[1] - b[1]) < 1e-3f;
@@ -47,20 +44,6 @@ static bool find_to_xyz(const Primaries *primaries, Matrix *to_xyz, Error *error
     return invert(*to_xyz, &inverse, error);
 }
 
-static bool adapt_white(const float white[2], Matrix *to_xyz, Error *error) {
-    Matrix from_white;
-    Matrix cones_to_xyz;
-    if (!invert(white_scaling(XYZ_TO_CONES, white), &from_white, error) ||
-        !invert(XYZ_TO_CONES, &cones_to_xyz, error)) {
-        return false;
-    }
-    const Matrix gains =
-        matrix_multiply(white_scaling(XYZ_TO_CONES, srgb_primaries.white), from_white);
-    *to_xyz = matrix_multiply(matrix_multiply(cones_to_xyz, gains),
-                              matrix_multiply(XYZ_TO_CONES, *to_xyz));
-    return true;
-}
-
 typedef struct ColourConversion {
     Matrix matrix;
     Image *image;
@@ -88,9 +71,7 @@ bool primaries_convert(const Primaries *from, Image *image, Error *error) {
     Matrix srgb_to_xyz;
     Matrix xyz_to_srgb;
     if (!find_to_xyz(from, &to_xyz, error) || !find_to_xyz(to, &srgb_to_xyz, error) ||
-        !invert(srgb_to_xyz, &xyz_to_srgb, error) ||
-        (!same_point(from->white, cie_xyz_primaries.white) &&
-         !adapt_white(from->white, &to_xyz, error))) {
+        !invert(srgb_to_xyz, &xyz_to_srgb, error)) {
         return false;
     }
     parallel_ranges(image_pixel_count(image), IMAGE_PARALLEL_PIXELS, convert_pixels,

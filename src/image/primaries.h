@@ -10,8 +10,8 @@ typedef struct Primaries {
 
 extern const Primaries srgb_primaries, cie_xyz_primaries;
 
-/* Converts the first 3 channels. White stays white, by the Bradford transform, unless it is the
- * equal-energy white that marks CIE XYZ. Colours outside sRGB's gamut get negative values. */
+/* Converts the first 3 channels through CIE XYZ with no change of white, as pbrt does. Colours
+ * outside sRGB's gamut get negative values. */
 bool primaries_convert(const Primaries *from, Image *image, Error *error);
 
 /* The luminance of each primary, where white's is 1. */
