@@ -19,7 +19,7 @@ struct TesseraContext {
     /* The studio that was painted last, or NULL. It is released before the pipeline. */
     pthread_mutex_t studio_lock;
     struct ScenePart *studio;
-    float studio_view_height;
+    float studio_view_height, studio_strength;
 };
 
 TesseraContext *context_retain(TesseraContext *context);

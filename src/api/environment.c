@@ -9,7 +9,7 @@
 
 /* Takes over the texels, even on failure. */
 static bool map_compile(TesseraEnvironment *environment, TextureImage map, Error *error) {
-    if (!environment_map_kind(map.width, map.height, &environment->kind, error)) {
+    if (!environment_map_kind(map.width, map.height, &environment->kind, 1.0f, error)) {
         free((void *)map.texels);
         return false;
     }
@@ -124,20 +124,24 @@ void tessera_environment_release(TesseraEnvironment *environment) {
     }
 }
 
-ScenePart *environment_of_studio(TesseraContext *context, float view_height, Error *error) {
+ScenePart *environment_of_studio(TesseraContext *context, float view_height, float strength,
+                                 Error *error) {
     pthread_mutex_lock(&context->studio_lock);
     ScenePart *studio =
-        context->studio_view_height == view_height ? scene_part_retain(context->studio) : NULL;
+        context->studio_view_height == view_height && context->studio_strength == strength
+            ? scene_part_retain(context->studio)
+            : NULL;
     pthread_mutex_unlock(&context->studio_lock);
     TextureImage map;
     if (studio || !studio_paint(view_height, &map, error)) {
         return studio;
     }
-    studio = environment_compile(map, SOURCE_LAT_LONG, error);
+    studio = environment_compile(map, SOURCE_LAT_LONG, strength, error);
     pthread_mutex_lock(&context->studio_lock);
     ScenePart *earlier = context->studio;
     context->studio = scene_part_retain(studio);
     context->studio_view_height = view_height;
+    context->studio_strength = strength;
     pthread_mutex_unlock(&context->studio_lock);
     scene_part_release(earlier);
     return studio;

@@ -13,4 +13,5 @@ struct TesseraEnvironment {
 
 /* The studio as `studio_paint` makes it. The context keeps the latest, so that the scenes of a
  * batch share one copy. The caller releases it. */
-ScenePart *environment_of_studio(TesseraContext *context, float view_height, Error *error);
+ScenePart *environment_of_studio(TesseraContext *context, float view_height, float strength,
+                                 Error *error);

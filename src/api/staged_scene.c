@@ -121,7 +121,8 @@ bool staged_scene_make(TesseraScene *scene, const Subject *subject,
         return true;
     }
     staged->environment =
-        environment_of_studio(scene->context, lighting->studio_view_height, error);
+        environment_of_studio(scene->context, lighting->studio_view_height,
+                              lighting->scale > 0.0f ? lighting->scale : 1.0f, error);
     return staged->environment != NULL;
 }
 

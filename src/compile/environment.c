@@ -163,8 +163,8 @@ ScenePart *environment_of_sources(const LightSource *sources, size_t count,
     return part;
 }
 
-ScenePart *environment_compile(TextureImage map, SourceKind kind, Error *error) {
-    const LightSource source = {.kind = kind, .strength = rgb_grey(1.0f)};
+ScenePart *environment_compile(TextureImage map, SourceKind kind, float strength, Error *error) {
+    const LightSource source = {.kind = kind, .strength = rgb_grey(strength)};
     ScenePart *part = environment_of_sources(&source, 1, &map, error);
     if (!part) {
         free((void *)map.texels);

@@ -22,8 +22,9 @@ World *world_compile(const Scene *scene, const WorldOptions *options, Error *err
 void world_free(World *world);
 
 /* A lone map, which must be linear TEXEL_RGBA_FLOAT. It takes over the texels, even on failure.
- * `kind` is SOURCE_LAT_LONG or SOURCE_EQUAL_AREA. */
-ScenePart *environment_compile(TextureImage map, SourceKind kind, Error *error);
+ * `kind` is SOURCE_LAT_LONG or SOURCE_EQUAL_AREA. Its CDFs are rounded for `strength`, and serve
+ * any other. */
+ScenePart *environment_compile(TextureImage map, SourceKind kind, float strength, Error *error);
 
 typedef struct PlacementOptions {
     /* Distant lights, skies and maps; other kinds are passed over. A source with a map stands for

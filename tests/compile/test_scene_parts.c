@@ -104,7 +104,7 @@ static void a_lone_map_lights_as_the_scenes_own_would(void **state) {
     Scene scene = ball_under_a_map(0.1f);
     World *world = compiled(&scene, NULL);
     Error error;
-    ScenePart *lone = environment_compile(map_make(2.0f), SOURCE_LAT_LONG, &error);
+    ScenePart *lone = environment_compile(map_make(2.0f), SOURCE_LAT_LONG, 1.0f, &error);
     assert_succeeds(lone != NULL, &error);
     PlacedWorld replaced = placed_under(world, map_source(1.0f), lone);
     PlacedWorld scaled = placed_under(world, map_source(20.0f), NULL);

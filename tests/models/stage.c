@@ -77,7 +77,7 @@ static PlacedWorld stage_place(TextureImage map) {
         .sources = sources,
         .source_count = lighting_sources(lighting, &stage.subject, scene, sources),
         .environment =
-            map.texels ? environment_compile(map, lighting->replacement.kind, error) : NULL};
+            map.texels ? environment_compile(map, lighting->replacement.kind, 1.0f, error) : NULL};
     World *world = subject_compile(&stage.subject, scene, &stage.list.upright, NULL, error);
     PlacedWorld placed = {0};
     assert_succeeds(world && world_place(world, &options, &placed, error), error);
