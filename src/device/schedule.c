@@ -18,7 +18,7 @@ enum {
      * that a cheap one leaves. */
     OVERSUBSCRIPTION = 2,
     /* While frames follow one another, one block in this many is left to their filters. */
-    FILTER_ROOM_DIVISOR = 6,
+    FILTER_ROOM_DIVISOR = 12,
 };
 
 bool schedule_block(BlockNeeds needs, BlockLimits limits, int asked, BlockShape *shape,

@@ -175,8 +175,9 @@ static FrameJob small_ball_job(const char *camera_and_filter, bool transparent) 
                                "Shape \"sphere\" \"float radius\" 0.3\n",
                                camera_and_filter);
     const int width = device_is_host(device) ? 150 : 600;
+    /* An odd count of samples, whose weights cannot cancel. */
     const FrameJob job = job_for(scratch_write_text("ball.pbrt", text), width, width / 3,
-                                 (TesseraFrameDesc){.spp = 4, .transparent = transparent});
+                                 (TesseraFrameDesc){.spp = 5, .transparent = transparent});
     free(text);
     return job;
 }
