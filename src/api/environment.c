@@ -9,11 +9,11 @@
 
 /* Takes over the texels, even on failure. */
 static bool map_compile(TesseraEnvironment *environment, TextureImage map, Error *error) {
-    if (!environment_map_kind(map.width, map.height, &environment->kind, 1.0f, error)) {
+    if (!environment_map_kind(map.width, map.height, &environment->kind, error)) {
         free((void *)map.texels);
         return false;
     }
-    environment->part = environment_compile(map, environment->kind, error);
+    environment->part = environment_compile(map, environment->kind, 1.0f, error);
     return environment->part != NULL;
 }
 
