@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <zlib.h>
@@ -82,7 +83,7 @@ static bool read_gzip(const char *path, size_t packed_size, Bytes *bytes, Error 
     return ok;
 }
 
-bool input_file_read(const char *path, Bytes *bytes, Error *error) {
+bool input_file_load(const char *path, Bytes *bytes, Error *error) {
     struct stat status;
     if (stat(path, &status) != 0) {
         return cannot_read(path, error);
@@ -96,9 +97,61 @@ bool input_file_read(const char *path, Bytes *bytes, Error *error) {
                          INPUT_FILE_MAX_BYTES >> 30);
     }
     Bytes content = {0};
-    const bool ok = path_has_suffix(path, ".gz") ? read_gzip(path, size, &content, error)
-                                                 : read_plain(path, size, &content, error);
+    const bool ok = size > 0 && path_has_suffix(path, ".gz")
+                        ? read_gzip(path, size, &content, error)
+                        : read_plain(path, size, &content, error);
     if (!ok) {
+        free(content.data);
+        return false;
+    }
+    *bytes = content;
+    return true;
+}
+
+static bool starts_with(const char *text, const char *start) {
+    return strncasecmp(text, start, strlen(start)) == 0;
+}
+
+/* Past white space, and any XML declaration and comments. */
+static const char *first_element(const char *text) {
+    for (;;) {
+        text += strspn(text, " \t\r\n");
+        const char *ending = starts_with(text, "<?xml")  ? "?>"
+                             : starts_with(text, "<!--") ? "-->"
+                                                         : NULL;
+        const char *end = ending ? strstr(text, ending) : NULL;
+        if (!end) {
+            return text;
+        }
+        text = end + strlen(ending);
+    }
+}
+
+bool input_file_check(const char *path, Bytes bytes, Error *error) {
+    static const char *const PAGES[] = {"<!doctype html", "<html",   "<head>",        "<body",
+                                        "<script",        "<error>", "404: not found"};
+    const char *text = text_skip_bom(bytes.data);
+    if (starts_with(text, "version https://git-lfs.") ||
+        starts_with(text, "version https://hawser.")) {
+        return error_set(error, STATUS_BAD_INPUT,
+                         "%s: is a Git LFS pointer, not the file itself; run `git lfs pull`", path);
+    }
+    text = first_element(text);
+    for (size_t i = 0; i < COUNT_OF(PAGES); i++) {
+        if (starts_with(text, PAGES[i])) {
+            return error_set(error, STATUS_BAD_INPUT,
+                             "%s: is a web page, not the file itself; download the raw file", path);
+        }
+    }
+    return true;
+}
+
+bool input_file_read(const char *path, Bytes *bytes, Error *error) {
+    Bytes content;
+    if (!input_file_load(path, &content, error)) {
+        return false;
+    }
+    if (!input_file_check(path, content, error)) {
         free(content.data);
         return false;
     }

@@ -18,7 +18,14 @@ typedef struct Bytes {
     size_t size;
 } Bytes;
 
-/* Reads `path`, inflating it if it is gzip data named .gz. The error names the file. */
+/* Reads `path`, inflating it if it is gzip data named .gz. The error names the file. Anything
+ * but a regular file is refused unopened, since a FIFO or a device could block for ever. */
+bool input_file_load(const char *path, Bytes *bytes, Error *error);
+
+/* Refuses, by name, what a failed download leaves in place of a file. */
+bool input_file_check(const char *path, Bytes bytes, Error *error);
+
+/* Both. */
 bool input_file_read(const char *path, Bytes *bytes, Error *error);
 
 /* `text` without a leading UTF-8 byte order mark. */

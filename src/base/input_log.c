@@ -174,10 +174,12 @@ static bool record_add(InputLog *log, const char *path, Bytes bytes, Error *erro
 
 bool input_log_read(InputLog *log, const char *path, Bytes *bytes, Error *error) {
     Bytes content;
-    if (!input_log_allows(log, path, error) || !input_file_read(path, &content, error)) {
+    if (!input_log_allows(log, path, error) || !input_file_load(path, &content, error)) {
         return false;
     }
-    if (log && !record_add(log, path, content, error)) {
+    /* A model may do without a file that fails the check, which still counts in its digest. */
+    if ((log && !record_add(log, path, content, error)) ||
+        !input_file_check(path, content, error)) {
         free(content.data);
         return false;
     }

@@ -3,12 +3,15 @@
 #include "import/decimal.h"
 
 #include <locale.h>
+#include <math.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     EXACT_DIGITS = 15,
+    WHOLE_DIGITS = 19, /* They fit in 64 bits. */
+    EXPONENT_DIGITS = 4,
     LONGEST_NUMBER = 400, /* Room for the largest double, printed in full. */
 };
 
@@ -52,4 +55,63 @@ bool decimal_parse(const char *text, size_t length, double *value) {
     const double size = (double)digits / powers[last - fraction];
     *value = negative ? -size : size;
     return true;
+}
+
+static bool is_digit_at(const char *at, const char *end) {
+    return at < end && *at >= '0' && *at <= '9';
+}
+
+static const char *scan_fraction(const char *at, const char *end, Decimal *number) {
+    static const double places[EXACT_DIGITS + 1] = {1,     1e-1,  1e-2,  1e-3, 1e-4,  1e-5,
+                                                    1e-6,  1e-7,  1e-8,  1e-9, 1e-10, 1e-11,
+                                                    1e-12, 1e-13, 1e-14, 1e-15};
+    uint64_t digits = 0;
+    const char *last = read_digits(at, end - at > EXACT_DIGITS ? at + EXACT_DIGITS : end, &digits);
+    const double fraction = (double)(int64_t)digits * places[last - at];
+    number->value += fraction;
+    number->rounded += (float)fraction;
+    return read_digits(last, end, &digits);
+}
+
+/* `at` is at the letter, and stays there unless an exponent follows. */
+static const char *scan_exponent(const char *at, const char *end, Decimal *number) {
+    const bool negative = at + 1 < end && at[1] == '-';
+    const char *first = at + 1 + (negative || (at + 1 < end && at[1] == '+'));
+    uint64_t digits = 0;
+    const char *last = read_digits(first, end, &digits);
+    if (last == first || last - first > EXPONENT_DIGITS) {
+        return at;
+    }
+    const float exponent = negative ? -(float)digits : (float)digits;
+    number->value *= pow(10, exponent);
+    number->rounded *= powf(10, exponent);
+    return last;
+}
+
+const char *decimal_scan(const char *at, const char *end, Decimal *number) {
+    const bool negative = at < end && *at == '-';
+    const char *first = at + (negative || (at < end && *at == '+'));
+    uint64_t whole = 0;
+    at = read_digits(first, end, &whole);
+    *number = (Decimal){(double)whole, (float)whole};
+    if (at - first > WHOLE_DIGITS) {
+        if (!parse_any(first, (size_t)(at - first), &number->value)) {
+            return NULL;
+        }
+        number->rounded = (float)number->value;
+    }
+    if (at < end && (*at == '.' || *at == ',') && is_digit_at(at + 1, end)) {
+        at = scan_fraction(at + 1, end, number);
+    } else if (at == first) {
+        return NULL;
+    } else {
+        at += at < end && *at == '.';
+    }
+    if (at < end && (*at == 'e' || *at == 'E')) {
+        at = scan_exponent(at, end, number);
+    }
+    if (negative) {
+        *number = (Decimal){-number->value, -number->rounded};
+    }
+    return at;
 }

@@ -11,6 +11,7 @@ static const Importer importers[] = {
     {".pbrt", import_pbrt}, {".pbrt.gz", import_pbrt}, {".gltf", import_gltf},
     {".glb", import_gltf},  {".obj", import_model},    {".fbx", import_model},
     {".stl", import_model}, {".ply", import_model},    {".dae", import_model},
+    {".3mf", import_model}, {".off", import_model},
 };
 
 static const Importer *importer_for(const char *path) {
@@ -28,21 +29,14 @@ bool import_knows_suffix(const char *path) {
 
 bool import_scene(const char *path, ImportOptions options, Scene *scene, Error *error) {
     const Importer *importer = importer_for(path);
+    if (importer && options.variant && importer->import != import_gltf) {
+        return error_in_field(error, "variant", "%s: only glTF files have material variants", path);
+    }
     if (importer) {
         return importer->import(path, options, scene, error);
     }
     return error_set(error, STATUS_BAD_INPUT,
                      "%s: is not a scene: its name should end in .pbrt, .pbrt.gz, .gltf, .glb, "
-                     ".obj, .fbx, .stl, .ply or .dae",
+                     ".obj, .fbx, .stl, .ply, .dae, .3mf or .off",
                      path);
-}
-
-bool import_texture(InputLog *inputs, const char *path, TextureFile *file, Error *error) {
-    Bytes bytes;
-    if (!input_log_read(inputs, path, &bytes, error)) {
-        return false;
-    }
-    const bool ok = texture_file_decode(path, bytes.data, bytes.size, file, error);
-    free(bytes.data);
-    return ok;
 }

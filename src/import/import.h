@@ -20,8 +20,26 @@ bool import_knows_suffix(const char *path);
 bool import_pbrt(const char *path, ImportOptions options, Scene *scene, Error *error);
 bool import_gltf(const char *path, ImportOptions options, Scene *scene, Error *error);
 
-/* OBJ, FBX, STL, PLY and Collada. */
+/* OBJ, PLY, STL, FBX, Collada, 3MF and OFF. */
 bool import_model(const char *path, ImportOptions options, Scene *scene, Error *error);
 
 /* `texture_file_read` through a log. */
-bool import_texture(InputLog *inputs, const char *path, TextureFile *file, Error *error);
+static inline bool import_texture(InputLog *inputs, const char *path, TextureFile *file,
+                                  Error *error) {
+    Bytes bytes;
+    if (!input_log_read(inputs, path, &bytes, error)) {
+        return false;
+    }
+    const bool ok = texture_file_decode(path, bytes.data, bytes.size, file, error);
+    free(bytes.data);
+    return ok;
+}
+
+/* Warns of a texture's `non_finite_count`, unless that is 0. */
+static inline bool import_texture_warn(Warnings *warnings, Place place, const char *name,
+                                       size_t non_finite_count, Error *error) {
+    return non_finite_count == 0 ||
+           warnings_add(warnings, place, error,
+                        "%s has texels that are not finite (%zu); they are taken as 0", name,
+                        non_finite_count);
+}

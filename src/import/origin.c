@@ -4,7 +4,7 @@
 #include <math.h>
 
 /* Distances, in units of the scene's reach. */
-#define FAR_RATIO 512.0 /* Floats then resolve less than 1/16,000 of it. */
+#define FAR_RATIO 1024.0 /* Floats then resolve less than 1/8,000 of it. */
 /* A survey or a town has fine detail, however wide it is. */
 #define SURVEY_RATIO 8.0
 #define SURVEY_DISTANCE 32768.0 /* In the file's units. */
@@ -21,4 +21,14 @@ bool origin_choose(const double centre[3], double reach, double origin[3]) {
         origin[axis] = step * round(centre[axis] / step) + 0.0;
     }
     return true;
+}
+
+void positions_rebase(Vec3 *positions, const Vec3 *remainders, size_t count,
+                      const double pivot[3]) {
+    for (size_t i = 0; i < count; i++) {
+        const Vec3 rest = remainders ? remainders[i] : vec3(0, 0, 0);
+        positions[i] = vec3((float)(positions[i].x - pivot[0] + rest.x),
+                            (float)(positions[i].y - pivot[1] + rest.y),
+                            (float)(positions[i].z - pivot[2] + rest.z));
+    }
 }

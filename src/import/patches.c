@@ -138,6 +138,11 @@ static bool append_cut(Mesh *mesh, const Patch *patches, size_t count, uint32_t 
     return true;
 }
 
+size_t patches_triangle_count(const Mesh *mesh, const Patch *patches, size_t count) {
+    const size_t steps = count > 0 ? steps_needed(mesh, patches, count) : 0;
+    return 2 * count * steps * steps;
+}
+
 bool patches_append(Mesh *mesh, const Patch *patches, size_t count, PatchLayout *layout,
                     Error *error) {
     *layout = (PatchLayout){0};

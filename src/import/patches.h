@@ -13,6 +13,9 @@ typedef struct PatchLayout {
     uint32_t count, triangles_each;
 } PatchLayout;
 
+/* How many triangles `patches_append` would add. */
+size_t patches_triangle_count(const Mesh *mesh, const Patch *patches, size_t count);
+
 /* Adds the patches to `mesh`, whose vertices they use, cut finely enough to follow their curve and
  * their texture coordinates. If the mesh has none, each patch gets its own (u, v). */
 bool patches_append(Mesh *mesh, const Patch *patches, size_t count, PatchLayout *layout,

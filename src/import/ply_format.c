@@ -2,13 +2,10 @@
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/memory.h"
-#include "import/decimal.h"
 
 #define MALFORMED(error, ...) error_set(error, STATUS_BAD_INPUT, __VA_ARGS__)
-#define SHOWN(word) (int)((word).length < 40 ? (word).length : 40), (word).text
 
 static const struct {
     const char *name, *sized_name;
@@ -21,28 +18,29 @@ static const struct {
     [PLY_FLOAT32] = {"float", "float32", 4}, [PLY_FLOAT64] = {"double", "float64", 8},
 };
 
-bool ply_word_is(PlyWord word, const char *text) {
-    return word.length == strlen(text) && strncasecmp(word.text, text, word.length) == 0;
-}
-
 size_t ply_type_size(PlyType type) {
     return types[type].size;
 }
 
-static PlyWord next_word(PlyCursor *cursor) {
-    while (cursor->at < cursor->end && (unsigned char)*cursor->at <= ' ') {
+static void skip_blanks(PlyCursor *cursor, bool within_line) {
+    while (cursor->at < cursor->end && (unsigned char)*cursor->at <= ' ' &&
+           !(within_line && (*cursor->at == '\n' || *cursor->at == '\r'))) {
         cursor->at++;
     }
+}
+
+static Word next_word(PlyCursor *cursor) {
+    skip_blanks(cursor, cursor->is_model);
     const char *start = cursor->at;
     while (cursor->at < cursor->end && (unsigned char)*cursor->at > ' ') {
         cursor->at++;
     }
-    return (PlyWord){start, (size_t)(cursor->at - start)};
+    return (Word){start, (size_t)(cursor->at - start)};
 }
 
 /* Binary data may start with a line feed, so one counts after a return only if `crlf` is set. */
 static PlyCursor next_line(PlyCursor *cursor, bool crlf) {
-    PlyCursor line = {cursor->at, cursor->at, PLY_TEXT};
+    PlyCursor line = {.at = cursor->at, .end = cursor->at};
     while (line.end < cursor->end && *line.end != '\n' && *line.end != '\r') {
         line.end++;
     }
@@ -51,26 +49,26 @@ static PlyCursor next_line(PlyCursor *cursor, bool crlf) {
     return line;
 }
 
-static bool parse_type(PlyWord word, PlyType *type, Error *error) {
+static bool parse_type(Word word, PlyType *type, Error *error) {
     for (size_t i = 0; i < COUNT_OF(types); i++) {
-        if (ply_word_is(word, types[i].name) || ply_word_is(word, types[i].sized_name)) {
+        if (word_is(word, types[i].name) || word_is(word, types[i].sized_name)) {
             *type = (PlyType)i;
             return true;
         }
     }
-    return MALFORMED(error, "unknown property type \"%.*s\"", SHOWN(word));
+    return MALFORMED(error, "unknown property type \"%.*s\"", WORD_SHOWN(word));
 }
 
 static bool parse_format(PlyCursor *line, PlyEncoding *encoding, Error *error) {
-    const PlyWord word = next_word(line);
-    const bool little = ply_word_is(word, "binary_little_endian");
-    if (little || ply_word_is(word, "binary_big_endian")) {
+    const Word word = next_word(line);
+    const bool little = word_is(word, "binary_little_endian");
+    if (little || word_is(word, "binary_big_endian")) {
         *encoding =
             little == (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) ? PLY_NATIVE : PLY_SWAPPED;
         return true;
     }
     *encoding = PLY_TEXT;
-    return ply_word_is(word, "ascii") || MALFORMED(error, "unknown format \"%.*s\"", SHOWN(word));
+    return word_is(word, "ascii") || MALFORMED(error, "unknown format \"%.*s\"", WORD_SHOWN(word));
 }
 
 static bool parse_element(PlyCursor *line, PlyHeader *header, Error *error) {
@@ -95,8 +93,8 @@ static bool parse_property(PlyCursor *line, PlyHeader *header, Error *error) {
         return MALFORMED(error, "has more than the limit of %d properties", PLY_MAX_PROPERTIES);
     }
     PlyProperty *property = &element->properties[element->property_count++];
-    const PlyWord first = next_word(line);
-    *property = (PlyProperty){.is_list = ply_word_is(first, "list")};
+    const Word first = next_word(line);
+    *property = (PlyProperty){.is_list = word_is(first, "list")};
     const bool ok = property->is_list ? parse_type(next_word(line), &property->count_type, error) &&
                                             parse_type(next_word(line), &property->type, error)
                                       : parse_type(first, &property->type, error);
@@ -105,12 +103,20 @@ static bool parse_property(PlyCursor *line, PlyHeader *header, Error *error) {
 }
 
 /* To skip a line that was meant as a property would shift every value after it. */
-static bool check_remark(PlyWord keyword, Error *error) {
-    return keyword.length == 0 || ply_word_is(keyword, "comment") ||
-           ply_word_is(keyword, "obj_info") ||
+static bool parse_remark(Word keyword, PlyCursor *line, PlyHeader *header, Error *error) {
+    if (word_is(keyword, "comment") && word_is(next_word(line), "texturefile")) {
+        if (header->texture_count == PLY_MAX_TEXTURES) {
+            return MALFORMED(error, "has more than the limit of %d textures", PLY_MAX_TEXTURES);
+        }
+        skip_blanks(line, true);
+        const size_t length = (size_t)(line->end - line->at);
+        header->textures[header->texture_count++] = (Word){line->at, strnlen(line->at, length)};
+    }
+    return keyword.length == 0 || word_is(keyword, "comment") || word_is(keyword, "obj_info") ||
+           word_is(keyword, "created") /* By Blender 2.4. */ ||
            MALFORMED(error,
                      "a header line starts with \"%.*s\", not with a keyword and a plain space",
-                     SHOWN(keyword));
+                     WORD_SHOWN(keyword));
 }
 
 static bool check_size(const PlyCursor *cursor, const PlyHeader *header, Error *error) {
@@ -124,7 +130,7 @@ static bool check_size(const PlyCursor *cursor, const PlyHeader *header, Error *
         }
         if (least > (size_t)(cursor->end - cursor->at)) {
             return MALFORMED(error, "is cut off: it is too short for \"element %.*s %zu\"",
-                             SHOWN(element->name), element->count);
+                             WORD_SHOWN(element->name), element->count);
         }
     }
     return true;
@@ -133,25 +139,27 @@ static bool check_size(const PlyCursor *cursor, const PlyHeader *header, Error *
 bool ply_header_read(PlyCursor *cursor, PlyHeader *header, Error *error) {
     PlyCursor line = next_line(cursor, true);
     const bool lone_returns = cursor->at > line.end && cursor->at[-1] == '\r';
-    const PlyWord magic = next_word(&line);
-    if (!ply_word_is(magic, "ply") && !ply_word_is(magic, "\xef\xbb\xbfply")) {
+    const Word magic = next_word(&line);
+    if (!word_is(magic, "ply") && !word_is(magic, "\xef\xbb\xbfply")) {
         return MALFORMED(error, "is not a PLY file");
     }
-    header->element_count = 0;
+    header->element_count = header->texture_count = 0;
+    PlyEncoding encoding = PLY_TEXT;
     bool ok = true;
     while (ok && cursor->at < cursor->end) {
         line = next_line(cursor, !lone_returns);
-        const PlyWord keyword = next_word(&line);
-        if (ply_word_is(keyword, "format")) {
-            ok = parse_format(&line, &cursor->encoding, error);
-        } else if (ply_word_is(keyword, "element")) {
+        const Word keyword = next_word(&line);
+        if (word_is(keyword, "format")) {
+            ok = parse_format(&line, &encoding, error);
+        } else if (word_is(keyword, "element")) {
             ok = parse_element(&line, header, error);
-        } else if (ply_word_is(keyword, "property")) {
+        } else if (word_is(keyword, "property")) {
             ok = parse_property(&line, header, error);
-        } else if (ply_word_is(keyword, "end_header")) {
+        } else if (word_is(keyword, "end_header")) {
+            cursor->encoding = encoding;
             return check_size(cursor, header, error);
         } else if (cursor->at < cursor->end) {
-            ok = check_remark(keyword, error);
+            ok = parse_remark(keyword, &line, header, error);
         }
     }
     return ok && MALFORMED(error, "is cut off: its header has no end");
@@ -198,27 +206,45 @@ static double binary_value(const char *bytes, PlyType type, bool swapped) {
     }
 }
 
-bool ply_value_read(PlyCursor *cursor, PlyType type, double *value, Error *error) {
-    if (cursor->encoding == PLY_TEXT) {
-        const PlyWord word = next_word(cursor);
-        if (word.length > 0) {
-            return decimal_parse(word.text, word.length, value) ||
-                   MALFORMED(error, "\"%.*s\" is not a number", SHOWN(word));
-        }
-    } else if ((size_t)(cursor->end - cursor->at) >= types[type].size) {
-        *value = binary_value(cursor->at, type, cursor->encoding == PLY_SWAPPED);
-        cursor->at += types[type].size;
-        return true;
+static bool text_value_read(PlyCursor *cursor, PlyType type, Decimal *number, Error *error) {
+    const Word word = next_word(cursor);
+    if (word.length == 0) {
+        return MALFORMED(error, cursor->at < cursor->end
+                                    ? "the line has fewer values than the header says"
+                                    : "is cut off");
     }
-    return MALFORMED(error, "is cut off");
+    const bool is_scanned =
+        cursor->is_model && decimal_scan(word.text, cursor->at, number) == cursor->at;
+    if (!is_scanned && !decimal_parse(word.text, word.length, &number->value)) {
+        return MALFORMED(error, "\"%.*s\" is not a number%s", WORD_SHOWN(word),
+                         cursor->at < cursor->end ? "" : "; is the file cut off?");
+    }
+    if (!is_scanned || type != PLY_FLOAT32) {
+        number->rounded = (float)number->value;
+    }
+    return true;
+}
+
+bool ply_value_read(PlyCursor *cursor, PlyType type, Decimal *number, Error *error) {
+    if (cursor->encoding == PLY_TEXT) {
+        return text_value_read(cursor, type, number, error);
+    }
+    if ((size_t)(cursor->end - cursor->at) < types[type].size) {
+        return MALFORMED(error, "is cut off");
+    }
+    number->value = binary_value(cursor->at, type, cursor->encoding == PLY_SWAPPED);
+    number->rounded = (float)number->value;
+    cursor->at += types[type].size;
+    return true;
 }
 
 bool ply_index_read(PlyCursor *cursor, PlyType type, const char *what, uint32_t limit,
                     uint32_t *index, Error *error) {
-    double value = 0;
-    if (!ply_value_read(cursor, type, &value, error)) {
+    Decimal number = {0};
+    if (!ply_value_read(cursor, type, &number, error)) {
         return false;
     }
+    const double value = number.value;
     if (!(value >= 0 && value < limit && value == floor(value))) {
         return MALFORMED(error, "%s %.15g is not a whole number from 0 to %.0f", what, value,
                          limit - 1.0);
@@ -231,8 +257,34 @@ bool ply_property_skip(PlyCursor *cursor, const PlyProperty *property, Error *er
     uint32_t count = 1;
     bool ok = !property->is_list || ply_index_read(cursor, property->count_type, "list length",
                                                    UINT32_MAX, &count, error);
-    for (double value = 0; ok && count > 0; count--) {
-        ok = ply_value_read(cursor, property->type, &value, error);
+    for (Decimal number; ok && count > 0; count--) {
+        ok = ply_value_read(cursor, property->type, &number, error);
     }
     return ok;
+}
+
+void ply_record_begin(PlyCursor *cursor) {
+    if (cursor->encoding == PLY_TEXT) {
+        skip_blanks(cursor, false);
+    }
+}
+
+bool ply_record_end(PlyCursor *cursor) {
+    bool has_spare = false;
+    while (cursor->encoding == PLY_TEXT && cursor->is_model && next_word(cursor).length > 0) {
+        has_spare = true;
+    }
+    return has_spare;
+}
+
+int ply_cursor_line(const PlyCursor *cursor) {
+    int line = cursor->encoding == PLY_TEXT;
+    const char *last = cursor->at;
+    while (last > cursor->start && (unsigned char)last[-1] <= ' ') {
+        last--;
+    }
+    for (const char *at = cursor->start; line > 0 && line < INT32_MAX && at + 1 < last; at++) {
+        line += *at == '\n' || (*at == '\r' && at[1] != '\n');
+    }
+    return line;
 }

@@ -2,7 +2,7 @@
 # it holds seeds, and an input for each kind of fault that was ever found.
 add_library(fuzz_support OBJECT fuzz.c scene_trial.c)
 target_link_libraries(fuzz_support PUBLIC test_support)
-target_link_options(fuzz_support PUBLIC LINKER:--wrap=input_file_read)
+target_link_options(fuzz_support PUBLIC LINKER:--wrap=input_file_load)
 if(TESSERA_SANITIZE MATCHES fuzzer-no-link)
   target_sources(fuzz_support PRIVATE mutator.c)
   target_link_options(fuzz_support PUBLIC -fsanitize=fuzzer)
@@ -10,7 +10,7 @@ else()
   target_sources(fuzz_support PRIVATE replay.c)
 endif()
 
-foreach(name checkpoint gltf image pbrt pfm ply suite)
+foreach(name checkpoint gltf image mtl obj pbrt pfm ply stl suite)
   add_executable(fuzz_${name} fuzz_${name}.c)
   target_link_libraries(fuzz_${name} PRIVATE fuzz_support)
   set_target_properties(fuzz_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

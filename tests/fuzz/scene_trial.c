@@ -27,6 +27,7 @@ static void write_neighbours(void) {
                                    "property float x\nproperty float y\nproperty float z\n"
                                    "element face 2\nproperty list uchar int vertex_indices\n"
                                    "end_header\n0 0 1\n1 0 1\n1 1 2\n0 1 1\n3 0 1 2\n4 0 1 2 3\n");
+    scratch_write_text("part.mtl", "newmtl a\nmap_Kd sky.pfm\nnewmtl b\nKe 1\nd 0.5\n");
     /* Each four letters are a float near 1. */
     scratch_write_text("sky.pfm", "Pf\n2 2\n-1\nAAA?BBB?AAA@AAA>");
 }

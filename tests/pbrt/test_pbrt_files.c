@@ -21,6 +21,33 @@ static void lines_count_the_same_with_any_line_end(void **state) {
     }
 }
 
+static void shapes_instances_and_materials_are_named(void **state) {
+    (void)state;
+    Scene scene =
+        imported_text("WorldBegin MakeNamedMaterial \"oak\" \"string type\" \"diffuse\"\n"
+                      "Material \"conductor\" Shape \"sphere\"\n"
+                      "ObjectBegin \"tree\" Shape \"disk\" ObjectEnd\nObjectInstance \"tree\"");
+    char *const *labels = scene.label_names.items;
+    assert_string_equal(labels[scene.shapes.items[0].label - 1], "sphere, scene.pbrt:2");
+    assert_string_equal(labels[scene.shapes.items[1].label - 1], "tree");
+    assert_string_equal(labels[scene.instances.items[0].label - 1], "tree, scene.pbrt:4");
+    assert_string_equal(scene.material_names.items[0], "oak");
+    assert_string_equal(scene.material_names.items[1], "conductor, scene.pbrt:2");
+    scene_free(&scene);
+}
+
+/* Each would take gigabytes. */
+static void cages_are_all_counted_before_any_is_subdivided(void **state) {
+    (void)state;
+#define CAGE "Shape \"loopsubdiv\" \"integer levels\" 13 \"point3 P\" [0 0 0 1 0 0 0 1 0]\n"
+    struct rusage before, after;
+    assert_int_equal(getrusage(RUSAGE_SELF, &before), 0);
+    const Error error = refusal_of(scratch_write_text("cages.pbrt", "WorldBegin\n" CAGE CAGE));
+    assert_contains(error.message, "cages.pbrt:3: 134217728 triangles pass the limit");
+    assert_int_equal(getrusage(RUSAGE_SELF, &after), 0);
+    assert_in_range(after.ru_maxrss - before.ru_maxrss, 0, 100000);
+}
+
 static void utf16_is_named_as_the_cause(void **state) {
     (void)state;
     const Error error = refusal_of(scratch_write("wide.pbrt", "\xff\xfeW\0o\0", 6));
@@ -195,6 +222,8 @@ static void the_bundled_scenes_need_no_stand_in(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lines_count_the_same_with_any_line_end),
+        cmocka_unit_test(shapes_instances_and_materials_are_named),
+        cmocka_unit_test(cages_are_all_counted_before_any_is_subdivided),
         cmocka_unit_test(utf16_is_named_as_the_cause),
         cmocka_unit_test(a_gzip_scene_is_read_whole_or_refused),
         cmocka_unit_test(a_file_is_loaded_once_and_keeps_its_eight_bits),

@@ -93,7 +93,8 @@ static void check_layout(const Layout *layout) {
     Mesh mesh;
     PatchLayout patches;
     Error error;
-    assert_succeeds(ply_decode("a.ply", bytes.data, bytes.size, &mesh, &patches, &error), &error);
+    assert_succeeds(ply_decode("a.ply", bytes.data, bytes.size, NULL, &mesh, &patches, &error),
+                    &error);
     assert_int_equal(mesh.triangle_count, 2);
     assert_memory_equal(mesh.indices, ((uint32_t[]){0, 1, 2, 1, 2, 3}), 6 * sizeof(uint32_t));
     for (int v = 0; v < 4; v++) {
@@ -126,9 +127,10 @@ static Error refusal(const void *bytes, size_t size) {
     Mesh mesh;
     PatchLayout patches;
     Error error;
-    assert_false(ply_decode("a.ply", memcpy(exact, bytes, size), size, &mesh, &patches, &error));
+    assert_false(
+        ply_decode("a.ply", memcpy(exact, bytes, size), size, NULL, &mesh, &patches, &error));
     assert_int_equal(error.status, STATUS_BAD_INPUT);
-    assert_contains(error.message, "a.ply: ");
+    assert_contains(error.message, "a.ply:");
     assert_null(mesh.positions);
     free(exact);
     return error;
@@ -210,7 +212,7 @@ static void triangles_cover_a_concave_polygon_once(void **state) {
         Mesh mesh;
         PatchLayout patches;
         Error error;
-        assert_succeeds(ply_decode("a.ply", bytes.data, bytes.size, &mesh, &patches, &error),
+        assert_succeeds(ply_decode("a.ply", bytes.data, bytes.size, NULL, &mesh, &patches, &error),
                         &error);
         double area = 0;
         for (size_t i = 0; i < 3 * (size_t)mesh.triangle_count; i += 3) {
@@ -233,7 +235,7 @@ static void a_triangle_beside_a_curved_quad_stays_flat(void **state) {
     Mesh mesh;
     PatchLayout patches;
     Error error;
-    assert_succeeds(ply_decode("a.ply", text, strlen(text), &mesh, &patches, &error), &error);
+    assert_succeeds(ply_decode("a.ply", text, strlen(text), NULL, &mesh, &patches, &error), &error);
     assert_true(patches.count == 1 && patches.triangles_each > 2);
     assert_int_equal(mesh.triangle_count, 1 + patches.triangles_each);
     for (int i = 0; i < 3; i++) {

@@ -1,143 +1,157 @@
 /* The pictures that materials name. Models are often shared without them, so one that is missing
  * or unreadable is a warning. */
-#include <assimp/material.h>
-
-#include "image/texture_file.h"
+#include "base/parallel.h"
 #include "import/model/model.h"
 
-static const enum aiTextureType USED_TYPES[] = {
-    aiTextureType_DIFFUSE,   aiTextureType_BASE_COLOR,        aiTextureType_SPECULAR,
-    aiTextureType_EMISSIVE,  aiTextureType_EMISSION_COLOR,    aiTextureType_HEIGHT,
-    aiTextureType_NORMALS,   aiTextureType_NORMAL_CAMERA,     aiTextureType_OPACITY,
-    aiTextureType_METALNESS, aiTextureType_DIFFUSE_ROUGHNESS, aiTextureType_SHEEN,
-};
-
-static const struct {
-    enum aiTextureType type;
+/* A file or an embedded picture, which several names may lead to. */
+typedef struct PictureSource {
     const char *name;
-} IGNORED_TYPES[] = {
-    {aiTextureType_SHININESS, "shininess"},
-    {aiTextureType_DISPLACEMENT, "displacement"},
-    {aiTextureType_REFLECTION, "reflection"},
-};
+    const EmbeddedPicture *embedded; /* NULL for a file, whose name is its path. */
+    TextureFile file;
+    Error error;
+    bool is_decoded;
+} PictureSource;
 
-static bool name_of(const struct aiMaterial *material, enum aiTextureType type,
-                    struct aiString *name) {
-    return aiGetMaterialString(material, AI_MATKEY_TEXTURE(type, 0), name) == aiReturn_SUCCESS &&
-           name->length > 0;
+typedef struct PictureLoader {
+    Model *model;
+    ARRAY(PictureSource) sources;
+    /* These hold a place in `sources` plus one, 0 until it is known, or NO_INDEX for none. */
+    uint32_t *source_of_name;
+    ARRAY(uint32_t) source_of_file;
+    const EmbeddedPicture **embedded_of_name;
+} PictureLoader;
+
+static bool source_add(PictureLoader *loader, PictureSource source, uint32_t *number) {
+    *number = (uint32_t)loader->sources.count + 1;
+    return array_push(&loader->sources, source, loader->model->error);
 }
 
-static const Picture *picture_named(const Model *model, const struct aiString *name) {
-    for (size_t i = 0; i < model->pictures.count; i++) {
-        if (strcmp(model->pictures.items[i].name.data, name->data) == 0) {
-            return &model->pictures.items[i];
-        }
+static bool source_find(PictureLoader *loader, uint32_t name, uint32_t *number) {
+    Model *model = loader->model;
+    const char *text = model->picture_names.names.items[name];
+    if (loader->embedded_of_name[name]) {
+        return source_add(loader,
+                          (PictureSource){.name = text, .embedded = loader->embedded_of_name[name]},
+                          number);
     }
-    return NULL;
-}
-
-const Picture *picture_of(const Model *model, const struct aiMaterial *material,
-                          enum aiTextureType type) {
-    struct aiString name;
-    const Picture *picture = name_of(material, type, &name) ? picture_named(model, &name) : NULL;
-    return picture && picture->image != NO_INDEX ? picture : NULL;
-}
-
-static bool pictures_list(Model *model, const struct aiMaterial *material) {
-    Picture picture = {.image = NO_INDEX};
-    for (size_t i = 0; i < COUNT_OF(USED_TYPES); i++) {
-        if (name_of(material, USED_TYPES[i], &picture.name) &&
-            !picture_named(model, &picture.name) &&
-            !array_push(&model->pictures, picture, model->error)) {
+    uint32_t file = NO_INDEX;
+    if (!asset_find(&model->finder, word_of(text), &file, model->error)) {
+        return error_wrap(model->error, ((Place){model->path, 0}));
+    }
+    if (file == NO_INDEX) {
+        *number = NO_INDEX;
+        return model_warn(model, "a texture is left out: %s: there is no such file", text);
+    }
+    while (loader->source_of_file.count <= file) {
+        if (!array_push(&loader->source_of_file, 0, model->error)) {
             return false;
         }
     }
-    for (size_t i = 0; i < COUNT_OF(IGNORED_TYPES); i++) {
-        if (name_of(material, IGNORED_TYPES[i].type, &picture.name) &&
-            !model_warn(model, "%s maps are ignored", IGNORED_TYPES[i].name)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-/* A picture within the model is named "*INDEX", or by the file that it came from. */
-static const struct aiTexture *embedded_find(const struct aiScene *source, const char *name) {
-    for (unsigned i = 0; i < source->mNumTextures; i++) {
-        const struct aiTexture *texture = source->mTextures[i];
-        const bool is_encoded = texture->mHeight == 0 && texture->mWidth > 0;
-        if (is_encoded && (name[0] == '*' ? strtoul(name + 1, NULL, 10) == i
-                                          : strcmp(texture->mFilename.data, name) == 0)) {
-            return texture;
-        }
-    }
-    return NULL;
-}
-
-static bool picture_decode(const Model *model, const char *name, TextureFile *file, Error *error) {
-    const struct aiTexture *embedded = embedded_find(model->source, name);
-    if (embedded) {
-        return texture_file_decode(name, embedded->pcData, embedded->mWidth, file, error);
-    }
-    char *path = NULL;
-    const bool ok = asset_find(model->path, name, &path, error) &&
-                    (path ? import_texture(model->inputs, path, file, error)
-                          : error_set(error, STATUS_BAD_INPUT, "%s: there is no such file", name));
-    free(path);
+    uint32_t *known = &loader->source_of_file.items[file];
+    const bool ok =
+        *known > 0 ||
+        source_add(loader, (PictureSource){.name = model->finder.paths.items[file]}, known);
+    *number = *known;
     return ok;
 }
 
-typedef struct Decoding {
-    TextureFile file;
-    Error error;
-    bool succeeded;
-} Decoding;
-
-/* The scene has room for the image. */
-static void picture_keep(Scene *scene, Picture *picture, const TextureFile *file) {
-    picture->image = (uint32_t)scene->images.count;
-    picture->is_linear = file->is_linear;
-    picture->has_alpha = file->has_alpha;
-    scene->images.items[scene->images.count++] = file->image;
-}
-
-static bool failure_report(Model *model, const Error *cause) {
-    if (cause->status == STATUS_SYSTEM) {
-        *model->error = *cause;
-        return false;
-    }
-    return model_warn(model, "a texture is left out: %s", cause->message);
-}
-
-static bool pictures_decode(Model *model) {
-    const size_t count = model->pictures.count;
-    Decoding *decodings = memory_zeroed(count, sizeof *decodings, model->error);
-    if (!decodings || !array_reserve(&model->scene->images, count, model->error)) {
-        free(decodings);
-        return false;
-    }
-#pragma omp parallel for schedule(dynamic) if (count > 1)
-    for (size_t i = 0; i < count; i++) {
-        decodings[i].succeeded = picture_decode(model, model->pictures.items[i].name.data,
-                                                &decodings[i].file, &decodings[i].error);
-    }
+static bool sources_find(PictureLoader *loader, const ModelMaterial *material) {
+    static const char *const IGNORED[] = {"shininess", "displacement", "reflection"};
+    Model *model = loader->model;
     bool ok = true;
-    for (size_t i = 0; i < count; i++) {
-        if (decodings[i].succeeded) {
-            picture_keep(model->scene, &model->pictures.items[i], &decodings[i].file);
-        } else {
-            ok = ok && failure_report(model, &decodings[i].error);
+    for (int kind = 0; ok && kind < MAP_KIND_COUNT; kind++) {
+        if (material->maps[kind] == NO_INDEX) {
+            continue;
+        }
+        const uint32_t name = model->maps.items[material->maps[kind]].name;
+        uint32_t *number = &loader->source_of_name[name];
+        ok = kind >= MAP_SHININESS
+                 ? model_warn(model, "%s maps are ignored", IGNORED[kind - MAP_SHININESS])
+                 : *number > 0 || source_find(loader, name, number);
+    }
+    return ok;
+}
+
+static void source_decode(void *context, size_t index) {
+    const PictureLoader *loader = context;
+    PictureSource *source = &loader->sources.items[index];
+    const EmbeddedPicture *embedded = source->embedded;
+    source->is_decoded = embedded
+                             ? texture_file_decode(source->name, embedded->bytes, embedded->size,
+                                                   &source->file, &source->error)
+                             : import_texture(loader->model->options.inputs, source->name,
+                                              &source->file, &source->error);
+}
+
+static bool source_report(Model *model, const PictureSource *source) {
+    if (source->is_decoded) {
+        return import_texture_warn(model->options.warnings, (Place){model->path, 0}, source->name,
+                                   source->file.non_finite_count, model->error);
+    }
+    if (source->error.status == STATUS_SYSTEM) {
+        *model->error = source->error;
+        return false;
+    }
+    return model_warn(model, "a texture is left out: %s", source->error.message);
+}
+
+/* The scene has room for the images. */
+static bool sources_keep(PictureLoader *loader, ModelPicture *kept) {
+    Model *model = loader->model;
+    Scene *scene = model->scene;
+    bool ok = true;
+    for (size_t i = 0; i < loader->sources.count; i++) {
+        const PictureSource *source = &loader->sources.items[i];
+        kept[i] = (ModelPicture){.image = NO_INDEX};
+        if (source->is_decoded) {
+            kept[i] = (ModelPicture){(uint32_t)scene->images.count, source->file.is_linear,
+                                     source->file.has_alpha};
+            scene->images.items[scene->images.count++] = source->file.image;
+        }
+        ok = ok && source_report(model, source);
+    }
+    for (size_t name = 0; name < model->picture_names.names.count; name++) {
+        const uint32_t number = loader->source_of_name[name];
+        model->pictures[name] =
+            number > 0 && number != NO_INDEX ? kept[number - 1] : (ModelPicture){.image = NO_INDEX};
+    }
+    return ok;
+}
+
+static bool sources_load(PictureLoader *loader) {
+    Model *model = loader->model;
+    for (size_t i = model->embedded.count; i-- > 0;) {
+        loader->embedded_of_name[model->embedded.items[i].name] = &model->embedded.items[i];
+    }
+    for (size_t i = 0; i < model->materials.count; i++) {
+        if (model->materials.items[i].is_used &&
+            !sources_find(loader, &model->materials.items[i])) {
+            return false;
         }
     }
-    free(decodings);
+    const size_t count = loader->sources.count;
+    ModelPicture *kept = memory_zeroed(count, sizeof *kept, model->error);
+    bool ok = kept && array_reserve(&model->scene->images, count, model->error);
+    if (ok) {
+        parallel_for(count, source_decode, loader);
+        ok = sources_keep(loader, kept);
+    }
+    free(kept);
     return ok;
 }
 
 bool pictures_load(Model *model) {
-    for (unsigned i = 0; i < model->source->mNumMaterials; i++) {
-        if (model->usages[i].is_used && !pictures_list(model, model->source->mMaterials[i])) {
-            return false;
-        }
-    }
-    return pictures_decode(model);
+    const size_t count = model->picture_names.names.count;
+    PictureLoader loader = {
+        .model = model,
+        .source_of_name = memory_zeroed(count, sizeof *loader.source_of_name, model->error),
+        .embedded_of_name = memory_zeroed(count, sizeof *loader.embedded_of_name, model->error)};
+    model->pictures = memory_zeroed(count, sizeof *model->pictures, model->error);
+    const bool ok = loader.source_of_name && loader.embedded_of_name && model->pictures &&
+                    sources_load(&loader);
+    array_free(&loader.sources);
+    array_free(&loader.source_of_file);
+    free(loader.source_of_name);
+    free((void *)loader.embedded_of_name);
+    return ok;
 }

@@ -1,20 +1,24 @@
 #include "import/pbrt/assets.h"
 
 #include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
 
+#include "base/parallel.h"
 #include "base/path.h"
 #include "import/import.h"
-#include "import/pbrt/meshes.h"
 #include "import/ply.h"
+#include "scene/scene_limits.h"
 
 /* One path for a file, however the scene spells it. A link keeps its own name, since the suffix
  * tells the format. */
 static char *locate(Statement *statement, const Parameter *parameter) {
     Report *report = statement->report;
-    char *path = path_beside(statement->scene_path, parameter->strings.items[0], &report->cause);
+    char *path =
+        path_beside(statement->files->scene_path, parameter->strings.items[0], &report->cause);
     if (!report_check(report, parameter->place,
-                      path && input_log_allows(statement->inputs, path, &report->cause))) {
+                      path && input_log_allows(statement->files->inputs, path, &report->cause))) {
         free(path);
         return NULL;
     }
@@ -43,7 +47,7 @@ Name *asset_name(Names *paths, Statement *statement, const char *name) {
     return entry;
 }
 
-uint32_t image_request(Reader *reader, Name *path, bool linear) {
+uint32_t image_request(PbrtReader *reader, Name *path, bool linear) {
     if (path && path->index == NO_INDEX) {
         const ImageRequest request = {.path = path->text, .place = path->place, .linear = linear};
         if (report_push(&reader->report, path->place, &reader->image_requests, request) &&
@@ -61,76 +65,102 @@ static bool load_image(InputLog *inputs, ImageRequest *request, TextureImage *im
     }
     request->is_linear = file.is_linear;
     request->has_alpha = file.has_alpha;
+    request->non_finite_count = file.non_finite_count;
     const bool ok = !request->linear || texture_file_linearize(&file, error);
     *image = file.image;
     return ok || error_wrap(error, request->place);
 }
 
 /* Assets are numbered with the meshes first. */
-static bool load_asset(Reader *reader, size_t asset, Error *error) {
-    if (asset >= reader->mesh_paths.list.count) {
-        const size_t image = asset - reader->mesh_paths.list.count;
-        return load_image(reader->statement.inputs, &reader->image_requests.items[image],
-                          &reader->scene->images.items[image], error);
-    }
-    const Name *path = &reader->mesh_paths.list.items[asset];
-    return ply_read(reader->statement.inputs, path->text, &reader->scene->meshes.items[path->index],
-                    &reader->mesh_patches.items[path->index], error) ||
-           error_wrap(error, path->place);
-}
-
-typedef struct Job {
+typedef struct AssetJob {
     size_t asset;
     off_t cost;
-} Job;
+} AssetJob;
 
-static Job job_make(const Reader *reader, size_t asset) {
+typedef struct AssetLoad {
+    PbrtReader *reader;
+    AssetJob *jobs;
+    atomic_size_t triangle_count;
+    pthread_mutex_t lock; /* For the failure. */
+    size_t first_failure;
+} AssetLoad;
+
+static bool load_mesh(AssetLoad *load, const Name *path, Error *error) {
+    PbrtReader *reader = load->reader;
+    Mesh *mesh = &reader->scene->meshes.items[path->index];
+    MeshDraft *draft = &reader->mesh_drafts.items[path->index];
+    Bytes bytes = {0};
+    const bool ok = input_log_read(reader->files.inputs, path->text, &bytes, error) &&
+                    ply_decode(path->text, bytes.data, bytes.size,
+                               reader->is_far ? draft->pivot : NULL, mesh, &draft->layout, error);
+    free(bytes.data);
+    if (!ok) {
+        return error_wrap(error, path->place);
+    }
+    return (load->triangle_count += mesh->triangle_count) <= LIMIT_TRIANGLES ||
+           error_at(error, ((Place){reader->files.scene_path, 0}),
+                    "with its PLY files, its triangles pass the limit of %d", LIMIT_TRIANGLES);
+}
+
+static void job_run(void *context, size_t index) {
+    AssetLoad *load = context;
+    PbrtReader *reader = load->reader;
+    const size_t asset = load->jobs[index].asset, mesh_count = reader->mesh_paths.list.count;
+    Error error;
+    if (load->triangle_count > LIMIT_TRIANGLES ||
+        (asset < mesh_count
+             ? load_mesh(load, &reader->mesh_paths.list.items[asset], &error)
+             : load_image(reader->files.inputs, &reader->image_requests.items[asset - mesh_count],
+                          &reader->scene->images.items[asset - mesh_count], &error))) {
+        return;
+    }
+    pthread_mutex_lock(&load->lock);
+    if (asset < load->first_failure) {
+        load->first_failure = asset;
+        reader->report.cause = error;
+    }
+    pthread_mutex_unlock(&load->lock);
+}
+
+static AssetJob job_make(const PbrtReader *reader, size_t asset) {
     const off_t decoding_cost = 8; /* Of a byte of an image, against one of a mesh. */
     const size_t mesh_count = reader->mesh_paths.list.count;
     const char *path = asset < mesh_count ? reader->mesh_paths.list.items[asset].text
                                           : reader->image_requests.items[asset - mesh_count].path;
     struct stat status;
     const off_t size = stat(path, &status) == 0 ? status.st_size : 0;
-    return (Job){asset, asset < mesh_count ? size : decoding_cost * size};
+    return (AssetJob){asset, asset < mesh_count ? size : decoding_cost * size};
 }
 
 static int costliest_first(const void *left, const void *right) {
-    const Job *a = left;
-    const Job *b = right;
+    const AssetJob *a = left;
+    const AssetJob *b = right;
     return (a->cost < b->cost) - (a->cost > b->cost);
 }
 
-static void run_jobs(Reader *reader, const Job *jobs, size_t count) {
-    size_t first_failure = count;
-#pragma omp parallel for schedule(dynamic) if (count > 1)
-    for (size_t i = 0; i < count; i++) {
-        Error error;
-        if (!load_asset(reader, jobs[i].asset, &error)) {
-#pragma omp critical(pbrt_asset_failure)
-            if (jobs[i].asset < first_failure) {
-                first_failure = jobs[i].asset;
-                reader->report.cause = error;
-            }
-        }
-    }
-    report_check(&reader->report, (Place){0}, first_failure == count);
-}
-
-void assets_load(Reader *reader) {
+void assets_load(PbrtReader *reader) {
+    Report *report = &reader->report;
     const size_t count = reader->mesh_paths.list.count + reader->image_requests.count;
-    Job *jobs = report_allocate(&reader->report, (Place){0}, count, sizeof *jobs);
-    if (!jobs) {
+    AssetLoad load = {.reader = reader,
+                      .jobs = report_allocate(report, (Place){0}, count, sizeof *load.jobs),
+                      .triangle_count = reader->triangle_count,
+                      .lock = PTHREAD_MUTEX_INITIALIZER,
+                      .first_failure = count};
+    if (!load.jobs) {
         return;
     }
     for (size_t i = 0; i < count; i++) {
-        jobs[i] = job_make(reader, i);
+        load.jobs[i] = job_make(reader, i);
     }
-    qsort(jobs, count, sizeof *jobs, costliest_first);
-    run_jobs(reader, jobs, count);
-    free(jobs);
-    for (size_t i = 0; i < reader->mesh_paths.list.count; i++) {
-        const Name *path = &reader->mesh_paths.list.items[i];
-        triangles_count(reader, path->place,
-                        reader->scene->meshes.items[path->index].triangle_count);
+    qsort(load.jobs, count, sizeof *load.jobs, costliest_first);
+    parallel_for(count, job_run, &load);
+    report_check(report, (Place){0}, load.first_failure == count);
+    free(load.jobs);
+    reader->triangle_count = load.triangle_count;
+    for (size_t i = 0; i < reader->image_requests.count && !report->failed; i++) {
+        const ImageRequest *request = &reader->image_requests.items[i];
+        report_check(report, (Place){0},
+                     import_texture_warn(report->warnings, request->place, request->path,
+                                         request->non_finite_count, &report->cause));
     }
 }

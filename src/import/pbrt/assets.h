@@ -8,7 +8,7 @@
 Name *asset_name(Names *paths, Statement *statement, const char *name);
 
 /* The index in the scene that the image will have, or NO_INDEX if `path` is NULL or on failure. */
-uint32_t image_request(Reader *reader, Name *path, bool linear);
+uint32_t image_request(PbrtReader *reader, Name *path, bool linear);
 
 /* Of several bad files, the same one is reported in every run. */
-void assets_load(Reader *reader);
+void assets_load(PbrtReader *reader);

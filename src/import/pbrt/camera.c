@@ -1,5 +1,5 @@
-#include "import/pbrt/camera.h"
-
+/* The Camera directive. */
+#include "import/pbrt/actions.h"
 #include "import/pbrt/transforms.h"
 
 #define WIDEST_FOV 179.999f
@@ -14,13 +14,14 @@ static SceneCamera camera_default(void) {
 }
 
 /* A later Camera takes the place of an earlier one. */
-static void set_camera(Reader *reader, Statement *statement, SceneCamera camera, Matrix to_world) {
+static void set_camera(PbrtReader *reader, Statement *statement, SceneCamera camera,
+                       Matrix to_world) {
     reader->scene->cameras.count = 0;
     statement_push(statement, &reader->scene->cameras, camera);
     transforms_name(reader, statement, "camera", (Transforms){{to_world, to_world}});
 }
 
-void camera_add_default(Reader *reader, Statement *statement) {
+void camera_add_default(PbrtReader *reader, Statement *statement) {
     set_camera(reader, statement, camera_default(), matrix_identity());
 }
 
@@ -58,10 +59,10 @@ static void read_projection(Statement *statement, SceneCamera *camera) {
     }
 }
 
-void read_camera(Reader *reader, Statement *statement) {
+void read_camera(PbrtReader *reader, Statement *statement) {
     const Matrix to_world = transform_invert(statement, transform_current(reader, statement));
     SceneCamera camera = camera_default();
-    camera.to_world = transform_round(statement, to_world);
+    camera.to_world = transform_round(statement, transform_to_scene(reader, to_world));
     camera.medium = reader->state.outside;
     camera.lens_radius = max_float(statement_float(statement, "lensradius", 0.0f), 0.0f);
     camera.focal_distance =

@@ -22,7 +22,7 @@ static bool from_pairs(Statement *statement, const Parameter *pairs, Spectrum *s
 /* A spectrum file is numbers and comments, as a scene spells them. */
 static bool from_file(Statement *statement, const Parameter *parameter, Spectrum *spectrum) {
     Report *report = statement->report;
-    Tokenizer tokenizer = {.report = report, .scene_path = statement->scene_path};
+    Tokenizer tokenizer = {.report = report, .scene_files = statement->files};
     tokenizer_enter(&tokenizer, parameter->strings.items[0], parameter->place);
     Parameter pairs = {.place = tokenizer.token.place};
     for (double value = 0; tokenizer.token.kind != TOKEN_END; tokenizer_advance(&tokenizer)) {

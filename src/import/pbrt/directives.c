@@ -3,14 +3,9 @@
 #include <stdio.h>
 #include <strings.h>
 
-#include "import/pbrt/camera.h"
-#include "import/pbrt/film.h"
+#include "import/pbrt/actions.h"
 #include "import/pbrt/graphics_state.h"
-#include "import/pbrt/lights.h"
 #include "import/pbrt/materials.h"
-#include "import/pbrt/media.h"
-#include "import/pbrt/methods.h"
-#include "import/pbrt/shapes.h"
 #include "import/pbrt/textures.h"
 #include "import/pbrt/transforms.h"
 
@@ -29,13 +24,13 @@ typedef struct Directive {
     Target target;
 } Directive;
 
-static void ignore(Reader *reader, Statement *statement) {
+static void ignore(PbrtReader *reader, Statement *statement) {
     (void)reader;
     (void)statement;
 }
 
 /* The current token is still the file's name. What the file does to the state ends with it. */
-static void read_import(Reader *reader, Statement *statement) {
+static void read_import(PbrtReader *reader, Statement *statement) {
     Tokenizer *tokenizer = &reader->tokenizer;
     if (tokenizer->token.kind != TOKEN_STRING) {
         tokenizer_reject(tokenizer, "a file name in quotes");
@@ -105,7 +100,7 @@ static void reject_directive(Tokenizer *tokenizer) {
     tokenizer_reject(tokenizer, expected);
 }
 
-static const Directive *find_directive(Reader *reader) {
+static const Directive *find_directive(PbrtReader *reader) {
     const Token *token = &reader->tokenizer.token;
     for (size_t i = 0; i < COUNT_OF(directives); i++) {
         const Directive *directive = &directives[i];
@@ -146,7 +141,7 @@ static void read_numbers(Tokenizer *tokenizer, int count, Statement *statement) 
     }
 }
 
-static void read_parameters(Reader *reader, Statement *statement) {
+static void read_parameters(PbrtReader *reader, Statement *statement) {
     while (reader->tokenizer.token.kind == TOKEN_STRING && !reader->report.failed) {
         Parameter parameter;
         parameter_parse(&reader->tokenizer, &parameter);
@@ -160,7 +155,7 @@ static void read_parameters(Reader *reader, Statement *statement) {
     }
 }
 
-static void read_statement(Reader *reader, const Directive *directive, Statement *statement) {
+static void read_statement(PbrtReader *reader, const Directive *directive, Statement *statement) {
     statement->directive = directive->name;
     statement->kind = statement->strings[0];
     statement->place = reader->tokenizer.token.place;
@@ -174,11 +169,11 @@ static void read_statement(Reader *reader, const Directive *directive, Statement
     }
 }
 
-void directives_read(Reader *reader) {
+void directives_read(PbrtReader *reader) {
     Statement *statement = &reader->statement;
     while (reader->tokenizer.token.kind != TOKEN_END && !reader->report.failed) {
         const Directive *directive = find_directive(reader);
-        if (!directive) {
+        if (!directive || !tokenizer_count_directive(&reader->tokenizer)) {
             return;
         }
         read_statement(reader, directive, statement);

@@ -4,4 +4,4 @@
 #include "import/pbrt/reader.h"
 
 /* Carries out directives until the current file ends or one fails. */
-void directives_read(Reader *reader);
+void directives_read(PbrtReader *reader);

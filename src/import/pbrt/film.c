@@ -1,5 +1,5 @@
-#include "import/pbrt/film.h"
-
+/* The frame: its size, crop, exposure and pixel filter. */
+#include "import/pbrt/actions.h"
 #include "scene/scene_limits.h"
 
 static void read_resolution(Statement *statement, SceneSettings *settings) {
@@ -58,7 +58,7 @@ static void read_crop(Statement *statement, SceneSettings *settings) {
     }
 }
 
-void read_film(Reader *reader, Statement *statement) {
+void read_film(PbrtReader *reader, Statement *statement) {
     static const char *const of_output[] = {"filename", "savefp16", "diagonal"};
     SceneSettings *settings = &reader->scene->settings;
     if (strcmp(statement->kind, "gbuffer") == 0 || strcmp(statement->kind, "spectral") == 0) {
@@ -79,7 +79,7 @@ void read_film(Reader *reader, Statement *statement) {
     }
 }
 
-void film_expose(Reader *reader, Statement *statement) {
+void film_expose(PbrtReader *reader, Statement *statement) {
     SceneSettings *settings = &reader->scene->settings;
     settings->exposure = reader->shutter * reader->iso / 100.0f;
     if (!isnormal(settings->exposure)) {
@@ -96,7 +96,7 @@ typedef struct FilterName {
     float radius;
 } FilterName;
 
-void read_pixel_filter(Reader *reader, Statement *statement) {
+void read_pixel_filter(PbrtReader *reader, Statement *statement) {
     static const FilterName filters[] = {{"box", PIXEL_FILTER_BOX, 0.5f},
                                          {"triangle", PIXEL_FILTER_TRIANGLE, 2.0f},
                                          {"gaussian", PIXEL_FILTER_GAUSSIAN, 1.5f},

@@ -2,8 +2,8 @@
 
 #include <strings.h>
 
-#include "import/pbrt/camera.h"
-#include "import/pbrt/film.h"
+#include "import/pbrt/actions.h"
+#include "import/pbrt/labels.h"
 #include "import/pbrt/transforms.h"
 #include "scene/scene_limits.h"
 
@@ -19,7 +19,7 @@ GraphicsState graphics_state_default(void) {
     };
 }
 
-void read_world_begin(Reader *reader, Statement *statement) {
+void read_world_begin(PbrtReader *reader, Statement *statement) {
     if (reader->scene->cameras.count == 0) {
         camera_add_default(reader, statement);
     }
@@ -30,17 +30,17 @@ void read_world_begin(Reader *reader, Statement *statement) {
     transforms_name(reader, statement, "world", reader->state.transforms);
 }
 
-void attributes_drop(Reader *reader, size_t count) {
+void attributes_drop(PbrtReader *reader, size_t count) {
     while (reader->attributes.count > count) {
         parameter_free(&reader->attributes.items[--reader->attributes.count].parameter);
     }
 }
 
-static const Block *innermost(const Reader *reader) {
+static const Block *innermost(const PbrtReader *reader) {
     return reader->blocks.count > 0 ? &reader->blocks.items[reader->blocks.count - 1] : NULL;
 }
 
-bool block_open(Reader *reader, BlockKind kind, Place place) {
+bool block_open(PbrtReader *reader, BlockKind kind, Place place) {
     if (reader->blocks.count == LIMIT_BLOCK_DEPTH) {
         return report_error(&reader->report, place, "blocks nest past the limit of %d",
                             LIMIT_BLOCK_DEPTH);
@@ -49,7 +49,7 @@ bool block_open(Reader *reader, BlockKind kind, Place place) {
     return report_push(&reader->report, place, &reader->blocks, block);
 }
 
-void blocks_check_closed(Reader *reader) {
+void blocks_check_closed(PbrtReader *reader) {
     const Block *block = innermost(reader);
     if (block) {
         const char *name = block->kind == BLOCK_OBJECT ? "Object" : "Attribute";
@@ -58,7 +58,7 @@ void blocks_check_closed(Reader *reader) {
     }
 }
 
-void block_close(Reader *reader, BlockKind kind) {
+void block_close(PbrtReader *reader, BlockKind kind) {
     const Block *block = innermost(reader);
     if (block->kind != kind) {
         blocks_check_closed(reader);
@@ -69,15 +69,15 @@ void block_close(Reader *reader, BlockKind kind) {
     reader->blocks.count--;
 }
 
-static bool in_block(const Reader *reader) {
+static bool in_block(const PbrtReader *reader) {
     return innermost(reader) && innermost(reader)->kind != BLOCK_IMPORT;
 }
 
-void read_attribute_begin(Reader *reader, Statement *statement) {
+void read_attribute_begin(PbrtReader *reader, Statement *statement) {
     block_open(reader, BLOCK_ATTRIBUTE, statement->place);
 }
 
-void read_attribute_end(Reader *reader, Statement *statement) {
+void read_attribute_end(PbrtReader *reader, Statement *statement) {
     if (in_block(reader)) {
         block_close(reader, BLOCK_ATTRIBUTE);
     } else {
@@ -86,7 +86,7 @@ void read_attribute_end(Reader *reader, Statement *statement) {
 }
 
 /* Takes over the parameter, in place of any like it that the same block has set. */
-static void set_attribute(Reader *reader, Statement *statement, Attribute attribute) {
+static void set_attribute(PbrtReader *reader, Statement *statement, Attribute attribute) {
     Attributes *attributes = &reader->attributes;
     const Block *block = innermost(reader);
     for (size_t i = block ? block->attribute_count : 0; i < attributes->count; i++) {
@@ -105,7 +105,7 @@ static void set_attribute(Reader *reader, Statement *statement, Attribute attrib
     }
 }
 
-void read_attribute(Reader *reader, Statement *statement) {
+void read_attribute(PbrtReader *reader, Statement *statement) {
     static const char *const targets[] = {"shape", "light", "material", "medium", "texture"};
     const char *const *target = table_find(targets, statement->kind);
     if (!target) {
@@ -120,24 +120,25 @@ void read_attribute(Reader *reader, Statement *statement) {
     statement->parameters.count = 0;
 }
 
-static uint32_t object_index(Reader *reader, Name *name) {
+static uint32_t object_index(PbrtReader *reader, Name *name) {
     if (name && name->index == NO_INDEX) {
         name->index = reader->scene->object_count++;
     }
     return name ? name->index : NO_INDEX;
 }
 
-void read_object_begin(Reader *reader, Statement *statement) {
+void read_object_begin(PbrtReader *reader, Statement *statement) {
     if (reader->state.object != NO_INDEX) {
         statement_error(statement, "ObjectBegin cannot come inside an object");
     } else if (block_open(reader, BLOCK_OBJECT, statement->place)) {
-        reader->state.object =
-            object_index(reader, names_define(&reader->objects, "object", statement->strings[0],
-                                              statement->place, statement->report));
+        Name *name = names_define(&reader->objects, "object", statement->strings[0],
+                                  statement->place, statement->report);
+        reader->state.object = object_index(reader, name);
+        reader->state.object_name = name ? name->text : NULL;
     }
 }
 
-void read_object_end(Reader *reader, Statement *statement) {
+void read_object_end(PbrtReader *reader, Statement *statement) {
     if (reader->state.object != NO_INDEX && in_block(reader)) {
         block_close(reader, BLOCK_OBJECT);
     } else {
@@ -145,8 +146,8 @@ void read_object_end(Reader *reader, Statement *statement) {
     }
 }
 
-void read_object_instance(Reader *reader, Statement *statement) {
-    const Instance instance = {
+void read_object_instance(PbrtReader *reader, Statement *statement) {
+    Instance instance = {
         .to_world = transform_placement(reader, statement),
         .object = object_index(reader, names_use(&reader->objects, statement->strings[0],
                                                  statement->place, statement->report)),
@@ -156,16 +157,20 @@ void read_object_instance(Reader *reader, Statement *statement) {
     } else if (reader->scene->instances.count == LIMIT_INSTANCES) {
         statement_error(statement, "the scene passes the limit of %d instances", LIMIT_INSTANCES);
     } else if (transform_keeps_volume(reader, statement)) {
+        instance.label = label_own(reader, statement->place, statement->strings[0]);
         statement_push(statement, &reader->scene->instances, instance);
+        if (reader->is_far) {
+            statement_push(statement, &reader->exact_instances, reader->state.transforms.at[0]);
+        }
     }
 }
 
-void read_reverse_orientation(Reader *reader, Statement *statement) {
+void read_reverse_orientation(PbrtReader *reader, Statement *statement) {
     (void)statement;
     reader->state.reversed = !reader->state.reversed;
 }
 
-void read_colour_space(Reader *reader, Statement *statement) {
+void read_colour_space(PbrtReader *reader, Statement *statement) {
     static const char *const spaces[] = {[COLOUR_SPACE_SRGB] = "srgb",
                                          [COLOUR_SPACE_DCI_P3] = "dci-p3",
                                          [COLOUR_SPACE_REC2020] = "rec2020",

@@ -1,16 +1,18 @@
 /* Reads a pbrt-v4 scene (Pharr, Jakob and Humphreys 2023, Physically Based Rendering). */
 #include "base/path.h"
 #include "import/import.h"
+#include "import/pbrt/actions.h"
 #include "import/pbrt/assets.h"
 #include "import/pbrt/directives.h"
+#include "import/pbrt/far_scene.h"
 #include "import/pbrt/graphics_state.h"
-#include "import/pbrt/light_scaling.h"
 #include "import/pbrt/materials.h"
+#include "import/pbrt/meshes.h"
 #include "import/pbrt/texture_folding.h"
 
-static void reader_start(Reader *reader, const char *path) {
+static void reader_start(PbrtReader *reader) {
     reader->tokenizer.report = reader->statement.report = &reader->report;
-    reader->tokenizer.scene_path = reader->statement.scene_path = path;
+    reader->tokenizer.scene_files = reader->statement.files = &reader->files;
     reader->statement.attributes = &reader->attributes;
     reader->state = graphics_state_default();
     reader->iso = 100.0f;
@@ -18,7 +20,7 @@ static void reader_start(Reader *reader, const char *path) {
     reader->default_material = NO_INDEX;
 }
 
-static void reader_free(Reader *reader) {
+static void reader_free(PbrtReader *reader) {
     attributes_drop(reader, 0);
     Names *tables[] = {&reader->coordinate_systems,
                        &reader->materials,
@@ -28,7 +30,8 @@ static void reader_free(Reader *reader) {
                        &reader->textures[TEXTURE_TYPE_SPECTRUM],
                        &reader->mesh_paths,
                        &reader->image_paths,
-                       &reader->linear_image_paths};
+                       &reader->linear_image_paths,
+                       &reader->shared_labels};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         names_free(tables[i]);
     }
@@ -39,14 +42,20 @@ static void reader_free(Reader *reader) {
     array_free(&reader->texture_drafts);
     array_free(&reader->material_places);
     array_free(&reader->image_requests);
-    array_free(&reader->mesh_patches);
+    for (size_t i = 0; i < reader->mesh_drafts.count; i++) {
+        free(reader->mesh_drafts.items[i].patches);
+    }
+    array_free(&reader->mesh_drafts);
+    array_free(&reader->exact_shapes);
+    array_free(&reader->exact_instances);
+    name_table_free(&reader->files.identities);
     array_free(&reader->powered_shapes);
     array_free(&reader->pending_skies);
     tokenizer_free(&reader->tokenizer);
     free(reader);
 }
 
-static void check_complete(Reader *reader) {
+static void check_complete(PbrtReader *reader) {
     Report *report = &reader->report;
     blocks_check_closed(reader);
     if (!reader->in_world) {
@@ -60,23 +69,42 @@ static void check_complete(Reader *reader) {
     names_check_defined(&reader->objects, "object", report);
 }
 
-bool import_pbrt(const char *path, ImportOptions options, Scene *scene, Error *error) {
-    static void (*const stages[])(Reader *) = {
-        directives_read, check_complete,          materials_check_mixes, textures_fold,
-        assets_load,     textures_adapt_to_files, lights_scale};
-    Reader *reader = memory_zeroed(1, sizeof *reader, error);
+static bool scene_read(const char *path, ImportOptions options, bool is_far, Scene *scene,
+                       Error *error) {
+    static void (*const stages[])(PbrtReader *) = {
+        directives_read, check_complete,  materials_check_mixes,   textures_fold, assets_load,
+        meshes_refine,   far_scene_place, textures_adapt_to_files, lights_scale};
+    PbrtReader *reader = memory_zeroed(1, sizeof *reader, error);
     if (!reader) {
         return false;
     }
     reader->scene = scene;
+    reader->is_far = is_far;
+    reader->files = (SceneFiles){.scene_path = path, .inputs = options.inputs};
     reader->report = (Report){.warnings = options.warnings, .error = error};
-    reader->tokenizer.inputs = reader->statement.inputs = options.inputs;
-    reader_start(reader, path);
+    reader_start(reader);
     tokenizer_enter(&reader->tokenizer, path_name(path), (Place){0});
     for (size_t i = 0; i < COUNT_OF(stages) && !reader->report.failed; i++) {
         stages[i](reader);
     }
     const bool ok = !reader->report.failed;
     reader_free(reader);
+    return ok;
+}
+
+bool import_pbrt(const char *path, ImportOptions options, Scene *scene, Error *error) {
+    Scene moved = scene_empty();
+    if (!scene_read(path, options, false, scene, error)) {
+        return false;
+    }
+    if (!far_scene_detect(scene, moved.origin)) {
+        return true;
+    }
+    scene_free(scene);
+    *scene = moved;
+    Warnings repeated = {0};
+    options.warnings = &repeated;
+    const bool ok = scene_read(path, options, true, scene, error);
+    warnings_free(&repeated);
     return ok;
 }

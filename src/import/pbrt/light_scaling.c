@@ -1,5 +1,5 @@
-#include "import/pbrt/light_scaling.h"
-
+/* The parts of `power` and `illuminance` that depend on a mesh or an image. */
+#include "import/pbrt/actions.h"
 #include "import/pbrt/meshes.h"
 
 static float texel_luminance(const TextureImage *image, size_t x, size_t y) {
@@ -37,7 +37,7 @@ static float share_of(double value, double measure) {
     return measure > 0 && value / measure <= FLT_MAX ? (float)(value / measure) : 0.0f;
 }
 
-static void finish_sky(Reader *reader, const PendingSky *sky) {
+static void finish_sky(PbrtReader *reader, const PendingSky *sky) {
     LightSource *source = &reader->scene->sources.items[sky->source];
     const TextureImage *image = &reader->scene->images.items[source->image];
     if (image->width != image->height) {
@@ -84,7 +84,8 @@ static double part_area(const Mesh *part, const Affine *transform) {
 }
 
 /* A shape like `whole` from some of its triangles. If they are one patch, they share one power. */
-static Shape shape_part(Reader *reader, Shape whole, size_t first, uint32_t count, bool is_patch) {
+static Shape shape_part(PbrtReader *reader, Shape whole, size_t first, uint32_t count,
+                        bool is_patch) {
     const Mesh part =
         mesh_part(&reader->scene->meshes.items[whole.mesh], first, count, &reader->report.cause);
     report_check(&reader->report, (Place){0}, part.indices != NULL);
@@ -95,15 +96,15 @@ static Shape shape_part(Reader *reader, Shape whole, size_t first, uint32_t coun
             rgb_scale(emission->radiance.value, share_of(emission->power, M_PI * area));
         emission->power = 0.0f;
     }
-    whole.mesh = mesh_add(reader, (Place){0}, part, (PatchLayout){0});
+    whole.mesh = mesh_add(reader, part, (MeshDraft){0});
     return whole;
 }
 
 /* pbrt gives the whole power to each patch, where a scene gives it to each triangle. */
-static void split_patches(Reader *reader, uint32_t index, Place place) {
+static void split_patches(PbrtReader *reader, uint32_t index, Place place) {
     Scene *scene = reader->scene;
     const Shape whole = scene->shapes.items[index];
-    const PatchLayout patches = reader->mesh_patches.items[whole.mesh];
+    const PatchLayout patches = reader->mesh_drafts.items[whole.mesh].layout;
     const uint32_t total = scene->meshes.items[whole.mesh].triangle_count;
     const uint32_t plain = total - patches.count * patches.triangles_each;
     if (patches.count == 0 || !triangles_count(reader, place, total)) {
@@ -121,7 +122,7 @@ static void split_patches(Reader *reader, uint32_t index, Place place) {
     }
 }
 
-static void finish_shape(Reader *reader, const PoweredShape *powered) {
+static void finish_shape(PbrtReader *reader, const PoweredShape *powered) {
     Shape *shape = &reader->scene->shapes.items[powered->shape];
     if (powered->image != NO_INDEX) {
         const double mean = mean_luminance(&reader->scene->images.items[powered->image]);
@@ -132,7 +133,7 @@ static void finish_shape(Reader *reader, const PoweredShape *powered) {
     }
 }
 
-void lights_scale(Reader *reader) {
+void lights_scale(PbrtReader *reader) {
     for (size_t i = 0; i < reader->pending_skies.count; i++) {
         finish_sky(reader, &reader->pending_skies.items[i]);
     }

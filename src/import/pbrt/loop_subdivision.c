@@ -1,11 +1,11 @@
 #include "import/pbrt/loop_subdivision.h"
 
 /* Half-edge h leaves vertex `indices[h]` for the next corner of face h / 3. */
-typedef struct Surface {
+typedef struct HalfEdgeMesh {
     Mesh mesh;
     uint32_t *twins;  /* The half-edge that runs back along each, or NO_INDEX. */
     uint32_t *starts; /* One that leaves each vertex: on a boundary, the one with no twin. */
-} Surface;
+} HalfEdgeMesh;
 
 /* The neighbours of a vertex, counter-clockwise. */
 typedef struct Ring {
@@ -21,7 +21,7 @@ static uint32_t previous(uint32_t edge) {
     return next(next(edge));
 }
 
-static Vec3 origin(const Surface *surface, uint32_t edge) {
+static Vec3 origin(const HalfEdgeMesh *surface, uint32_t edge) {
     return surface->mesh.positions[surface->mesh.indices[edge]];
 }
 
@@ -37,7 +37,7 @@ static int compare_keys(const void *left, const void *right) {
                               : (a->edge > b->edge) - (a->edge < b->edge);
 }
 
-static bool find_twins(Surface *surface, Error *error) {
+static bool find_twins(HalfEdgeMesh *surface, Error *error) {
     const uint32_t *indices = surface->mesh.indices;
     const uint32_t count = 3 * surface->mesh.triangle_count;
     EdgeKey *keys = memory_zeroed(count, sizeof *keys, error);
@@ -66,7 +66,7 @@ static bool find_twins(Surface *surface, Error *error) {
     return true;
 }
 
-static bool find_starts(Surface *surface, Error *error) {
+static bool find_starts(HalfEdgeMesh *surface, Error *error) {
     surface->starts = memory_zeroed(surface->mesh.vertex_count, sizeof *surface->starts, error);
     if (!surface->starts) {
         return false;
@@ -81,14 +81,14 @@ static bool find_starts(Surface *surface, Error *error) {
     return true;
 }
 
-static void surface_free(Surface *surface) {
+static void surface_free(HalfEdgeMesh *surface) {
     mesh_free(&surface->mesh);
     free(surface->twins);
     free(surface->starts);
 }
 
 /* The ring is empty for a vertex of no face. */
-static bool ring_gather(const Surface *surface, uint32_t vertex, Ring *ring, Error *error) {
+static bool ring_gather(const HalfEdgeMesh *surface, uint32_t vertex, Ring *ring, Error *error) {
     const uint32_t start = surface->starts[vertex];
     ring->points.count = 0;
     ring->open = false;
@@ -156,7 +156,8 @@ static Vec3 ring_normal(const Ring *ring, Vec3 centre) {
                : vec3(0, 0, 0);
 }
 
-static bool smooth_vertices(const Surface *surface, bool to_limit, Vec3 *positions, Error *error) {
+static bool smooth_vertices(const HalfEdgeMesh *surface, bool to_limit, Vec3 *positions,
+                            Error *error) {
     Ring ring = {0};
     bool ok = true;
     for (uint32_t vertex = 0; ok && vertex < surface->mesh.vertex_count; vertex++) {
@@ -167,7 +168,7 @@ static bool smooth_vertices(const Surface *surface, bool to_limit, Vec3 *positio
     return ok;
 }
 
-static Vec3 edge_point(const Surface *surface, uint32_t edge) {
+static Vec3 edge_point(const HalfEdgeMesh *surface, uint32_t edge) {
     const Vec3 ends = vec3_add(origin(surface, edge), origin(surface, next(edge)));
     const uint32_t twin = surface->twins[edge];
     if (twin == NO_INDEX) {
@@ -191,7 +192,7 @@ static uint32_t from_middle(uint32_t edge) {
     return 12 * (edge / 3) + 9 + edge % 3;
 }
 
-static void split_edge(const Surface *coarse, uint32_t edge, Surface *fine) {
+static void split_edge(const HalfEdgeMesh *coarse, uint32_t edge, HalfEdgeMesh *fine) {
     const uint32_t twin = coarse->twins[edge];
     uint32_t *indices = fine->mesh.indices;
     const uint32_t middle = twin < edge ? indices[from_middle(twin)] : fine->mesh.vertex_count++;
@@ -207,13 +208,13 @@ static void split_edge(const Surface *coarse, uint32_t edge, Surface *fine) {
     fine->twins[from_middle(previous(edge))] = crossing;
 }
 
-static bool refine(Surface *surface, Error *error) {
+static bool refine(HalfEdgeMesh *surface, Error *error) {
     const uint32_t edge_count = 3 * surface->mesh.triangle_count;
     size_t vertex_count = surface->mesh.vertex_count;
     for (uint32_t edge = 0; edge < edge_count; edge++) {
         vertex_count += surface->twins[edge] > edge;
     }
-    Surface fine = {
+    HalfEdgeMesh fine = {
         .mesh = {.triangle_count = 4 * surface->mesh.triangle_count,
                  .vertex_count = surface->mesh.vertex_count,
                  .indices = memory_zeroed(4 * (size_t)edge_count, sizeof(uint32_t), error),
@@ -236,7 +237,7 @@ static bool check_finite(Vec3 point, Error *error) {
            error_set(error, STATUS_BAD_INPUT, "the points are too large to subdivide");
 }
 
-static bool move_to_limit(Surface *surface, Error *error) {
+static bool move_to_limit(HalfEdgeMesh *surface, Error *error) {
     Mesh *mesh = &surface->mesh;
     Vec3 *limit = memory_zeroed(mesh->vertex_count, sizeof *limit, error);
     bool ok = limit && smooth_vertices(surface, true, limit, error);
@@ -252,7 +253,7 @@ static bool move_to_limit(Surface *surface, Error *error) {
 }
 
 bool loop_subdivide(Mesh *mesh, int levels, Error *error) {
-    Surface surface = {.mesh = *mesh};
+    HalfEdgeMesh surface = {.mesh = *mesh};
     bool ok = find_twins(&surface, error) && find_starts(&surface, error);
     for (int level = 0; ok && level < levels; level++) {
         ok = refine(&surface, error);

@@ -1,6 +1,7 @@
 #include "import/pbrt/materials.h"
 
 #include "import/pbrt/colours.h"
+#include "import/pbrt/labels.h"
 #include "import/pbrt/textures.h"
 #include "scene/scene_limits.h"
 
@@ -15,7 +16,7 @@ static const SurfaceNames coat_names = {"interface.roughness", "interface.urough
 static const SurfaceNames base_names = {"conductor.roughness", "conductor.uroughness",
                                         "conductor.vroughness", "conductor.eta", "conductor.k"};
 
-static uint32_t material_add(Reader *reader, Statement *statement, Material material) {
+static uint32_t material_add(PbrtReader *reader, Statement *statement, Material material) {
     return statement_push(statement, &reader->material_places, statement->place) &&
                    statement_push(statement, &reader->scene->materials, material)
                ? (uint32_t)reader->scene->materials.count - 1
@@ -23,28 +24,28 @@ static uint32_t material_add(Reader *reader, Statement *statement, Material mate
 }
 
 /* Gives a new name a material, for its definition to fill in. */
-static uint32_t material_index(Reader *reader, Statement *statement, Name *name) {
+static uint32_t material_index(PbrtReader *reader, Statement *statement, Name *name) {
     if (name && name->index == NO_INDEX) {
         name->index = material_add(reader, statement, material_default(MATERIAL_DIFFUSE));
     }
     return name ? name->index : NO_INDEX;
 }
 
-static uint32_t use_material(Reader *reader, Statement *statement, const char *text) {
+static uint32_t use_material(PbrtReader *reader, Statement *statement, const char *text) {
     return material_index(reader, statement,
                           names_use(&reader->materials, text, statement->place, statement->report));
 }
 
 /* These two leave `input` as it is if there is no such parameter. */
-static void read_float(Reader *reader, Statement *statement, const char *name, Input *input) {
+static void read_float(PbrtReader *reader, Statement *statement, const char *name, Input *input) {
     *input = input_read(reader, statement, name, TEXTURE_TYPE_FLOAT, *input);
 }
 
-static void read_colour(Reader *reader, Statement *statement, const char *name, Input *input) {
+static void read_colour(PbrtReader *reader, Statement *statement, const char *name, Input *input) {
     *input = input_read(reader, statement, name, TEXTURE_TYPE_SPECTRUM, *input);
 }
 
-static void read_roughness(Reader *reader, Statement *statement, const SurfaceNames *names,
+static void read_roughness(PbrtReader *reader, Statement *statement, const SurfaceNames *names,
                            Material *material, Roughness *roughness) {
     read_float(reader, statement, names->roughness, &roughness->u);
     roughness->v = roughness->u;
@@ -53,7 +54,7 @@ static void read_roughness(Reader *reader, Statement *statement, const SurfaceNa
     material->remap_roughness = statement_bool(statement, "remaproughness", true);
 }
 
-static void read_metal(Reader *reader, Statement *statement, const SurfaceNames *names,
+static void read_metal(PbrtReader *reader, Statement *statement, const SurfaceNames *names,
                        Material *material) {
     ConductorInputs *conductor = &material->conductor;
     const Parameter *eta = statement_find(statement, names->eta, TYPES_COLOUR | TYPE_TEXTURE);
@@ -78,13 +79,13 @@ static void read_metal(Reader *reader, Statement *statement, const SurfaceNames 
     read_roughness(reader, statement, names, material, &conductor->roughness);
 }
 
-static void read_glass(Reader *reader, Statement *statement, const SurfaceNames *names,
+static void read_glass(PbrtReader *reader, Statement *statement, const SurfaceNames *names,
                        Material *material) {
     material->dielectric.eta = statement_eta(statement, names->eta, material->dielectric.eta);
     read_roughness(reader, statement, names, material, &material->dielectric.roughness);
 }
 
-static void read_coat(Reader *reader, Statement *statement, const SurfaceNames *names,
+static void read_coat(PbrtReader *reader, Statement *statement, const SurfaceNames *names,
                       Material *material) {
     DielectricInputs *coat = &material->dielectric;
     read_glass(reader, statement, names, material);
@@ -96,7 +97,7 @@ static void read_coat(Reader *reader, Statement *statement, const SurfaceNames *
     statement_find(statement, "nsamples", TYPE_INTEGER); /* It only changes pbrt's noise. */
 }
 
-static void read_transmission(Reader *reader, Statement *statement, Material *material) {
+static void read_transmission(PbrtReader *reader, Statement *statement, Material *material) {
     read_colour(reader, statement, "reflectance", &material->colour);
     read_colour(reader, statement, "transmittance", &material->transmittance);
     const float scale = statement_float(statement, "scale", 1.0f);
@@ -104,7 +105,7 @@ static void read_transmission(Reader *reader, Statement *statement, Material *ma
     material->transmittance.value = rgb_scale(material->transmittance.value, scale);
 }
 
-static void read_mix(Reader *reader, Statement *statement, Material *material) {
+static void read_mix(PbrtReader *reader, Statement *statement, Material *material) {
     const Parameter *parts = statement_find(statement, "materials", TYPE_STRING);
     if (!parts) {
         statement_error(statement, "a mix needs \"string materials\", with two names");
@@ -115,7 +116,7 @@ static void read_mix(Reader *reader, Statement *statement, Material *material) {
     read_float(reader, statement, "amount", &material->mix.amount);
 }
 
-static void read_relief(Reader *reader, Statement *statement, Material *material) {
+static void read_relief(PbrtReader *reader, Statement *statement, Material *material) {
     read_float(reader, statement, "displacement", &material->bump);
     if (statement_string(statement, "normalmap", "")[0] != '\0') {
         const ImageLookup lookup = {.encoding = ENCODING_LINEAR, .scale = 1.0f};
@@ -123,7 +124,7 @@ static void read_relief(Reader *reader, Statement *statement, Material *material
     }
 }
 
-static void read_inputs(Reader *reader, Statement *statement, Material *material) {
+static void read_inputs(PbrtReader *reader, Statement *statement, Material *material) {
     switch (material->kind) {
     case MATERIAL_DIFFUSE:
         read_colour(reader, statement, "reflectance", &material->colour);
@@ -180,7 +181,7 @@ static const MaterialName material_names[] = {
     {"measured", MATERIAL_DIFFUSE, "using \"diffuse\""},
 };
 
-static Material make_material(Reader *reader, Statement *statement) {
+static Material make_material(PbrtReader *reader, Statement *statement) {
     const MaterialName *row = table_find(material_names, statement->kind);
     Material material = material_default(row ? row->kind : MATERIAL_INTERFACE);
     if (!row) {
@@ -192,36 +193,42 @@ static Material make_material(Reader *reader, Statement *statement) {
     return material;
 }
 
-void read_material(Reader *reader, Statement *statement) {
+void read_material(PbrtReader *reader, Statement *statement) {
     reader->state.material = material_add(reader, statement, make_material(reader, statement));
+    material_name_by_place(reader, statement->place, statement->kind, reader->state.material);
 }
 
-void read_make_named_material(Reader *reader, Statement *statement) {
+void read_make_named_material(PbrtReader *reader, Statement *statement) {
     const uint32_t index =
         material_index(reader, statement,
                        names_define(&reader->materials, "material", statement->strings[0],
                                     statement->place, statement->report));
-    if (index != NO_INDEX && statement_read_type(statement)) {
+    if (index != NO_INDEX &&
+        report_check(statement->report, statement->place,
+                     scene_name_material(reader->scene, index, statement->strings[0],
+                                         &statement->report->cause)) &&
+        statement_read_type(statement)) {
         const Material material = make_material(reader, statement); /* It may move the array. */
         reader->scene->materials.items[index] = material;
         reader->material_places.items[index] = statement->place;
     }
 }
 
-void read_named_material(Reader *reader, Statement *statement) {
+void read_named_material(PbrtReader *reader, Statement *statement) {
     reader->state.material = use_material(reader, statement, statement->strings[0]);
 }
 
-uint32_t material_current(Reader *reader, Statement *statement) {
+uint32_t material_current(PbrtReader *reader, Statement *statement) {
     if (reader->state.material == NO_INDEX && reader->default_material == NO_INDEX) {
         reader->default_material =
             material_add(reader, statement, material_default(MATERIAL_DIFFUSE));
+        material_name_by_place(reader, statement->place, "default", reader->default_material);
     }
     return reader->state.material == NO_INDEX ? reader->default_material : reader->state.material;
 }
 
 /* How deeply mixes nest from this material down, up to just past the limit. `heights` remembers. */
-static int mix_height(Reader *reader, uint32_t index, int depth, uint8_t *heights) {
+static int mix_height(PbrtReader *reader, uint32_t index, int depth, uint8_t *heights) {
     const Material *materials = reader->scene->materials.items;
     const Place place = reader->material_places.items[index];
     if (materials[index].kind != MATERIAL_MIX || heights[index] > 0) {
@@ -245,7 +252,7 @@ static int mix_height(Reader *reader, uint32_t index, int depth, uint8_t *height
     return height;
 }
 
-void materials_check_mixes(Reader *reader) {
+void materials_check_mixes(PbrtReader *reader) {
     const size_t count = reader->scene->materials.count;
     uint8_t *heights = report_allocate(&reader->report, (Place){0}, count, sizeof *heights);
     for (uint32_t i = 0; heights && i < count && !reader->report.failed; i++) {

@@ -1,12 +1,12 @@
-#include "import/pbrt/media.h"
-
+/* Participating media. */
+#include "import/pbrt/actions.h"
 #include "import/pbrt/colours.h"
 #include "import/pbrt/medium_presets.h"
 
 #define MOST_ANISOTROPY 0.99f /* pbrt's bound on g. */
 
 /* Gives a new name an empty medium. */
-static uint32_t medium_index(Reader *reader, Statement *statement, Name *name) {
+static uint32_t medium_index(PbrtReader *reader, Statement *statement, Name *name) {
     if (name && name->index == NO_INDEX &&
         statement_push(statement, &reader->scene->media, (Medium){0})) {
         name->index = (uint32_t)reader->scene->media.count - 1;
@@ -47,7 +47,7 @@ static Medium read_homogeneous(Statement *statement) {
     return medium;
 }
 
-void read_make_named_medium(Reader *reader, Statement *statement) {
+void read_make_named_medium(PbrtReader *reader, Statement *statement) {
     static const char *const varying[] = {"uniformgrid", "rgbgrid", "cloud", "nanovdb"};
     const uint32_t index =
         medium_index(reader, statement,
@@ -65,7 +65,7 @@ void read_make_named_medium(Reader *reader, Statement *statement) {
     }
 }
 
-static uint32_t use_medium(Reader *reader, Statement *statement, const char *text) {
+static uint32_t use_medium(PbrtReader *reader, Statement *statement, const char *text) {
     return text[0] == '\0'
                ? NO_INDEX
                : medium_index(reader, statement,
@@ -73,7 +73,7 @@ static uint32_t use_medium(Reader *reader, Statement *statement, const char *tex
 }
 
 /* One name stands for both sides. */
-void read_medium_interface(Reader *reader, Statement *statement) {
+void read_medium_interface(PbrtReader *reader, Statement *statement) {
     const Token *token = &reader->tokenizer.token;
     reader->state.inside = use_medium(reader, statement, statement->strings[0]);
     reader->state.outside = token->kind == TOKEN_STRING ? use_medium(reader, statement, token->text)

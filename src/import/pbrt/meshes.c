@@ -1,23 +1,29 @@
 #include "import/pbrt/meshes.h"
 
+#include "base/parallel.h"
 #include "import/pbrt/assets.h"
 #include "import/pbrt/loop_subdivision.h"
 #include "scene/scene_limits.h"
 
-bool triangles_count(Reader *reader, Place place, size_t count) {
+bool triangles_count(PbrtReader *reader, Place place, size_t count) {
     reader->triangle_count += count;
     return reader->triangle_count <= LIMIT_TRIANGLES ||
            report_error(&reader->report, place, "%zu triangles pass the limit of %d",
                         reader->triangle_count, LIMIT_TRIANGLES);
 }
 
-uint32_t mesh_add(Reader *reader, Place place, Mesh mesh, PatchLayout patches) {
+uint32_t mesh_add(PbrtReader *reader, Mesh mesh, MeshDraft draft) {
     Report *report = &reader->report;
-    if (!report->failed && report_push(report, place, &reader->mesh_patches, patches) &&
-        report_push(report, place, &reader->scene->meshes, mesh)) {
-        return (uint32_t)reader->scene->meshes.count - 1;
+    Scene *scene = reader->scene;
+    if (!report->failed &&
+        report_check(report, draft.place,
+                     array_reserve(&scene->meshes, scene->meshes.count + 1, &report->cause)) &&
+        report_push(report, draft.place, &reader->mesh_drafts, draft)) {
+        scene->meshes.items[scene->meshes.count] = mesh;
+        return (uint32_t)scene->meshes.count++;
     }
     mesh_free(&mesh);
+    free(draft.patches);
     return NO_INDEX;
 }
 
@@ -31,13 +37,22 @@ static void *to_floats(Statement *statement, const Parameter *parameter) {
     return values;
 }
 
-static bool read_positions(Statement *statement, Mesh *mesh) {
+static bool read_positions(const PbrtReader *reader, Statement *statement, Mesh *mesh,
+                           MeshDraft *draft) {
     const Parameter *points = statement_find(statement, "P", TYPE_POINT3);
     if (!points || points->numbers.count == 0 || points->numbers.count % 3 != 0) {
         return statement_error(statement, "a mesh needs \"point3 P\", with three numbers a vertex");
     }
     mesh->vertex_count = (uint32_t)(points->numbers.count / 3);
     mesh->positions = to_floats(statement, points);
+    if (reader->is_far && mesh->positions) {
+        const double *pivot = memcpy(draft->pivot, points->numbers.items, sizeof draft->pivot);
+        for (size_t i = 0; i < mesh->vertex_count; i++) {
+            const double *p = &points->numbers.items[3 * i];
+            mesh->positions[i] =
+                vec3((float)(p[0] - pivot[0]), (float)(p[1] - pivot[1]), (float)(p[2] - pivot[2]));
+        }
+    }
     return mesh->positions != NULL;
 }
 
@@ -101,61 +116,76 @@ static void *read_faces(Statement *statement, uint32_t corners, const Mesh *mesh
     return indices;
 }
 
-/* Each triangle will become `pieces`. */
-static bool read_triangles(Reader *reader, Statement *statement, size_t pieces, Mesh *mesh) {
+static bool read_triangles(PbrtReader *reader, Statement *statement, Mesh *mesh, MeshDraft *draft) {
     size_t count = 0;
-    mesh->indices = read_positions(statement, mesh) ? read_faces(statement, 3, mesh, &count) : NULL;
+    mesh->indices = read_positions(reader, statement, mesh, draft)
+                        ? read_faces(statement, 3, mesh, &count)
+                        : NULL;
     mesh->triangle_count = (uint32_t)count;
-    return mesh->indices && triangles_count(reader, statement->place, count * pieces);
+    return mesh->indices && triangles_count(reader, statement->place, count << 2 * draft->levels);
 }
 
-uint32_t make_triangle_mesh(Reader *reader, Statement *statement) {
+uint32_t make_triangle_mesh(PbrtReader *reader, Statement *statement) {
     Mesh mesh = {0};
-    if (read_triangles(reader, statement, 1, &mesh)) {
+    MeshDraft draft = {.place = statement->place};
+    if (read_triangles(reader, statement, &mesh, &draft)) {
         read_shading(statement, &mesh);
         read_tangents(statement, &mesh);
     }
-    return mesh_add(reader, statement->place, mesh, (PatchLayout){0});
+    return mesh_add(reader, mesh, draft);
 }
 
-uint32_t make_loop_mesh(Reader *reader, Statement *statement) {
-    Report *report = statement->report;
+uint32_t make_loop_mesh(PbrtReader *reader, Statement *statement) {
     Mesh mesh = {0};
     statement_find(statement, "scheme", TYPE_STRING); /* pbrt reads it and has only one. */
-    const int levels = statement_integer(statement, "levels", 3, 0, LIMIT_SUBDIVISION_LEVELS);
-    if (read_triangles(reader, statement, (size_t)1 << (2 * levels), &mesh) && !report->failed) {
-        report_check(report, statement->place, loop_subdivide(&mesh, levels, &report->cause));
-    }
-    return mesh_add(reader, statement->place, mesh, (PatchLayout){0});
+    MeshDraft draft = {.place = statement->place,
+                       .is_cage = true,
+                       .levels =
+                           statement_integer(statement, "levels", 3, 0, LIMIT_SUBDIVISION_LEVELS)};
+    read_triangles(reader, statement, &mesh, &draft);
+    return mesh_add(reader, mesh, draft);
 }
 
-uint32_t make_bilinear_mesh(Reader *reader, Statement *statement) {
-    Report *report = statement->report;
+uint32_t make_bilinear_mesh(PbrtReader *reader, Statement *statement) {
     Mesh mesh = {0};
-    PatchLayout layout = {0};
-    size_t count = 0;
+    MeshDraft draft = {.place = statement->place};
     statement_find(statement, "emissionfilename", TYPE_STRING); /* It only guides sampling. */
-    Patch *patches =
-        read_positions(statement, &mesh) ? read_faces(statement, 4, &mesh, &count) : NULL;
-    if (patches) {
-        read_shading(statement, &mesh);
-        report_check(report, statement->place,
-                     patches_append(&mesh, patches, count, &layout, &report->cause));
-        triangles_count(reader, statement->place, mesh.triangle_count);
+    if (read_positions(reader, statement, &mesh, &draft)) {
+        draft.patches = read_faces(statement, 4, &mesh, &draft.patch_count);
     }
-    free(patches);
-    return mesh_add(reader, statement->place, mesh, layout);
+    if (draft.patches) {
+        read_shading(statement, &mesh);
+        triangles_count(reader, statement->place,
+                        patches_triangle_count(&mesh, draft.patches, draft.patch_count));
+    }
+    return mesh_add(reader, mesh, draft);
 }
 
 /* The mesh stays empty until `assets_load`. */
-uint32_t make_ply_mesh(Reader *reader, Statement *statement) {
+uint32_t make_ply_mesh(PbrtReader *reader, Statement *statement) {
     statement_find(statement, "edgelength", TYPES_NUMBER);
     if (statement_find(statement, "displacement", TYPE_TEXTURE)) {
         statement_warning(statement, "true displacement is not supported: the mesh stays as it is");
     }
     Name *path = asset_name(&reader->mesh_paths, statement, "filename");
     if (path && path->index == NO_INDEX) {
-        path->index = mesh_add(reader, statement->place, (Mesh){0}, (PatchLayout){0});
+        path->index = mesh_add(reader, (Mesh){0}, (MeshDraft){.place = statement->place});
     }
     return path ? path->index : NO_INDEX;
+}
+
+static bool mesh_refine(void *context, size_t index, Error *error) {
+    const PbrtReader *reader = context;
+    Mesh *mesh = &reader->scene->meshes.items[index];
+    MeshDraft *draft = &reader->mesh_drafts.items[index];
+    return ((!draft->is_cage || loop_subdivide(mesh, draft->levels, error)) &&
+            (!draft->patches ||
+             patches_append(mesh, draft->patches, draft->patch_count, &draft->layout, error))) ||
+           error_wrap(error, draft->place);
+}
+
+void meshes_refine(PbrtReader *reader) {
+    report_check(
+        &reader->report, (Place){0},
+        parallel_try(reader->mesh_drafts.count, mesh_refine, reader, &reader->report.cause));
 }

@@ -1,5 +1,6 @@
-#include "import/pbrt/methods.h"
-
+/* Directives that choose pbrt's methods. The right image does not depend on those, so tessera
+ * takes only the sample count and the depth. */
+#include "import/pbrt/actions.h"
 #include "scene/scene_limits.h"
 
 static void check_kind(Statement *statement, const void *row) {
@@ -18,7 +19,7 @@ static int stratified_samples(Statement *statement) {
     return (int)count;
 }
 
-void read_sampler(Reader *reader, Statement *statement) {
+void read_sampler(PbrtReader *reader, Statement *statement) {
     static const char *const kinds[] = {"zsobol",  "sobol",       "paddedsobol", "halton",
                                         "pmj02bn", "independent", "stratified"};
     static const char *const settings[] = {"seed", "randomization", "jitter"};
@@ -31,7 +32,7 @@ void read_sampler(Reader *reader, Statement *statement) {
         (uint32_t)statement_integer(statement, "pixelsamples", fallback, 1, FILM_MAX_SPP);
 }
 
-void read_integrator(Reader *reader, Statement *statement) {
+void read_integrator(PbrtReader *reader, Statement *statement) {
     static const char *const kinds[] = {"volpath",    "path",      "simplevolpath",
                                         "simplepath", "bdpt",      "mlt",
                                         "randomwalk", "lightpath", "sppm"};
@@ -59,7 +60,7 @@ void read_integrator(Reader *reader, Statement *statement) {
         statement, "maxdepth", (int)scene_empty().settings.max_depth, 0, LIMIT_DEPTH);
 }
 
-void read_accelerator(Reader *reader, Statement *statement) {
+void read_accelerator(PbrtReader *reader, Statement *statement) {
     (void)reader;
     static const char *const kinds[] = {"bvh", "kdtree"};
     static const char *const settings[] = {"maxnodeprims",  "splitmethod", "intersectcost",
@@ -70,7 +71,7 @@ void read_accelerator(Reader *reader, Statement *statement) {
 }
 
 /* Its name may have a type before it, and its one value may have brackets. */
-void read_option(Reader *reader, Statement *statement) {
+void read_option(PbrtReader *reader, Statement *statement) {
     static const char *const of_method[] = {"disabletexturefiltering",
                                             "disablewavelengthjitter",
                                             "displacementedgescale",

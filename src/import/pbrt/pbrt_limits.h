@@ -4,6 +4,9 @@
 enum {
     LIMIT_INCLUDE_DEPTH = 64,
     LIMIT_INCLUDES = 100000,
+    /* Of files that were read before: a few small ones could make any amount of work. */
+    LIMIT_REPEATED_MEBIBYTES = 2048,
+    LIMIT_REPEATED_DIRECTIVES = 10000000,
     LIMIT_BLOCK_DEPTH = 10000,
     LIMIT_STRING_BYTES = 4096,
     LIMIT_PARAMETERS = 256, /* Of one directive; and of all Attribute directives in force. */

@@ -26,6 +26,7 @@ typedef struct GraphicsState {
     uint32_t material; /* NO_INDEX until a shape needs the default. */
     uint32_t inside, outside;
     uint32_t object;
+    const char *object_name;
     AreaLight area_light;
 } GraphicsState;
 
@@ -63,7 +64,20 @@ typedef struct ImageRequest {
     Place place;
     bool linear; /* To be stored as linear floats. */
     bool is_linear, has_alpha;
+    size_t non_finite_count;
 } ImageRequest;
+
+/* What is left to do to a mesh, in the same order as the scene's. Work that multiplies triangles
+ * waits until the whole scene is known to be within the limit. */
+typedef struct MeshDraft {
+    Place place;
+    bool is_cage; /* Of a subdivision surface with so many `levels`. */
+    int levels;
+    Patch *patches; /* Owned. */
+    size_t patch_count;
+    PatchLayout layout; /* Once it is done. */
+    double pivot[3];    /* In a far scene, positions are relative to this. */
+} MeshDraft;
 
 /* A shape whose `power` waits for its mesh or its image. */
 typedef struct PoweredShape {
@@ -78,8 +92,9 @@ typedef struct PendingSky {
     Place place;
 } PendingSky;
 
-typedef struct Reader {
+typedef struct PbrtReader {
     Scene *scene;
+    SceneFiles files;
     Report report;
     Tokenizer tokenizer;
     Statement statement;
@@ -92,15 +107,18 @@ typedef struct Reader {
     size_t triangle_count;
 
     Names coordinate_systems, materials, media, objects, textures[TEXTURE_TYPE_COUNT];
-    Names mesh_paths, image_paths, linear_image_paths;
+    Names mesh_paths, image_paths, linear_image_paths, shared_labels;
     ARRAY(Transforms) named_transforms;
     ARRAY(TextureDraft) texture_drafts;
     ARRAY(Place) material_places;
     ARRAY(ImageRequest) image_requests;
-    ARRAY(PatchLayout) mesh_patches; /* One for each of the scene's meshes. */
+    ARRAY(MeshDraft) mesh_drafts;
     ARRAY(PoweredShape) powered_shapes;
     ARRAY(PendingSky) pending_skies;
-} Reader;
+
+    bool is_far;                                 /* See far_scene.h. */
+    ARRAY(Matrix) exact_shapes, exact_instances; /* Only if so. */
+} PbrtReader;
 
 /* Carries out one directive. Errors and warnings go to the statement's report. */
-typedef void DirectiveAction(Reader *reader, Statement *statement);
+typedef void DirectiveAction(PbrtReader *reader, Statement *statement);

@@ -2,6 +2,8 @@
  * so a directive can read all its parameters, and be checked once at its end. */
 #pragma once
 
+#include <string.h>
+
 #include "base/warnings.h"
 
 #define UPGRADE_HINT "this looks like a pbrt-v3 scene: convert it with `pbrt --upgrade`"
@@ -14,7 +16,16 @@ typedef struct Report {
 } Report;
 
 /* Takes `cause` as the error, unless there is one. A place with no file adds nothing to it. */
-void report_cause(Report *report, Place place);
+static inline void report_cause(Report *report, Place place) {
+    if (report->failed) {
+        return;
+    }
+    report->failed = true;
+    *report->error = report->cause;
+    if (place.file) {
+        error_locate(report->error, place);
+    }
+}
 
 static inline bool report_check(Report *report, Place place, bool ok) {
     if (!ok) {
@@ -35,7 +46,15 @@ static inline bool report_check(Report *report, Place place, bool ok) {
     report_check(report, place, array_push(array, item, &(report)->cause))
 
 /* Zeroed memory, or NULL with the failure reported. */
-void *report_allocate(Report *report, Place place, size_t count, size_t size);
+static inline void *report_allocate(Report *report, Place place, size_t count, size_t size) {
+    void *memory = memory_zeroed(count, size, &report->cause);
+    report_check(report, place, memory != NULL);
+    return memory;
+}
 
 /* A copy of `text`, or NULL with the failure reported. */
-char *report_copy(Report *report, Place place, const char *text);
+static inline char *report_copy(Report *report, Place place, const char *text) {
+    const size_t size = strlen(text) + 1;
+    char *copy = report_allocate(report, place, size, 1);
+    return copy ? memcpy(copy, text, size) : NULL;
+}

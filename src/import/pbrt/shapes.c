@@ -1,5 +1,7 @@
-#include "import/pbrt/shapes.h"
-
+/* The Shape directive. */
+#include "base/path.h"
+#include "import/pbrt/actions.h"
+#include "import/pbrt/labels.h"
 #include "import/pbrt/materials.h"
 #include "import/pbrt/meshes.h"
 #include "import/pbrt/textures.h"
@@ -38,7 +40,7 @@ typedef struct ShapeName {
     QuadricKind quadric; /* If it makes no mesh. */
 } ShapeName;
 
-static bool read_geometry(Reader *reader, Statement *statement, Shape *shape) {
+static bool read_geometry(PbrtReader *reader, Statement *statement, Shape *shape) {
     static const ShapeName shapes[] = {
         {"plymesh", .make_mesh = make_ply_mesh},
         {"trianglemesh", .make_mesh = make_triangle_mesh},
@@ -65,7 +67,17 @@ static bool read_geometry(Reader *reader, Statement *statement, Shape *shape) {
     return false;
 }
 
-void read_shape(Reader *reader, Statement *statement) {
+static uint32_t shape_label(PbrtReader *reader, Statement *statement) {
+    if (reader->state.object != NO_INDEX) {
+        return label_shared(reader, statement->place, reader->state.object_name);
+    }
+    const bool is_file = strcmp(statement->kind, "plymesh") == 0;
+    return label_own(reader, statement->place,
+                     is_file ? path_name(statement_string(statement, "filename", ""))
+                             : statement->kind);
+}
+
+void read_shape(PbrtReader *reader, Statement *statement) {
     const GraphicsState *state = &reader->state;
     Shape shape = shape_default();
     shape.transform = transform_placement(reader, statement);
@@ -79,6 +91,10 @@ void read_shape(Reader *reader, Statement *statement) {
     shape.inside = state->inside;
     shape.outside = state->outside;
     shape.reversed = state->reversed;
+    shape.label = shape_label(reader, statement);
+    if (reader->is_far) {
+        statement_push(statement, &reader->exact_shapes, state->transforms.at[0]);
+    }
     const PoweredShape powered = {(uint32_t)reader->scene->shapes.count,
                                   state->area_light.power_image, statement->place};
     if (statement_push(statement, &reader->scene->shapes, shape) && shape.emission.power > 0.0f) {

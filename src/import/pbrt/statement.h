@@ -39,9 +39,8 @@ typedef struct Statement {
     const Attributes *attributes;
     const char *looked_up[STATEMENT_MAX_LOOKUPS]; /* To suggest for a misspelt name. */
     int lookup_count;
-    const char *scene_path;
+    SceneFiles *files;
     Report *report;
-    InputLog *inputs;
 } Statement;
 
 #define statement_error(statement, ...)                                                            \

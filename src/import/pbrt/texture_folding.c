@@ -6,7 +6,7 @@ enum {
     DEEPEST_DRAFT = 256 /* Bounds the recursion; chains of constant factors fold to nothing. */
 };
 
-static int fold_input(Reader *reader, Input *input, int depth);
+static int fold_input(PbrtReader *reader, Input *input, int depth);
 
 static bool is_constant(Input input) {
     return input.texture == NO_INDEX;
@@ -30,12 +30,12 @@ static bool simplify(const Texture *node, Input *same) {
     return true;
 }
 
-static void refuse_nesting(Reader *reader, const TextureDraft *draft) {
+static void refuse_nesting(PbrtReader *reader, const TextureDraft *draft) {
     report_error(&reader->report, draft->place, "textures nest past the limit of %d",
                  TEXTURE_MAX_NESTING);
 }
 
-static void fold_draft(Reader *reader, TextureDraft *draft, int depth) {
+static void fold_draft(PbrtReader *reader, TextureDraft *draft, int depth) {
     Texture node = draft->texture;
     Input *inputs[] = {&node.a, &node.b, &node.amount};
     draft->visiting = true;
@@ -60,7 +60,7 @@ static void fold_draft(Reader *reader, TextureDraft *draft, int depth) {
 }
 
 /* Makes `input` refer to the scene's textures, and returns the longest chain that it starts. */
-static int fold_input(Reader *reader, Input *input, int depth) {
+static int fold_input(PbrtReader *reader, Input *input, int depth) {
     if (is_constant(*input) || reader->report.failed) {
         return 0;
     }
@@ -79,7 +79,7 @@ static int fold_input(Reader *reader, Input *input, int depth) {
     return draft->height;
 }
 
-static void fold_material(Reader *reader, Material *material) {
+static void fold_material(PbrtReader *reader, Material *material) {
     ConductorInputs *conductor = &material->conductor;
     DielectricInputs *dielectric = &material->dielectric;
     Input normal_map = input_texture(material->normal_map);
@@ -103,7 +103,7 @@ static void fold_material(Reader *reader, Material *material) {
     material->normal_map = normal_map.texture;
 }
 
-void textures_fold(Reader *reader) {
+void textures_fold(PbrtReader *reader) {
     Scene *scene = reader->scene;
     for (size_t i = 0; i < scene->materials.count; i++) {
         fold_material(reader, &scene->materials.items[i]);
@@ -114,7 +114,7 @@ void textures_fold(Reader *reader) {
     }
 }
 
-void textures_adapt_to_files(Reader *reader) {
+void textures_adapt_to_files(PbrtReader *reader) {
     for (size_t i = 0; i < reader->scene->textures.count; i++) {
         Texture *texture = &reader->scene->textures.items[i];
         if (texture->kind != TEXTURE_IMAGE) {

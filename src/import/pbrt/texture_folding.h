@@ -6,7 +6,7 @@
 #include "import/pbrt/reader.h"
 
 /* Also requests the images that are used. */
-void textures_fold(Reader *reader);
+void textures_fold(PbrtReader *reader);
 
 /* Settles encodings and channels, which depend on what the files turned out to hold. */
-void textures_adapt_to_files(Reader *reader);
+void textures_adapt_to_files(PbrtReader *reader);

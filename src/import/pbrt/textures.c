@@ -18,21 +18,21 @@ static TextureDraft draft_constant(Place place, Input value) {
     return (TextureDraft){.texture = texture, .place = place};
 }
 
-static uint32_t draft_add(Reader *reader, Statement *statement, TextureDraft draft) {
+static uint32_t draft_add(PbrtReader *reader, Statement *statement, TextureDraft draft) {
     return statement_push(statement, &reader->texture_drafts, draft)
                ? (uint32_t)reader->texture_drafts.count - 1
                : NO_INDEX;
 }
 
 /* Gives a new name a draft, for its definition to fill in. */
-static uint32_t draft_index(Reader *reader, Statement *statement, Name *name) {
+static uint32_t draft_index(PbrtReader *reader, Statement *statement, Name *name) {
     if (name && name->index == NO_INDEX) {
         name->index = draft_add(reader, statement, draft_constant(name->place, input_float(0.0f)));
     }
     return name ? name->index : NO_INDEX;
 }
 
-Input input_read(Reader *reader, Statement *statement, const char *name, TextureType type,
+Input input_read(PbrtReader *reader, Statement *statement, const char *name, TextureType type,
                  Input fallback) {
     const unsigned constants = type == TEXTURE_TYPE_FLOAT ? TYPES_NUMBER : TYPES_COLOUR;
     const Parameter *parameter = statement_find(statement, name, constants | TYPE_TEXTURE);
@@ -47,13 +47,14 @@ Input input_read(Reader *reader, Statement *statement, const char *name, Texture
     return input_texture(draft_index(reader, statement, texture));
 }
 
-static void show_file(Reader *reader, Statement *statement, const char *name, Texture *texture) {
+static void show_file(PbrtReader *reader, Statement *statement, const char *name,
+                      Texture *texture) {
     const Name *path = asset_name(&reader->image_paths, statement, name);
     texture->kind = TEXTURE_IMAGE;
     texture->lookup.image = path ? (uint32_t)(path - reader->image_paths.list.items) : NO_INDEX;
 }
 
-uint32_t texture_from_file(Reader *reader, Statement *statement, const char *name,
+uint32_t texture_from_file(PbrtReader *reader, Statement *statement, const char *name,
                            ImageLookup lookup) {
     TextureDraft draft = draft_constant(statement->place, input_float(0.0f));
     draft.texture.lookup = lookup;
@@ -61,8 +62,18 @@ uint32_t texture_from_file(Reader *reader, Statement *statement, const char *nam
     return draft_add(reader, statement, draft);
 }
 
-static Matrix world_to_texture(Reader *reader, Statement *statement) {
-    return transform_invert(statement, transform_current(reader, statement));
+static Matrix world_to_texture(PbrtReader *reader, Statement *statement) {
+    return transform_invert(statement,
+                            transform_to_scene(reader, transform_current(reader, statement)));
+}
+
+/* In a far scene, a texture's own origin may be far too. One that repeats every 2 does not care. */
+static Affine mapping_round(const PbrtReader *reader, Statement *statement, Matrix map,
+                            bool repeats) {
+    for (int axis = 0; reader->is_far && repeats && axis < 3; axis++) {
+        map.m[axis][3] = fmod(map.m[axis][3], 2);
+    }
+    return transform_round(statement, map);
 }
 
 /* Projects onto two axes, and then shifts. */
@@ -72,7 +83,7 @@ static Matrix read_plane(Statement *statement, Vec3 s, Vec3 t) {
     return (Matrix){{{s.x, s.y, s.z, s_shift}, {t.x, t.y, t.z, t_shift}, {0, 0, 1, 0}}};
 }
 
-static void read_mapping(Reader *reader, Statement *statement, Texture *texture) {
+static void read_mapping(PbrtReader *reader, Statement *statement, bool repeats, Texture *texture) {
     static const char *const names[] = {"uv", "planar", "spherical", "cylindrical"};
     static const MappingKind kinds[] = {MAPPING_UV, MAPPING_PLANAR, MAPPING_SPHERICAL,
                                         MAPPING_CYLINDRICAL};
@@ -88,7 +99,8 @@ static void read_mapping(Reader *reader, Statement *statement, Texture *texture)
     } else {
         map = world_to_texture(reader, statement);
     }
-    texture->to_texture = transform_round(statement, map);
+    texture->to_texture =
+        mapping_round(reader, statement, map, repeats && texture->mapping == MAPPING_PLANAR);
 }
 
 static void read_encoding(Statement *statement, ImageLookup *lookup) {
@@ -113,16 +125,17 @@ static void read_encoding(Statement *statement, ImageLookup *lookup) {
     }
 }
 
-static void read_image(Reader *reader, Statement *statement, TextureType type, Texture *texture) {
+static void read_image(PbrtReader *reader, Statement *statement, TextureType type,
+                       Texture *texture) {
     static const char *const wrap_names[] = {"repeat", "clamp", "black", "octahedralsphere"};
     static const Wrap wraps[] = {WRAP_REPEAT, WRAP_CLAMP, WRAP_BLACK, WRAP_OCTAHEDRAL};
     /* The wider filters only blur by less than a pixel what the samples average anyway. */
     static const char *const filters[] = {"bilinear", "point", "trilinear", "ewa", "EWA"};
     ImageLookup *lookup = &texture->lookup;
     show_file(reader, statement, "filename", texture);
-    read_mapping(reader, statement, texture);
     read_encoding(statement, lookup);
     lookup->wrap_s = lookup->wrap_t = wraps[statement_choice(statement, "wrap", wrap_names)];
+    read_mapping(reader, statement, lookup->wrap_s == WRAP_REPEAT, texture);
     lookup->nearest = strcmp(filters[statement_choice(statement, "filter", filters)], "point") == 0;
     lookup->channel = type == TEXTURE_TYPE_FLOAT ? CHANNEL_MEAN : CHANNEL_RGB;
     lookup->scale = statement_float(statement, "scale", 1.0f);
@@ -133,32 +146,33 @@ static void read_image(Reader *reader, Statement *statement, TextureType type, T
     }
 }
 
-static void read_constant(Reader *reader, Statement *statement, TextureType type,
+static void read_constant(PbrtReader *reader, Statement *statement, TextureType type,
                           Texture *texture) {
     texture->a = input_read(reader, statement, "value", type, input_float(1.0f));
 }
 
-static void read_scaled(Reader *reader, Statement *statement, TextureType type, Texture *texture) {
+static void read_scaled(PbrtReader *reader, Statement *statement, TextureType type,
+                        Texture *texture) {
     texture->kind = TEXTURE_SCALE;
     texture->a = input_read(reader, statement, "tex", type, input_float(1.0f));
     texture->b = input_read(reader, statement, "scale", TEXTURE_TYPE_FLOAT, input_float(1.0f));
 }
 
 /* By default one of the two is white and the other black. */
-static void read_pair(Reader *reader, Statement *statement, TextureType type, float first,
+static void read_pair(PbrtReader *reader, Statement *statement, TextureType type, float first,
                       Texture *texture) {
     texture->a = input_read(reader, statement, "tex1", type, input_float(first));
     texture->b = input_read(reader, statement, "tex2", type, input_float(1.0f - first));
 }
 
-static void read_mix(Reader *reader, Statement *statement, TextureType type, Texture *texture) {
+static void read_mix(PbrtReader *reader, Statement *statement, TextureType type, Texture *texture) {
     texture->kind = TEXTURE_MIX;
     read_pair(reader, statement, type, 0.0f, texture);
     texture->amount =
         input_read(reader, statement, "amount", TEXTURE_TYPE_FLOAT, input_float(0.5f));
 }
 
-static void read_direction_mix(Reader *reader, Statement *statement, TextureType type,
+static void read_direction_mix(PbrtReader *reader, Statement *statement, TextureType type,
                                Texture *texture) {
     texture->kind = TEXTURE_DIRECTION_MIX;
     read_pair(reader, statement, type, 0.0f, texture);
@@ -172,25 +186,27 @@ static void read_direction_mix(Reader *reader, Statement *statement, TextureType
     }
 }
 
-static void read_checkerboard(Reader *reader, Statement *statement, TextureType type,
+static void read_checkerboard(PbrtReader *reader, Statement *statement, TextureType type,
                               Texture *texture) {
     read_pair(reader, statement, type, 1.0f, texture);
     if (statement_integer(statement, "dimension", 2, 2, 3) == 2) {
         texture->kind = TEXTURE_CHECKERBOARD;
-        read_mapping(reader, statement, texture);
+        read_mapping(reader, statement, true, texture);
     } else {
         texture->kind = TEXTURE_CHECKERBOARD_3D;
         texture->mapping = MAPPING_PLANAR;
-        texture->to_texture = transform_round(statement, world_to_texture(reader, statement));
+        texture->to_texture =
+            mapping_round(reader, statement, world_to_texture(reader, statement), true);
     }
 }
 
-static void read_dots(Reader *reader, Statement *statement, TextureType type, Texture *texture) {
+static void read_dots(PbrtReader *reader, Statement *statement, TextureType type,
+                      Texture *texture) {
     texture->a = input_read(reader, statement, "outside", type, input_float(0.0f));
     statement_stand_in(statement, "using its \"outside\" everywhere");
 }
 
-static void read_unsupported(Reader *reader, Statement *statement, TextureType type,
+static void read_unsupported(PbrtReader *reader, Statement *statement, TextureType type,
                              Texture *texture) {
     (void)reader;
     (void)type;
@@ -200,7 +216,7 @@ static void read_unsupported(Reader *reader, Statement *statement, TextureType t
 
 typedef struct TextureName {
     const char *name;
-    void (*read)(Reader *reader, Statement *statement, TextureType type, Texture *texture);
+    void (*read)(PbrtReader *reader, Statement *statement, TextureType type, Texture *texture);
 } TextureName;
 
 static const TextureName texture_names[] = {
@@ -219,7 +235,7 @@ static const TextureName texture_names[] = {
     {"ptex", read_unsupported},
 };
 
-void read_texture(Reader *reader, Statement *statement) {
+void read_texture(PbrtReader *reader, Statement *statement) {
     static const char *const types[] = {"float", "spectrum", "color"};
     const char *const *type_name = table_find(types, statement->strings[1]);
     const TextureName *row = table_find(texture_names, statement->strings[2]);

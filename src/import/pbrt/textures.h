@@ -5,10 +5,10 @@
 
 DirectiveAction read_texture;
 
-Input input_read(Reader *reader, Statement *statement, const char *name, TextureType type,
+Input input_read(PbrtReader *reader, Statement *statement, const char *name, TextureType type,
                  Input fallback);
 
 /* A draft that shows the file named by the parameter `name` through uv; NO_INDEX after an
  * error. */
-uint32_t texture_from_file(Reader *reader, Statement *statement, const char *name,
+uint32_t texture_from_file(PbrtReader *reader, Statement *statement, const char *name,
                            ImageLookup lookup);

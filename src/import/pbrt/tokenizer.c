@@ -2,6 +2,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -56,6 +57,33 @@ static bool check_nesting(Tokenizer *tokenizer, const char *path, OpenFile *file
                      LIMIT_INCLUDES);
 }
 
+static bool check_repeats(SceneFiles *files, OpenFile *file, Error *error) {
+    char identity[40];
+    const int length = snprintf(identity, sizeof identity, "%jx:%jx", (uintmax_t)file->device,
+                                (uintmax_t)file->inode);
+    const size_t known = files->identities.names.count;
+    uint32_t number = 0;
+    if (!name_table_add(&files->identities, identity, (size_t)length, &number, error)) {
+        return false;
+    }
+    file->is_repeat = number < known;
+    files->repeated_bytes += file->is_repeat ? file->bytes.size : 0;
+    return files->repeated_bytes >> 20 < LIMIT_REPEATED_MEBIBYTES ||
+           error_set(error, STATUS_BAD_INPUT,
+                     "files that are read more than once pass the limit of %d MiB",
+                     LIMIT_REPEATED_MEBIBYTES);
+}
+
+bool tokenizer_count_directive(Tokenizer *tokenizer) {
+    SceneFiles *files = tokenizer->scene_files;
+    files->repeated_directives += tokenizer->files[tokenizer->depth - 1].is_repeat;
+    return files->repeated_directives <= LIMIT_REPEATED_DIRECTIVES ||
+           report_error(tokenizer->report, tokenizer->token.place,
+                        "files that are read more than once pass the limit of %d directives; use "
+                        "ObjectInstance",
+                        LIMIT_REPEATED_DIRECTIVES);
+}
+
 static bool check_text(const char *path, const Bytes *bytes, Error *error) {
     return !memchr(bytes->data, '\0', bytes->size) ||
            error_set(error, STATUS_BAD_INPUT,
@@ -64,17 +92,19 @@ static bool check_text(const char *path, const Bytes *bytes, Error *error) {
 
 static bool open_file(Tokenizer *tokenizer, const char *name, Place place, bool included) {
     Report *report = tokenizer->report;
-    char *path = path_beside(tokenizer->scene_path, name, &report->cause);
+    char *path = path_beside(tokenizer->scene_files->scene_path, name, &report->cause);
     if (!report_check(report, place, path && array_push(&tokenizer->paths, path, &report->cause))) {
         free(path);
         return false;
     }
     OpenFile file = {.place = {path, 1}, .included = included};
-    if (!report_check(report, place,
-                      input_log_allows(tokenizer->inputs, path, &report->cause) &&
-                          check_nesting(tokenizer, path, &file, &report->cause) &&
-                          input_log_read(tokenizer->inputs, path, &file.bytes, &report->cause) &&
-                          check_text(path, &file.bytes, &report->cause))) {
+    if (!report_check(
+            report, place,
+            input_log_allows(tokenizer->scene_files->inputs, path, &report->cause) &&
+                check_nesting(tokenizer, path, &file, &report->cause) &&
+                input_log_read(tokenizer->scene_files->inputs, path, &file.bytes, &report->cause) &&
+                check_text(path, &file.bytes, &report->cause) &&
+                check_repeats(tokenizer->scene_files, &file, &report->cause))) {
         free(file.bytes.data);
         return false;
     }

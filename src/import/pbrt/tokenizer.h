@@ -29,14 +29,22 @@ typedef struct OpenFile {
     Place place;
     dev_t device;
     ino_t inode;
-    bool included; /* Its end leads straight on into the file that named it. */
+    bool included;  /* Its end leads straight on into the file that named it. */
+    bool is_repeat; /* The scene has read it before. */
 } OpenFile;
+
+/* What the tokenizers of one scene share. */
+typedef struct SceneFiles {
+    const char *scene_path;
+    InputLog *inputs;
+    NameTable identities; /* Of the text files read so far. */
+    size_t repeated_bytes, repeated_directives;
+} SceneFiles;
 
 typedef struct Tokenizer {
     Token token;
     Report *report;
-    InputLog *inputs;
-    const char *scene_path;
+    SceneFiles *scene_files;
     OpenFile files[LIMIT_INCLUDE_DEPTH];
     int depth;
     ARRAY(char *) paths;
@@ -48,6 +56,9 @@ bool tokenizer_enter(Tokenizer *tokenizer, const char *name, Place place);
 void tokenizer_leave(Tokenizer *tokenizer);
 
 void tokenizer_advance(Tokenizer *tokenizer);
+
+/* Counts the current token as a directive, against the limit on repeats. */
+bool tokenizer_count_directive(Tokenizer *tokenizer);
 
 /* Advances only past a token of that kind, and says whether it did. */
 bool tokenizer_skip(Tokenizer *tokenizer, TokenKind kind);

@@ -1,6 +1,6 @@
 #include "import/pbrt/transforms.h"
 
-Matrix transform_current(Reader *reader, Statement *statement) {
+Matrix transform_current(PbrtReader *reader, Statement *statement) {
     const Matrix *at = reader->state.transforms.at;
     bool moves = false;
     for (int i = 0; i < 3; i++) {
@@ -12,6 +12,13 @@ Matrix transform_current(Reader *reader, Statement *statement) {
         statement_warning(statement, "motion blur is not supported: things stay where they start");
     }
     return at[0];
+}
+
+Matrix transform_to_scene(const PbrtReader *reader, Matrix to_world) {
+    for (int axis = 0; axis < 3; axis++) {
+        to_world.m[axis][3] -= reader->scene->origin[axis];
+    }
+    return to_world;
 }
 
 Affine transform_round(Statement *statement, Matrix matrix) {
@@ -27,7 +34,7 @@ Affine transform_round(Statement *statement, Matrix matrix) {
     return matrix_to_affine(matrix);
 }
 
-Affine transform_placement(Reader *reader, Statement *statement) {
+Affine transform_placement(PbrtReader *reader, Statement *statement) {
     return transform_round(statement, transform_current(reader, statement));
 }
 
@@ -40,7 +47,7 @@ Matrix transform_invert(Statement *statement, Matrix matrix) {
     return inverse;
 }
 
-bool transform_keeps_volume(Reader *reader, Statement *statement) {
+bool transform_keeps_volume(PbrtReader *reader, Statement *statement) {
     Matrix inverse;
     const bool regular = matrix_invert(reader->state.transforms.at[0], &inverse);
     if (!regular) {
@@ -49,7 +56,7 @@ bool transform_keeps_volume(Reader *reader, Statement *statement) {
     return regular;
 }
 
-static void replace(Reader *reader, Matrix matrix) {
+static void replace(PbrtReader *reader, Matrix matrix) {
     for (int i = 0; i < 2; i++) {
         if (reader->state.active[i]) {
             reader->state.transforms.at[i] = matrix;
@@ -57,7 +64,7 @@ static void replace(Reader *reader, Matrix matrix) {
     }
 }
 
-static void append(Reader *reader, Matrix matrix) {
+static void append(PbrtReader *reader, Matrix matrix) {
     for (int i = 0; i < 2; i++) {
         if (reader->state.active[i]) {
             reader->state.transforms.at[i] =
@@ -66,22 +73,22 @@ static void append(Reader *reader, Matrix matrix) {
     }
 }
 
-void read_identity(Reader *reader, Statement *statement) {
+void read_identity(PbrtReader *reader, Statement *statement) {
     (void)statement;
     replace(reader, matrix_identity());
 }
 
-void read_translate(Reader *reader, Statement *statement) {
+void read_translate(PbrtReader *reader, Statement *statement) {
     const double *v = statement->numbers;
     append(reader, matrix_translation(v[0], v[1], v[2]));
 }
 
-void read_scale(Reader *reader, Statement *statement) {
+void read_scale(PbrtReader *reader, Statement *statement) {
     const double *v = statement->numbers;
     append(reader, matrix_scaling(v[0], v[1], v[2]));
 }
 
-void read_rotate(Reader *reader, Statement *statement) {
+void read_rotate(PbrtReader *reader, Statement *statement) {
     const double *v = statement->numbers;
     if (isnormal(v[1] * v[1] + v[2] * v[2] + v[3] * v[3])) {
         append(reader, matrix_rotation(v[0], v[1], v[2], v[3]));
@@ -90,7 +97,7 @@ void read_rotate(Reader *reader, Statement *statement) {
     }
 }
 
-void read_look_at(Reader *reader, Statement *statement) {
+void read_look_at(PbrtReader *reader, Statement *statement) {
     const double *v = statement->numbers;
     Matrix to_world;
     if (matrix_look_at(v, v + 3, v + 6, &to_world)) {
@@ -120,15 +127,15 @@ static Matrix listed_matrix(Statement *statement) {
     return matrix;
 }
 
-void read_transform(Reader *reader, Statement *statement) {
+void read_transform(PbrtReader *reader, Statement *statement) {
     replace(reader, listed_matrix(statement));
 }
 
-void read_concat_transform(Reader *reader, Statement *statement) {
+void read_concat_transform(PbrtReader *reader, Statement *statement) {
     append(reader, listed_matrix(statement));
 }
 
-void read_active_transform(Reader *reader, Statement *statement) {
+void read_active_transform(PbrtReader *reader, Statement *statement) {
     (void)statement;
     const Token *token = &reader->tokenizer.token;
     bool *active = reader->state.active;
@@ -140,7 +147,7 @@ void read_active_transform(Reader *reader, Statement *statement) {
     tokenizer_advance(&reader->tokenizer);
 }
 
-void transforms_name(Reader *reader, Statement *statement, const char *text,
+void transforms_name(PbrtReader *reader, Statement *statement, const char *text,
                      Transforms transforms) {
     Name *name = names_use(&reader->coordinate_systems, text, statement->place, statement->report);
     if (name && name->defined) {
@@ -151,11 +158,11 @@ void transforms_name(Reader *reader, Statement *statement, const char *text,
     }
 }
 
-void read_coordinate_system(Reader *reader, Statement *statement) {
+void read_coordinate_system(PbrtReader *reader, Statement *statement) {
     transforms_name(reader, statement, statement->strings[0], reader->state.transforms);
 }
 
-void read_coord_sys_transform(Reader *reader, Statement *statement) {
+void read_coord_sys_transform(PbrtReader *reader, Statement *statement) {
     const Name *name = names_use(&reader->coordinate_systems, statement->strings[0],
                                  statement->place, statement->report);
     if (name && name->defined) {

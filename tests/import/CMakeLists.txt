@@ -1,0 +1,8 @@
+set(names far_scenes input_log model_formats model_materials obj)
+if(TARGET assimp_reader)
+  list(APPEND names assimp_formats)
+endif()
+foreach(name ${names})
+  tessera_test(${name})
+  target_link_libraries(test_${name} PRIVATE model_fixtures)
+endforeach()
