@@ -80,6 +80,32 @@ static void coats_that_differ_only_in_colour_share_a_table(void **state) {
     fixture_free(&fixture);
 }
 
+static Material numbered_coat_or_glass(int i) {
+    Material glass = gltf_glass(1.0f, 0.5f, true);
+    glass.principled.ior = 1.4f + 0.001f * (float)i;
+    return i % 2 ? glass : coated_conductor(0.05f, 0.1f + 0.002f * (float)i);
+}
+
+static void many_coats_and_glasses_share_a_budget_and_keep_their_look(void **state) {
+    (void)state;
+    enum {
+        COUNT = 140
+    };
+    Fixture crowd = fixture_empty();
+    for (int i = 0; i < COUNT; i++) {
+        fixture_add_material(&crowd, numbered_coat_or_glass(i));
+    }
+    fixture_prepare(&crowd);
+    const Material *last = &crowd.prepared.materials[COUNT - 1];
+    assert_int_equal(last->prepared.glass_table, last[-2].prepared.glass_table);
+    for (int i = COUNT - 2; i < COUNT; i++) {
+        Fixture alone = fixture_of(numbered_coat_or_glass(i));
+        assert_rgb_near(fixture_albedo(&crowd, i, up), fixture_albedo(&alone, 0, up), 0.01);
+        fixture_free(&alone);
+    }
+    fixture_free(&crowd);
+}
+
 static void constant_nodes_need_no_graph(void **state) {
     (void)state;
     Fixture fixture = fixture_empty();
@@ -156,6 +182,7 @@ int main(void) {
         cmocka_unit_test(a_larger_variant_shades_alike),
         cmocka_unit_test(only_materials_that_shapes_reach_count),
         cmocka_unit_test(coats_that_differ_only_in_colour_share_a_table),
+        cmocka_unit_test(many_coats_and_glasses_share_a_budget_and_keep_their_look),
         cmocka_unit_test(constant_nodes_need_no_graph),
         cmocka_unit_test(a_textured_conductor_equals_a_constant_one),
         cmocka_unit_test(vertex_colours_multiply_the_colour),

@@ -9,7 +9,7 @@
 enum {
     METAL_WALKS = 4096, /* For each cosine of a coat with constant inputs. */
     HAZE_WALKS = 16384,
-    LEAST_WALKS = 256,            /* The tables of a textured coat divide the walks between them. */
+    LEAST_WALKS = 377,            /* The tables of a textured coat divide the walks between them. */
     SCENE_WALKS = 8 * HAZE_WALKS, /* So do those of a scene, once they would pass this. */
     EXACT_GLASSES = 16,           /* Later indices share the table of one that is near enough. */
     MOST_FLOATS = 1 << 28,        /* 1 GiB. */

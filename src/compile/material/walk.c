@@ -10,6 +10,7 @@
 enum {
     MOST_STEPS = 128,
     ECHO_HALVINGS = 20,
+    LEAST_LOBE_SAMPLES = 377,
 };
 
 #define LEAST_WEIGHT 1e-4f
@@ -205,8 +206,9 @@ void coat_tally_fill(WalkedCoatTable *table, const Coat *coat, int cosine_index,
     for (int level = 0; level < COAT_HAZE_LEVELS; level++) {
         tally->series[level] = series_fit(sums.matte[level], scale);
     }
+    const int samples = clamp_int(walks / 4, LEAST_LOBE_SAMPLES, walks);
     const float lobe =
-        sums.metal_first > 0.0f ? metal_lobe_albedo(&table->coat, coat, cosine, walks / 4) : 0.0f;
+        sums.metal_first > 0.0f ? metal_lobe_albedo(&table->coat, coat, cosine, samples) : 0.0f;
     if (lobe > 0.0f) {
         tally->metal_gain = sums.metal_first * scale / lobe;
         tally->metal_albedo = sums.metal_all * scale;
