@@ -1,26 +1,7 @@
 /* Morph targets and linear blend skinning: what changes the vertices of one mesh. */
 #pragma once
 
-#include "scene/scene.h"
-
-typedef enum VertexAttribute {
-    VERTEX_POSITION,
-    VERTEX_NORMAL,
-    VERTEX_TANGENT,
-    VERTEX_UV,
-    VERTEX_SECOND_UV,
-    VERTEX_COLOUR,
-    VERTEX_ATTRIBUTE_COUNT,
-} VertexAttribute;
-
-/* In floats. */
-int vertex_attribute_width(VertexAttribute attribute);
-
-/* NULL if the mesh lacks it. */
-float *mesh_attribute(const Mesh *mesh, VertexAttribute attribute);
-
-/* On failure there is nothing to free. */
-bool mesh_copy(const Mesh *mesh, Mesh *copy, Error *error);
+#include "scene/mesh.h"
 
 /* What one morph target adds to one attribute that the mesh has. */
 typedef struct Morph {

@@ -17,17 +17,6 @@ Scene scene_empty(void) {
     return (Scene){.settings = settings};
 }
 
-void mesh_free(Mesh *mesh) {
-    free(mesh->indices);
-    free(mesh->positions);
-    free(mesh->normals);
-    free(mesh->uvs);
-    free(mesh->second_uvs);
-    free(mesh->tangents);
-    free(mesh->colours);
-    *mesh = (Mesh){0};
-}
-
 void scene_free(Scene *scene) {
     for (size_t i = 0; i < scene->cameras.count; i++) {
         free(scene->cameras.items[i].name);

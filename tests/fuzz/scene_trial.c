@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "fuzz.h"
 #include "import/import.h"
+#include "scene/animation.h"
 #include "support/support.h"
 
 enum {
@@ -54,6 +55,17 @@ static void try_rendering(void) {
     tessera_context_release(context);
 }
 
+static void try_posing(const Scene *scene, size_t animation) {
+    PosedScene posed;
+    Error error = {0};
+    const double seconds = 0.4 * scene->animations.items[animation].seconds;
+    fuzz_verdict(scene_pose(scene, animation, seconds, &posed, &error), &error);
+    for (size_t i = 0; i < posed.scene.meshes.count; i++) {
+        fuzz_check_mesh(&posed.scene.meshes.items[i]);
+    }
+    posed_scene_free(&posed);
+}
+
 static bool try_importing(void) {
     Scene scene = scene_empty();
     Warnings warnings = {0};
@@ -62,6 +74,9 @@ static bool try_importing(void) {
         import_scene(scene_path, (ImportOptions){.warnings = &warnings}, &scene, &error), &error);
     for (size_t i = 0; accepted && i < scene.meshes.count; i++) {
         fuzz_check_mesh(&scene.meshes.items[i]);
+    }
+    for (size_t i = 0; accepted && i < scene.animations.count; i++) {
+        try_posing(&scene, i);
     }
     scene_free(&scene);
     warnings_free(&warnings);

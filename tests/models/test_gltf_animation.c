@@ -163,6 +163,17 @@ static void a_skin_under_a_mirror_keeps_its_front(void **state) {
     assert_near(stage_radiance(view_from(-0.2, 0.2, 1, 0), 1).r, 1, 1e-5);
 }
 
+static void a_far_skin_moves_about_the_origin_that_it_has_at_rest(void **state) {
+    (void)state;
+    skin_to_node_1();
+    document_set("nodes/3", "{'children': [1, 2], 'translation': [7000000.01, 0, 0]}");
+    slide("{'node': 1, 'path': 'translation'}");
+    document_load();
+    const Vec3 moved = corner(at(2), 0);
+    assert_near(moved.x + posed.scene.origin[0], 7000001.01, 1e-4);
+    assert_near(moved.z + posed.scene.origin[2], 4, 1e-4);
+}
+
 static void shapes_added_after_loading_stand_still(void **state) {
     (void)state;
     slide("{'node': 0, 'path': 'translation'}");
@@ -223,6 +234,7 @@ int main(void) {
         posed_test(weights_morph_only_their_own_node),
         posed_test(a_skin_follows_its_joints_from_the_bind_pose),
         posed_test(a_skin_under_a_mirror_keeps_its_front),
+        posed_test(a_far_skin_moves_about_the_origin_that_it_has_at_rest),
         posed_test(shapes_added_after_loading_stand_still),
         posed_test(an_animation_is_found_by_name_before_index),
         posed_test(a_damaged_animation_leaves_the_model_at_rest),

@@ -1,4 +1,4 @@
-/* Draco, meshopt, and JSON that is valid but unusual. */
+/* Draco, meshopt, WebP, and JSON that is valid but unusual. */
 #include <meshoptimizer.h>
 
 #include "base/input_file.h"
@@ -109,6 +109,19 @@ static void meshopt_fields_are_checked_before_the_library_sees_them(void **state
     }
 }
 
+static void a_webp_image_is_taken_before_its_fallback(void **state) {
+    (void)state;
+    document_add_texture();
+    document_set("images/1/uri",
+                 "'data:image/webp;base64,UklGRhwAAABXRUJQVlA4TBAAAAAvAAAAAAcQ/e9//wMR0f8A'");
+    document_set("textures/0/extensions/EXT_texture_webp/source", "1");
+    document_set("extensionsRequired", "['EXT_texture_webp']");
+    document_set(PBR "baseColorTexture/index", "0");
+    document_set(KHR "unlit", "{}");
+    document_load();
+    assert_rgb(stage_radiance(view_from(0.2, 0.2, 1, 0), 1), 1, 0, 1, 1e-5);
+}
+
 /* The document, with `members` put before its closing brace. */
 static const char *saved_with(const char *members) {
     Bytes text;
@@ -154,6 +167,7 @@ int main(void) {
         document_test(a_draco_stream_that_does_not_fit_is_refused),
         document_test(meshopt_views_are_decoded_and_unfiltered),
         document_test(meshopt_fields_are_checked_before_the_library_sees_them),
+        document_test(a_webp_image_is_taken_before_its_fallback),
         document_test(valid_json_is_never_refused),
         document_test(the_last_of_two_keys_counts_and_names_are_mended),
     };

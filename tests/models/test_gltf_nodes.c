@@ -50,6 +50,42 @@ static void a_mesh_on_several_nodes_is_stored_once(void **state) {
     assert_vec3(stage.scene.instances.items[1].to_world.origin, 0, 2, 0);
 }
 
+/* In the file's coordinates. */
+static void assert_placed(const Affine *transform, Vec3 point, double x, double y, double z) {
+    const Vec3 near = affine_point(transform, point);
+    assert_near(near.x + stage.scene.origin[0], x, 1e-4);
+    assert_near(near.y + stage.scene.origin[1], y, 1e-4);
+    assert_near(near.z + stage.scene.origin[2], z, 1e-4);
+}
+
+static void only_a_model_that_is_far_out_is_recentred(void **state) {
+    (void)state;
+    document_set("cameras/0", "{'type': 'perspective', 'perspective': {'yfov': 1}}");
+    document_set("nodes", "[{'mesh': 0, 'translation': [40, 0, 0]},"
+                          " {'camera': 0, 'translation': [4000000.01, 5000000.02, 3]}]");
+    document_load();
+    assert_vec3(shape_at(0)->transform.origin, 40, 0, 0);
+    document_set("nodes/0/translation", "[4000000.03, 5000000.04, 0]");
+    document_load();
+    assert_placed(&shape_at(0)->transform, vec3(1, 0, 0), 4000001.03, 5000000.04, 0);
+    assert_placed(&stage.scene.cameras.items[0].to_world, vec3(0, 0, 0), 4000000.01, 5000000.02, 3);
+}
+
+static void far_vertices_are_turned_in_double_precision(void **state) {
+    (void)state;
+    document_add(ATTRIBUTE "POSITION", F32, "VEC3", 3,
+                 (float[]){5e6f, 0, 0, 5000001, 0, 0, 5e6f, 1, 0});
+    const char *const turned =
+        "{'mesh': 0, 'matrix': [0.6,0.8,0,0, -0.8,0.6,0,0, 0,0,1,0, 0,0,0,1]}";
+    document_set("nodes/0", turned);
+    document_load();
+    assert_placed(&shape_at(0)->transform, mesh_of(0)->positions[1], 3000000.6, 4000000.8, 0);
+    document_set("nodes/1", turned);
+    document_load();
+    assert_placed(&stage.scene.instances.items[1].to_world, mesh_of(0)->positions[1], 3000000.6,
+                  4000000.8, 0);
+}
+
 static void a_flattened_node_is_drawn_and_a_collapsed_one_is_not(void **state) {
     (void)state;
     document_set("nodes", "[{'mesh': 0, 'scale': [1, 1, 0]}, {'mesh': 0, 'scale': [0, 0, 0]}]");
@@ -118,6 +154,8 @@ int main(void) {
         document_test(only_the_default_scene_is_shown),
         document_test(a_hidden_node_hides_its_children_and_lights_but_not_cameras),
         document_test(a_mesh_on_several_nodes_is_stored_once),
+        document_test(only_a_model_that_is_far_out_is_recentred),
+        document_test(far_vertices_are_turned_in_double_precision),
         document_test(a_flattened_node_is_drawn_and_a_collapsed_one_is_not),
         document_test(gpu_instances_apply_within_their_node),
         document_test(cameras_keep_the_files_order_and_ignore_scale),

@@ -24,6 +24,9 @@ bool meshes_place(GltfReader *reader);
 bool cameras_place(GltfReader *reader);
 bool lights_place(GltfReader *reader);
 
+/* Sets the scene's origin if its meshes lie too far out for floats. */
+bool model_recentre(GltfReader *reader);
+
 /* One use of a mesh. */
 typedef struct MeshMount {
     Item node;
