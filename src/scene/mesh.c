@@ -22,6 +22,14 @@ float *mesh_attribute(const Mesh *mesh, VertexAttribute attribute) {
     return arrays[attribute];
 }
 
+Bounds mesh_vertex_bounds(const Mesh *mesh) {
+    Bounds bounds = bounds_empty();
+    for (size_t i = 0; i < mesh->vertex_count; i++) {
+        bounds = bounds_include(bounds, mesh->positions[i]);
+    }
+    return bounds;
+}
+
 /* NULL for NULL, and after a failure. */
 static void *elements_copy(const void *elements, size_t count, size_t size, bool *ok,
                            Error *error) {

@@ -19,5 +19,8 @@ int vertex_attribute_width(VertexAttribute attribute);
 /* NULL if the mesh lacks it. */
 float *mesh_attribute(const Mesh *mesh, VertexAttribute attribute);
 
+/* Of all its vertices, whether or not a triangle uses them. */
+Bounds mesh_vertex_bounds(const Mesh *mesh);
+
 /* On failure there is nothing to free. */
 bool mesh_copy(const Mesh *mesh, Mesh *copy, Error *error);

@@ -47,6 +47,25 @@ static void a_draco_stream_gives_its_own_vertices_and_triangles(void **state) {
     }
 }
 
+static void a_lining_that_comes_through_a_draco_face_is_put_behind_it(void **state) {
+    (void)state;
+    saddle_add(0);
+    document_set(DRACO "/attributes/NORMAL", "2");
+    document_set(ATTRIBUTE "NORMAL", "0");
+    document_set("meshes/0/primitives/1/material", "0");
+    document_add("meshes/0/primitives/1/attributes/POSITION", F32, "VEC3", 3,
+                 (float[]){0, 0, 2e-4f, 0, 0.5f, 2e-4f, 0.5f, 0, 2e-4f});
+    document_add("meshes/0/primitives/1/attributes/NORMAL", F32, "VEC3", 3,
+                 (float[]){0, 0, -1, 0, 0, -1, 0, 0, -1});
+    document_load();
+    for (size_t i = 0; i < mesh_of(0)->vertex_count; i++) {
+        const Vec3 p = mesh_of(0)->positions[i];
+        const bool is_lined = p.x + p.y < 0.75f;
+        assert_near(p.z - p.x * p.y, is_lined ? 1.0 / 4096 : 0, 3e-5);
+    }
+    assert_near(mesh_of(1)->positions[2].z, 2e-4 - 1.0 / 4096, 1e-6);
+}
+
 static void a_draco_stream_that_does_not_fit_is_refused(void **state) {
     (void)state;
     saddle_add(0);
@@ -164,6 +183,7 @@ static void the_last_of_two_keys_counts_and_names_are_mended(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         document_test(a_draco_stream_gives_its_own_vertices_and_triangles),
+        document_test(a_lining_that_comes_through_a_draco_face_is_put_behind_it),
         document_test(a_draco_stream_that_does_not_fit_is_refused),
         document_test(meshopt_views_are_decoded_and_unfiltered),
         document_test(meshopt_fields_are_checked_before_the_library_sees_them),

@@ -27,6 +27,10 @@ bool lights_place(GltfReader *reader);
 /* Sets the scene's origin if its meshes lie too far out for floats. */
 bool model_recentre(GltfReader *reader);
 
+/* Parts the faces that lie back to back among the rig's shapes from that one on, which are those of
+ * one mesh. */
+bool linings_part(GltfReader *reader, size_t first_shape);
+
 /* One use of a mesh. */
 typedef struct MeshMount {
     Item node;

@@ -13,12 +13,16 @@ typedef struct SharedMesh {
 } SharedMesh;
 
 static bool mesh_add(Item mesh, const MeshMount *mount) {
+    const size_t first_shape = mesh.reader->scene->rig->shapes.count;
+    bool has_draco = false;
     for (size_t i = 0; i < item_length(mesh, "primitives"); i++) {
-        if (!primitive_add(item_element(mesh, "primitives", i), mount)) {
+        const Item primitive = item_element(mesh, "primitives", i);
+        has_draco |= draco_packing(primitive).json != NULL;
+        if (!primitive_add(primitive, mount)) {
             return false;
         }
     }
-    return !mesh.reader->failed;
+    return has_draco ? linings_part(mesh.reader, first_shape) : !mesh.reader->failed;
 }
 
 static bool object_add(Item node, Item mesh, uint32_t *object) {

@@ -18,21 +18,14 @@ static void wide_bounds_include(WideBounds *bounds, const Matrix *to_world, Boun
     }
 }
 
-static Bounds mesh_bounds(const Mesh *mesh) {
-    Bounds bounds = bounds_empty();
-    for (size_t i = 0; i < mesh->vertex_count; i++) {
-        bounds = bounds_include(bounds, mesh->positions[i]);
-    }
-    return bounds;
-}
-
 /* Each mesh's box in its own space, and then each object's. */
 static Bounds *boxes_find(GltfReader *reader) {
     const Scene *scene = reader->scene;
     Bounds *boxes =
         reader_allocate(reader, scene->meshes.count + scene->object_count, sizeof *boxes);
     for (size_t i = 0; boxes && i < scene->meshes.count + scene->object_count; i++) {
-        boxes[i] = i < scene->meshes.count ? mesh_bounds(&scene->meshes.items[i]) : bounds_empty();
+        boxes[i] =
+            i < scene->meshes.count ? mesh_vertex_bounds(&scene->meshes.items[i]) : bounds_empty();
     }
     for (size_t i = 0; boxes && i < scene->rig->shapes.count; i++) {
         const Shape *shape = &scene->rig->shapes.items[i].shape;
