@@ -29,7 +29,10 @@ bool rays_record(const SceneView *scene, const TraceSettings *settings, int widt
             FilmGuides guides = {0};
             const Film pixel = {.light = &light, .guides = &guides, .area = {x, y, 1, 1}};
             const PathContext context = {scene, settings, &pixel, &(TraceCounts){0}};
-            if (!record_path(&context, path_begin(&context, pixel_pack(x, y), 0), rays, error)) {
+            if (!record_path(&context,
+                             path_begin(&context, &context.settings->filter_x,
+                                        &context.settings->filter_y, pixel_pack(x, y), 0),
+                             rays, error)) {
                 return false;
             }
         }

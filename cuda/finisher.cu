@@ -19,8 +19,8 @@ static __global__ void develop_kernel(const __grid_constant__ Film film,
 static bool make_filter(Gpu *gpu, FinishStream *stream, Error *error) {
     if (!stream->filtered.bytes &&
         !device_take(&gpu->device, MEMORY_DEVICE,
-                     sizeof(Rgb) * SCHEDULE_GPU_PATCH * SCHEDULE_GPU_PATCH, "the denoiser",
-                     &stream->filtered, error)) {
+                     sizeof(Rgb) * DENOISE_SIGNALS * SCHEDULE_GPU_PATCH * SCHEDULE_GPU_PATCH,
+                     "the denoiser", &stream->filtered, error)) {
         return false;
     }
     nvtxRangePushA("plan FFTs");

@@ -9,7 +9,7 @@
 
 /* What a slot's path waits for. Values under MATERIAL_GROUPS stand for shading a hit. */
 enum {
-    MATERIAL_GROUPS = CLASS_BOUNDARY,
+    MATERIAL_GROUPS = CLASS_CROSSABLE,
     NEXT_ESCAPE = MATERIAL_GROUPS,
     NEXT_FINISH,
     NEXT_BEGIN,
@@ -21,13 +21,15 @@ enum {
 enum {
     SHADOW_NONE,
     SHADOW_ARRIVED,
-    SHADOW_AT_BOUNDARY,
+    SHADOW_AT_CROSSING,
     SHADOW_UNDER_WAY,
 };
 
-/* Lists of slots: one for each material group, one of other chores, and one for each RayKind. */
+/* Lists of slots: one for each material group, one of paths that have ended, and one for each
+ * RayKind. */
 enum {
-    LIST_CHORES = MATERIAL_GROUPS,
+    LIST_CROSSINGS = 1,
+    LIST_ENDED = MATERIAL_GROUPS,
     LIST_RAYS,
     LIST_COUNT = LIST_RAYS + RAY_SHADOW + 1,
     NO_LIST = LIST_COUNT,
@@ -65,7 +67,7 @@ typedef struct SlotState {
 
 /* What few scenes touch. */
 typedef struct SlotExtras {
-    alignas(16) Hit boundary; /* What the shadow ray has met. */
+    alignas(16) Hit crossing; /* What the shadow ray has met. */
     uint32_t instance;        /* Of the path's hit. */
 } SlotExtras;
 
@@ -160,7 +162,7 @@ INLINE Path pool_load_path(Features features, const SceneView *scene, Pool pool,
     path.ray = rows_load(&pool.rays[slot].onward);
     memcpy((char *)&path + sizeof(Ray), &state.path, sizeof state.path);
     if (pool.shadow[slot] == SHADOW_ARRIVED) {
-        path_add_shadow(features, scene, &path, state.light, ray_length(pool.rays[slot].shadow));
+        path_add_shadow(features, scene, &path, {pool.rays[slot].shadow, state.light});
     }
     return path;
 }

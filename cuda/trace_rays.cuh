@@ -6,8 +6,9 @@
 #include "trace_pool.cuh"
 
 enum {
-    REFILL_LANES = 8,    /* Idle lanes that are worth the cost of setting up new rays. */
-    PRIMITIVE_LANES = 8, /* Lanes with primitives that are worth holding up the others for. */
+    REFILL_LANES = 8,        /* Idle lanes that are worth the cost of setting up new rays. */
+    MODEL_REFILL_LANES = 16, /* Most rays round a lone model are short. */
+    PRIMITIVE_LANES = 8,     /* Lanes with primitives that are worth holding up the others for. */
 };
 
 /* What a lane keeps from round to round. */
@@ -42,9 +43,9 @@ INLINE LaneRay pool_queued_ray(Pool pool, RayQueue queue, uint32_t place) {
 
 INLINE void pool_end_ray(Features features, Pool pool, const Traversal *walk, uint32_t slot) {
     const bool missed = walk->hit.primitive == NO_INDEX;
-    if (walk->kind == RAY_SHADOW && tag_is_boundary(features, walk->tag)) {
-        pool.shadow[slot] = SHADOW_AT_BOUNDARY;
-        pool.extras[slot].boundary = walk->hit;
+    if (walk->kind == RAY_SHADOW && tag_is_crossable(features, walk->tag)) {
+        pool.shadow[slot] = SHADOW_AT_CROSSING;
+        pool.extras[slot].crossing = walk->hit;
     } else if (walk->kind == RAY_SHADOW) {
         pool.shadow[slot] = missed ? SHADOW_ARRIVED : SHADOW_NONE;
     } else if (missed && !(features & FEATURE_SCATTERING && pool.next[slot] == NEXT_RAY_IN_FOG)) {
@@ -81,6 +82,7 @@ INLINE uint32_t warp_traverse(Features features, const SceneView *scene, Travers
 INLINE void pool_trace(Features features, const SceneView *scene, Pool pool, LaneRay *ray,
                        NodeGroup *stack) {
     const RayQueue queue = pool_ray_queue(pool);
+    const int refill_lanes = features & FEATURE_PRINCIPLED ? MODEL_REFILL_LANES : REFILL_LANES;
     Traversal walk = {};
     if (ray->slot != NO_INDEX) {
         const Ray paused = pool_load_ray(pool, *ray);
@@ -100,7 +102,7 @@ INLINE void pool_trace(Features features, const SceneView *scene, Pool pool, Lan
         if (last && !pool.counters->draining) {
             break;
         }
-        idle_lanes = warp_traverse(features, scene, &walk, stack, last ? WARP : REFILL_LANES);
+        idle_lanes = warp_traverse(features, scene, &walk, stack, last ? WARP : refill_lanes);
         if (ray->slot != NO_INDEX && traversal_is_over(&walk)) {
             pool_end_ray(features, pool, &walk, ray->slot);
             ray->slot = NO_INDEX;

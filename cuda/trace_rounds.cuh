@@ -11,21 +11,22 @@
 
 #include "trace_rays.cuh"
 
-INLINE uint32_t pool_list_for(Pool pool, uint32_t slot) {
+/* Crossing a pane is a kind of shading, and takes the group that models leave nearly empty. */
+INLINE uint32_t pool_list_for(Features features, Pool pool, uint32_t slot) {
     const uint32_t next = pool.next[slot];
     const uint32_t shadow = pool.shadow[slot];
-    if (shadow == SHADOW_AT_BOUNDARY) {
-        return LIST_CHORES;
+    if (features & FEATURES_CROSSING && shadow == SHADOW_AT_CROSSING) {
+        return LIST_CROSSINGS;
     }
     return shadow == SHADOW_UNDER_WAY || next >= NEXT_RAY ? (uint32_t)NO_LIST
-                                                          : min(next, (uint32_t)LIST_CHORES);
+                                                          : min(next, (uint32_t)LIST_ENDED);
 }
 
 /* Lists the slots whose rays are all back. True if any that this thread looked at has a path. */
-INLINE bool pool_sort(Pool pool) {
+INLINE bool pool_sort(Features features, Pool pool) {
     bool occupied = false;
     for (uint32_t slot = threadIdx.x; slot < pool.size; slot += blockDim.x) {
-        pool_append(pool, pool_list_for(pool, slot), slot);
+        pool_append(pool, pool_list_for(features, pool, slot), slot);
         occupied |= pool.next[slot] != NEXT_NOTHING;
     }
     return occupied;
@@ -63,16 +64,18 @@ INLINE NewRays pool_shade_slot(Features features, const PathContext *context, Po
     return {pool_await_ray(features, context->scene, pool, slot, &path), rays.shadow};
 }
 
-INLINE NewRays pool_cross_boundary(const SceneView *scene, Pool pool, uint32_t slot) {
-    const Shadow shadow = {pool.rays[slot].shadow,
+INLINE NewRays pool_cross(Features features, const SceneView *scene, Pool pool, uint32_t slot) {
+    const Shadow before = {pool.rays[slot].shadow,
                            rows_load<ROWS_PAST_L1>(&pool.states[slot].light)};
-    pool_store_shadow(pool, slot, shadow_cross(scene, shadow, pool.extras[slot].boundary));
-    pool.shadow[slot] = SHADOW_UNDER_WAY;
-    return {NO_LIST, true};
+    const Shadow shadow = shadow_cross(features, scene, before, pool.extras[slot].crossing);
+    const bool goes_on = !rgb_is_black(shadow.light.radiance);
+    pool_store_shadow(pool, slot, shadow);
+    pool.shadow[slot] = goes_on ? SHADOW_UNDER_WAY : SHADOW_NONE;
+    return {NO_LIST, goes_on};
 }
 
 /* Finishes the slot's path, if it has one, and begins the launch's sample `number` there. */
-INLINE NewRays pool_renew_slot(Features features, const TraceLaunch *launch, Pool pool,
+INLINE NewRays pool_regenerate(Features features, const TraceLaunch *launch, Pool pool,
                                uint32_t slot, uint32_t number) {
     const uint32_t next = pool.next[slot];
     if (next != NEXT_BEGIN) {
@@ -81,7 +84,7 @@ INLINE NewRays pool_renew_slot(Features features, const TraceLaunch *launch, Poo
         if (next == NEXT_ESCAPE) {
             path_escape(features, &context, &path);
         }
-        path_finish(&context, &path);
+        path_finish(features, &context, &path);
     }
     pool.shadow[slot] = SHADOW_NONE;
     if (number >= launch_sample_total(launch)) {
@@ -94,21 +97,16 @@ INLINE NewRays pool_renew_slot(Features features, const TraceLaunch *launch, Poo
 }
 
 /* The whole warp calls this; `slot` is NO_INDEX in lanes that have none. */
-INLINE NewRays pool_do_chores(Features features, const TraceLaunch *launch, Pool pool,
-                              uint32_t slot) {
-    const bool crosses = features & FEATURE_SCATTERING && slot != NO_INDEX &&
-                         pool.shadow[slot] == SHADOW_AT_BOUNDARY;
-    const bool renews = slot != NO_INDEX && !crosses;
-    const uint32_t lanes = __ballot_sync(ALL_LANES, renews);
+INLINE NewRays warp_regenerate(Features features, const TraceLaunch *launch, Pool pool,
+                               uint32_t slot) {
+    const bool regenerates = slot != NO_INDEX;
+    const uint32_t lanes = __ballot_sync(ALL_LANES, regenerates);
     const uint32_t first = warp_claim(launch->next_sample, bits_count(lanes));
     if (warp_lane() == 0 && first + bits_count(lanes) >= launch_sample_total(launch)) {
         atomicOr(&pool.counters->draining, 1);
     }
-    if (crosses) {
-        return pool_cross_boundary(&launch->scene, pool, slot);
-    }
-    return renews ? pool_renew_slot(features, launch, pool, slot, first + warp_rank(lanes))
-                  : NewRays{NO_LIST, false};
+    return regenerates ? pool_regenerate(features, launch, pool, slot, first + warp_rank(lanes))
+                       : NewRays{NO_LIST, false};
 }
 
 /* The lists of hits read as one, the costliest group first. */
@@ -120,25 +118,27 @@ INLINE uint32_t pool_hit_slot(Pool pool, uint32_t place) {
     return *pool_entry(pool, group, place);
 }
 
-/* Warps take a batch at a time. Chores are the quickest and come last, so that all end together. */
+/* Warps take a batch at a time. Regeneration is quick and comes last, so that all end together. */
 INLINE void pool_shade(Features features, const TraceLaunch *launch, Pool pool) {
     static_assert(MATERIAL_GROUPS == 3);
     const PathContext context = launch_context(launch);
     const uint32_t *lengths = pool.counters->lengths;
     const uint32_t hits_end = lengths[0] + lengths[1] + lengths[2];
-    const uint32_t chores_start = (hits_end + WARP - 1) / WARP * WARP;
-    const uint32_t chores_end = chores_start + lengths[LIST_CHORES];
-    for (uint32_t first; (first = warp_claim(&pool.counters->next_batch, WARP)) < chores_end;) {
+    const uint32_t ended_start = (hits_end + WARP - 1) / WARP * WARP;
+    const uint32_t ended_end = ended_start + lengths[LIST_ENDED];
+    for (uint32_t first; (first = warp_claim(&pool.counters->next_batch, WARP)) < ended_end;) {
         const uint32_t place = first + warp_lane();
         uint32_t slot = NO_INDEX;
         NewRays rays = {NO_LIST, false};
-        if (first >= chores_start) {
-            slot = place < chores_end ? *pool_entry(pool, LIST_CHORES, place - chores_start)
-                                      : NO_INDEX;
-            rays = pool_do_chores(features, launch, pool, slot);
+        if (first >= ended_start) {
+            slot =
+                place < ended_end ? *pool_entry(pool, LIST_ENDED, place - ended_start) : NO_INDEX;
+            rays = warp_regenerate(features, launch, pool, slot);
         } else if (place < hits_end) {
             slot = pool_hit_slot(pool, place);
-            rays = pool_shade_slot(features, &context, pool, slot);
+            rays = features & FEATURES_CROSSING && pool.shadow[slot] == SHADOW_AT_CROSSING
+                       ? pool_cross(features, context.scene, pool, slot)
+                       : pool_shade_slot(features, &context, pool, slot);
         }
         pool_append(pool, rays.onward_list, slot);
         pool_append(pool, rays.shadow ? (uint32_t)LIST_RAYS + RAY_SHADOW : (uint32_t)NO_LIST, slot);
@@ -162,12 +162,13 @@ INLINE void trace_rounds(Features features, const TraceLaunch *launch) {
     if (threadIdx.x == 0) {
         *pool.counters = {};
     }
+    block_copy_pixel_filter(&launch->settings);
     NodeGroup stack[TRAVERSAL_STACK_SIZE];
     LaneRay ray = {NO_INDEX, RAY_SHADOW};
     for (;;) {
         __syncthreads();
         pool_clear_lists(pool, LIST_RAYS, LIST_COUNT, &pool.counters->next_ray);
-        if (!__syncthreads_or(pool_sort(pool))) {
+        if (!__syncthreads_or(pool_sort(features, pool))) {
             return;
         }
         pool_shade(features, launch, pool);

@@ -8,17 +8,20 @@ enum {
     FEATURES_SIMPLE = FEATURE_QUADRICS | FEATURE_CONDUCTORS,
     /* Interiors in pbrt's format. */
     FEATURES_COMMON = FEATURES_SIMPLE | FEATURE_ABSORPTION | FEATURE_FAR_LIGHTS | FEATURE_SPOTS |
-                      FEATURE_COMMON_MATERIALS | FEATURE_IMAGES,
+                      FEATURE_COMMON_MATERIALS | FEATURE_IMAGES | FEATURE_RARE_IMAGES,
     /* The same with foliage. */
     FEATURES_WIDE = FEATURES_COMMON | FEATURE_INSTANCES | FEATURE_INSTANCED_LIGHTS |
                     FEATURE_CUTOUTS | FEATURE_TEXTURED_LIGHTS,
+    /* All that a pbrt file can hold. */
+    FEATURES_PBRT = FEATURES_WIDE | FEATURE_SCATTERING | FEATURE_RARE_MATERIALS |
+                    FEATURE_TEXTURE_SLOTS | FEATURE_TEXTURE_GRAPHS,
     /* What glTF and other model files usually hold. */
-    FEATURES_MODEL = FEATURE_CUTOUTS | FEATURE_ABSORPTION | FEATURE_FAR_LIGHTS | FEATURE_SPOTS |
-                     FEATURE_TEXTURED_LIGHTS | FEATURE_PRINCIPLED | FEATURE_IMAGES |
-                     FEATURE_TEXTURE_SLOTS,
+    FEATURES_MODEL = FEATURE_CUTOUTS | FEATURE_PANES | FEATURE_BULGES | FEATURE_ABSORPTION |
+                     FEATURE_FAR_LIGHTS | FEATURE_SPOTS | FEATURE_TEXTURED_LIGHTS |
+                     FEATURE_PRINCIPLED | FEATURE_IMAGES | FEATURE_TEXTURE_SLOTS,
     /* All that they can hold, animated or on a shadow floor. */
     FEATURES_MODEL_WIDE = FEATURES_MODEL | FEATURE_INSTANCES | FEATURE_INSTANCED_LIGHTS |
-                          FEATURE_MATTE | FEATURE_RARE_LOBES,
+                          FEATURE_MATTE | FEATURE_RARE_LOBES | FEATURE_RARE_IMAGES,
 };
 
 /* CMakeLists.txt compiles trace_variant.cu once for each. */
@@ -28,6 +31,7 @@ enum TraceVariantIndex {
     VARIANT_MODEL,
     VARIANT_WIDE,
     VARIANT_MODEL_WIDE,
+    VARIANT_PBRT,
     VARIANT_ALL,
     VARIANT_COUNT,
 };
@@ -39,9 +43,13 @@ typedef struct TraceVariant {
 } TraceVariant;
 
 constexpr TraceVariant trace_variants[VARIANT_COUNT] = {
-    {"simple", FEATURES_SIMPLE, 96},          {"common", FEATURES_COMMON, 96},
-    {"model", FEATURES_MODEL, 128},           {"wide", FEATURES_WIDE, 128},
-    {"model-wide", FEATURES_MODEL_WIDE, 128}, {"all", FEATURES_ALL, 128},
+    {"simple", FEATURES_SIMPLE, 96},
+    {"common", FEATURES_COMMON, 96},
+    {"model", FEATURES_MODEL, 128},
+    {"wide", FEATURES_WIDE, 128},
+    {"model-wide", FEATURES_MODEL_WIDE, 128},
+    {"pbrt", FEATURES_PBRT, 128},
+    {"all", FEATURES_ALL, 128},
 };
 
 typedef void (*TraceFunction)(TraceLaunch);

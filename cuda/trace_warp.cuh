@@ -1,7 +1,7 @@
 /* What a warp does together, and how a launch numbers its samples. */
 #pragma once
 
-#include "kernel/path/path_scatter.h"
+#include "kernel/path/path_advance.h"
 #include "trace.cuh"
 
 enum {
@@ -34,13 +34,29 @@ INLINE uint32_t warp_claim(uint32_t *counter, uint32_t count) {
     return __shfl_sync(ALL_LANES, first, 0);
 }
 
+/* Lanes read the filter's tables at random, which in the launch's constant memory they would do
+ * one after another. */
+INLINE PixelFilterAxis *block_pixel_filter(void) {
+    __shared__ PixelFilterAxis axes[2];
+    return axes;
+}
+
+/* The whole block calls this, and then synchronises. */
+INLINE void block_copy_pixel_filter(const TraceSettings *settings) {
+    for (uint32_t i = threadIdx.x; i < sizeof(PixelFilterAxis) / sizeof(uint32_t);
+         i += blockDim.x) {
+        ((uint32_t *)&block_pixel_filter()[0])[i] = ((const uint32_t *)&settings->filter_x)[i];
+        ((uint32_t *)&block_pixel_filter()[1])[i] = ((const uint32_t *)&settings->filter_y)[i];
+    }
+}
+
 /* A pixel's samples are numbered together, so that a warp's camera rays travel as one. */
 INLINE Path launch_begin_path(const TraceLaunch *launch, uint32_t number) {
     const TraceWork *work = &launch->work;
     const uint32_t place = number / work->sample_count;
     const uint32_t width = work->area.width;
     const PathContext context = launch_context(launch);
-    return path_begin(&context,
+    return path_begin(&context, &block_pixel_filter()[0], &block_pixel_filter()[1],
                       pixel_pack(work->area.x + place % width, work->area.y + place / width),
                       work->first_sample + number % work->sample_count);
 }

@@ -34,7 +34,9 @@ static Features surface_features(const ShadingView *shading, const Surface *surf
     const Parts parts = shading->materials[surface->material].prepared.parts;
     const bool may_read_tangents =
         surface->flags & SURFACE_EXTRAS && parts & (PART_ANISOTROPIC | PART_MIX);
-    return (surface->flags & SURFACE_CUTOUT ? FEATURE_CUTOUTS : 0) |
+    return (surface->flags & (SURFACE_CUTOUT | SURFACE_SINGLE_SIDED) ? FEATURE_CUTOUTS : 0) |
+           (surface->flags & SURFACE_PANE ? FEATURE_PANES : 0) |
+           (surface->flags & SURFACE_OF_MODEL ? FEATURE_BULGES : 0) |
            (surface->flags & SURFACE_SHADOW_FLOOR ? FEATURE_MATTE : 0) |
            (may_read_tangents ? FEATURE_IMAGES | FEATURE_TEXTURE_SLOTS : 0) |
            texture_features(shading, surface->alpha.texture) |
@@ -62,6 +64,17 @@ static Features geometry_features(const SceneView *view, const SceneCounts *coun
     return features;
 }
 
+static Features image_features(const ShadingView *shading, size_t texture_count) {
+    for (size_t i = 0; i < texture_count; i++) {
+        const Texture *node = &shading->textures[i];
+        if (texture_is_slot(node) &&
+            !lookup_is_plain(&node->lookup, &shading->images[node->lookup.image])) {
+            return FEATURE_RARE_IMAGES;
+        }
+    }
+    return 0;
+}
+
 static Features media_features(const Medium *media, size_t count) {
     Features features = 0;
     for (size_t i = 0; i < count; i++) {
@@ -74,7 +87,9 @@ Features scene_features(const SceneArrays *arrays, unsigned groups) {
     const SceneView *view = &arrays->view;
     const SceneCounts *counts = &arrays->counts;
     const bool has_far_lights = view->lights.far_count > 0 || !rgb_is_black(view->lights.sky);
-    return (groups & GROUP_SHADING ? media_features(view->media, counts->media) : 0) |
+    return (groups & GROUP_SHADING ? media_features(view->media, counts->media) |
+                                         image_features(&view->shading, counts->shading.textures)
+                                   : 0) |
            (groups & GROUP_GEOMETRY ? geometry_features(view, counts) : 0) |
            (groups & GROUP_TOP_LIGHTS ? lights_features(view->lights.near, counts->lights.near)
                                       : 0) |

@@ -150,15 +150,14 @@ static Surface surface_make(const ShapeCopy *copy) {
     const bool flipped = shape->reversed != (mesh && copy_mirrors(copy));
     return (Surface){
         .material = shape->material,
-        .flags =
-            (mesh && mesh->uvs ? SURFACE_UVS : 0) |
-            (copy->first_extras != NO_INDEX ? SURFACE_EXTRAS : 0) |
-            (flipped ? SURFACE_FLIPPED : 0) | (shape_emits(shape) ? SURFACE_EMITS : 0) |
-            (shape->single_sided ? SURFACE_SINGLE_SIDED : 0) |
-            (shape->has_twin ? SURFACE_TWIN : 0) |
-            (shape->vertex_alpha ? SURFACE_VERTEX_ALPHA : 0) |
-            (shape->shadow_floor ? SURFACE_SHADOW_FLOOR : 0) |
-            (shape_has_alpha(shape) || shape->single_sided || shape->has_twin ? SURFACE_CUTOUT : 0),
+        .flags = (mesh && mesh->uvs ? SURFACE_UVS : 0) |
+                 (copy->first_extras != NO_INDEX ? SURFACE_EXTRAS : 0) |
+                 (flipped ? SURFACE_FLIPPED : 0) | (shape_emits(shape) ? SURFACE_EMITS : 0) |
+                 (shape->single_sided ? SURFACE_SINGLE_SIDED : 0) |
+                 (shape->has_twin ? SURFACE_TWIN : 0) |
+                 (shape->vertex_alpha ? SURFACE_VERTEX_ALPHA : 0) |
+                 (shape->shadow_floor ? SURFACE_SHADOW_FLOOR : 0) |
+                 (shape_has_alpha(shape) || shape->has_twin ? SURFACE_CUTOUT : 0),
         .inside = (uint16_t)shape->inside,
         .outside = (uint16_t)shape->outside,
         .alpha = shape->alpha,
@@ -174,7 +173,7 @@ static uint32_t copy_tag(const Scene *scene, const ShapeCopy *copy, const Surfac
     const Material *material = &scene->materials.items[surface->material];
     const uint32_t kind = copy->mesh ? PRIMITIVE_TRIANGLE : PRIMITIVE_QUADRIC;
     const uint32_t group =
-        material->kind == MATERIAL_INTERFACE ? CLASS_BOUNDARY : material_class(material);
+        material->kind == MATERIAL_INTERFACE ? CLASS_CROSSABLE : material_class(material);
     return kind << TAG_KIND_SHIFT | (surface->flags & SURFACE_CUTOUT ? TAG_CUTOUT : 0) |
            group << TAG_CLASS_SHIFT | copy->first_index;
 }

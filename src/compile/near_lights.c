@@ -29,7 +29,7 @@ static float light_mean_tint(const SceneView *view, const Light *light) {
             const Quadric *quadric = &view->quadrics[light->index];
             position = affine_point(&quadric->to_parent, quadric_sample(&quadric->form, u));
         }
-        sum += rgb_mean(light_tint_at(view, light, NULL, position));
+        sum += rgb_mean(light_tint_at(FEATURES_ALL, view, light, NULL, position));
     }
     return max_float(sum / (PROBE_SIDE * PROBE_SIDE), 0.002f);
 }

@@ -70,8 +70,9 @@ static void patch_filter_free(PatchFilter filter) {
 static bool filter_set_grow(FilterSet *set, int window, size_t count, Error *error) {
     set->bank = set->bank ? set->bank : cpu_filter_bank_create(window, error);
     while (set->bank && set->filters.count < count) {
-        const PatchFilter filter = {cpu_filter_create(set->bank, error),
-                                    memory_aligned((size_t)window * window, sizeof(Rgb), error)};
+        const PatchFilter filter = {
+            cpu_filter_create(set->bank, error),
+            memory_aligned((size_t)window * window, DENOISE_SIGNALS * sizeof(Rgb), error)};
         if (!filter.filter || !filter.filtered || !array_push(&set->filters, filter, error)) {
             patch_filter_free(filter);
             return false;

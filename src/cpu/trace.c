@@ -7,7 +7,8 @@
 __attribute__((noinline, flatten)) static Path follow_path(const PathContext *context, int x, int y,
                                                            uint32_t sample) {
     const Features features = context->scene->features;
-    Path path = path_begin(context, pixel_pack(x, y), sample);
+    Path path = path_begin(context, &context->settings->filter_x, &context->settings->filter_y,
+                           pixel_pack(x, y), sample);
     uint32_t rays = 0;
     while (path_trace_segment(features, context, &path, &rays)) {
     }
@@ -22,7 +23,7 @@ void cpu_trace(const SceneView *scene, const TraceSettings *settings, const Film
         for (int x = work.area.x; x < work.area.x + work.area.width; x++) {
             for (uint32_t i = 0; i < work.sample_count; i++) {
                 const Path path = follow_path(&context, x, y, work.first_sample + i);
-                path_finish(&context, &path);
+                path_finish(scene->features, &context, &path);
             }
         }
     }

@@ -29,7 +29,7 @@ Rect frame_job_traced_area(const FrameJob *job) {
 FilmPlanes frame_job_planes(const FrameJob *job) {
     const bool has_guides =
         job->denoise || job->keep_guides || job->layers & layers_from(LAYER_FROM_GUIDES);
-    return has_guides ? FILM_GUIDES : 0;
+    return (has_guides ? FILM_GUIDES : 0) | (job->has_matte ? FILM_MATTE : 0);
 }
 
 int frame_job_layer_channels(const FrameJob *job, TesseraLayer layer) {

@@ -16,6 +16,7 @@ typedef struct FrameJob {
     uint32_t spp;      /* The most that the passes will reach: a hint for the schedule. */
     uint32_t layers;   /* A TESSERA_LAYER_BIT for each, besides colour. */
     bool denoise;
+    bool has_matte;   /* A shadow floor, or glass that shows the background. */
     bool keep_guides; /* Sum them even if this frame reads none, for a checkpoint. */
     bool device_only; /* Layers are not copied to the host. */
     float white;      /* The frame's typical bright value, which the filter scales to 1. */

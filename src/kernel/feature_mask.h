@@ -12,28 +12,34 @@ enum {
     FEATURE_INSTANCES = 1 << 1,
     FEATURE_CUTOUTS = 1 << 2, /* Alpha, and back faces that the camera sees through. */
     FEATURE_MATTE = 1 << 3,   /* A shadow floor, or glass that shows a transparent background. */
+    FEATURE_PANES = 1 << 4,   /* Thin glass that shadow rays cross. */
+    FEATURE_BULGES = 1 << 5,  /* Meshes whose shadow rays start from a curved surface. */
 
     /* Media. */
-    FEATURE_ABSORPTION = 1 << 4, /* Any medium. */
-    FEATURE_SCATTERING = 1 << 5, /* Media that scatter, and `interface` boundaries. */
+    FEATURE_ABSORPTION = 1 << 6, /* Any medium. */
+    FEATURE_SCATTERING = 1 << 7, /* Media that scatter, and `interface` boundaries. */
 
     /* Lights. */
-    FEATURE_FAR_LIGHTS = 1 << 6, /* Distant lights, skies and environment maps. */
-    FEATURE_SPOTS = 1 << 7,      /* Point lights too. */
-    FEATURE_TEXTURED_LIGHTS = 1 << 8,
-    FEATURE_INSTANCED_LIGHTS = 1 << 9, /* Shapes that emit within instances. */
+    FEATURE_FAR_LIGHTS = 1 << 8, /* Distant lights, skies and environment maps. */
+    FEATURE_SPOTS = 1 << 9,      /* Point lights too. */
+    FEATURE_TEXTURED_LIGHTS = 1 << 10,
+    FEATURE_INSTANCED_LIGHTS = 1 << 11, /* Shapes that emit within instances. */
 
     /* Materials. */
-    FEATURE_CONDUCTORS = 1 << 10,
-    FEATURE_COMMON_MATERIALS = 1 << 11, /* Dielectrics, coated diffuse, diffuse transmission. */
-    FEATURE_PRINCIPLED = 1 << 12,       /* glTF's material with glass, clearcoat, sheen or unlit. */
-    FEATURE_RARE_LOBES = 1 << 13,       /* The lobes of glTF's material that few models have. */
-    FEATURE_RARE_MATERIALS = 1 << 14,   /* Every other material. */
+    FEATURE_CONDUCTORS = 1 << 12,
+    FEATURE_COMMON_MATERIALS = 1 << 13, /* Dielectrics, coated diffuse, diffuse transmission. */
+    FEATURE_PRINCIPLED = 1 << 14,       /* glTF's material with glass, clearcoat, sheen or unlit. */
+    FEATURE_RARE_LOBES = 1 << 15,       /* The lobes of glTF's material that few models have. */
+    FEATURE_RARE_MATERIALS = 1 << 16,   /* Every other material. */
 
     /* Textures. A shape's alpha and emission may be slots without that feature. */
-    FEATURE_IMAGES = 1 << 15,         /* Colours and bumps read straight from an image by uv. */
-    FEATURE_TEXTURE_SLOTS = 1 << 16,  /* Any other input that is one image; vertex attributes. */
-    FEATURE_TEXTURE_GRAPHS = 1 << 17, /* Every other use of textures. */
+    FEATURE_IMAGES = 1 << 17,         /* Colours and bumps read straight from an image by uv. */
+    FEATURE_TEXTURE_SLOTS = 1 << 18,  /* Any other input that is one image; vertex attributes. */
+    FEATURE_RARE_IMAGES = 1 << 19,    /* Slots of floats, or with a mode that glTF lacks. */
+    FEATURE_TEXTURE_GRAPHS = 1 << 20, /* Every other use of textures. */
 
-    FEATURES_ALL = (1 << 18) - 1,
+    FEATURES_ALL = (1 << 21) - 1,
+    FEATURES_CROSSING = FEATURE_SCATTERING | FEATURE_PANES,
+    FEATURES_PBRT_MATERIALS =
+        FEATURE_CONDUCTORS | FEATURE_COMMON_MATERIALS | FEATURE_RARE_MATERIALS,
 };

@@ -16,9 +16,9 @@ typedef struct Ray {
 
 typedef enum RayKind {
     RAY_SCATTERED,
-    RAY_CAMERA, /* Passes through the back of single-sided shapes. */
-    RAY_SHADOW, /* Stops at any opaque hit; failing that, finds the nearest boundary of a medium. */
-    RAY_LAYERS, /* As the camera's, but with no chance: it stops where alpha is a half or more. */
+    RAY_CAMERA, /* See geometry/cutout.h for what it passes. */
+    RAY_SHADOW, /* Stops at any opaque hit; failing that, finds the nearest that it can cross. */
+    RAY_LAYERS, /* Passes the backs of single-sided shapes, and alpha under a half. */
 } RayKind;
 
 typedef struct Hit {
@@ -35,6 +35,11 @@ INLINE Ray ray_make(Vec3 origin, Vec3 direction, float t_max) {
 
 INLINE Vec3 ray_at(const Ray *ray, float t) {
     return vec3_madd(ray->direction, t, ray->origin);
+}
+
+INLINE Ray ray_until(Ray ray, float t) {
+    ray.t_max = t;
+    return ray;
 }
 
 INLINE float ray_length(Ray ray) {

@@ -16,6 +16,7 @@
  * out. FLATTENED inlines all that it calls on the CPU too, so that its state stays in registers.
  * OUTLINE is for code that is large and seldom run. TABLE declares constant data. */
 #ifdef __CUDACC__
+#define ON_GPU true
 #define INLINE static __device__ __forceinline__
 #define FLATTENED INLINE
 #define OUTLINE [[maybe_unused]] static __device__ __noinline__
@@ -23,6 +24,7 @@
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
 #else
+#define ON_GPU false
 #define INLINE static inline
 #define FLATTENED __attribute__((flatten)) static inline
 #define OUTLINE static __attribute__((noinline, unused))
@@ -49,8 +51,9 @@ INLINE float float_from_bits(uint32_t bits) {
 
 #include "math/rows_cuda.h"
 
-/* A copy of one of the scene's records. */
+/* A copy of one of the scene's records, or of one of its numbers. */
 #define LOAD(record) rows_load<ROWS_READ_ONLY>(&(record))
+#define LOAD_NUMBER(number) __ldg(&(number))
 
 INLINE float min_float(float a, float b) {
     return fminf(a, b);
@@ -98,6 +101,7 @@ INLINE void atomic_add_crowded(int64_t *sum, int64_t value) {
 #else
 
 #define LOAD(record) (record)
+#define LOAD_NUMBER(number) (number)
 
 /* One instruction each, where fminf and fmaxf are calls. A NaN in `a` gives `b` on both devices. */
 INLINE float min_float(float a, float b) {

@@ -116,6 +116,7 @@ bool view_job_make(const View *view, const TesseraFrameDesc *desc, FrameJob *job
     trace->indirect_clamp = desc->clamp > 0 ? desc->clamp : INFINITY;
     trace->transparent = desc->transparent || desc->has_background || view->has_shadow_floor;
     trace->see_through = desc->see_through;
+    job->has_matte = desc->see_through || view->has_shadow_floor;
     job->covered = covered_pixels(view, &trace->camera);
     return (trace->transparent || !desc->see_through ||
             error_in_field(error, "transparent",

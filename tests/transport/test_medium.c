@@ -16,15 +16,15 @@ static void phase_samples_follow_its_density(void **state) {
     (void)state;
     uint64_t seed = 1;
     for (size_t i = 0; i < COUNT_OF(anisotropies); i++) {
-        const float g = anisotropies[i];
+        const Phase phase = {anisotropies[i]};
         const Vec3 direction = random_direction(&seed);
         double sampled[BANDS] = {0};
         double integrated[BANDS] = {0};
         for (int j = 0; j < POINTS; j++) {
             const Vec2 u = lattice_point(j, POINTS);
-            const float cosine = vec3_dot(phase_sample(g, direction, u), direction);
+            const float cosine = vec3_dot(phase_sample(phase, direction, u), direction);
             sampled[clamp_int((int)((cosine + 1) * BANDS / 2), 0, BANDS - 1)] += 1.0 / POINTS;
-            integrated[(int)(u.x * BANDS)] += phase_eval(g, 2 * u.x - 1) * 4 * M_PI / POINTS;
+            integrated[(int)(u.x * BANDS)] += phase_eval(phase, 2 * u.x - 1) * 4 * M_PI / POINTS;
         }
         for (int band = 0; band < BANDS; band++) {
             assert_near(sampled[band], integrated[band], 1e-4);
@@ -39,7 +39,8 @@ static void the_mean_scattered_direction_is_g_times_the_old_one(void **state) {
         const Vec3 direction = random_direction(&seed);
         Vec3 mean = vec3(0.0f, 0.0f, 0.0f);
         for (int j = 0; j < POINTS; j++) {
-            const Vec3 turned = phase_sample(anisotropies[i], direction, lattice_point(j, POINTS));
+            const Vec3 turned =
+                phase_sample((Phase){anisotropies[i]}, direction, lattice_point(j, POINTS));
             assert_near(vec3_length(turned), 1, 1e-5);
             mean = vec3_madd(turned, 1.0f / POINTS, mean);
         }
@@ -52,15 +53,17 @@ static float channel(Rgb colour, int index) {
 }
 
 static void check_flight(Medium medium, Rgb beta, float limit) {
+    const Ray segment = ray_make(vec3(0.0f, 0.0f, 0.0f), vec3(0.0f, 0.0f, 1.0f), limit);
     for (int c = 0; c < 3; c++) {
         double passed = 0;
         double scattered = 0;
         double distance = 0;
         for (int i = 0; i < POINTS; i++) {
-            const MediumFlight flight = medium_fly(&medium, beta, limit, lattice_point(i, POINTS));
+            const FreeFlight flight =
+                medium_sample_free_flight(&medium, segment, beta, lattice_point(i, POINTS));
             const double weight = channel(flight.weight, c) / (double)POINTS;
-            *(flight.distance < limit ? &scattered : &passed) += weight;
-            distance += flight.distance < limit ? weight * flight.distance : 0;
+            *(flight.scatters ? &scattered : &passed) += weight;
+            distance += flight.scatters ? weight * flight.t : 0;
         }
         const double extinction = channel(rgb_add(medium.sigma_a, medium.sigma_s), c);
         const double albedo = extinction > 0 ? channel(medium.sigma_s, c) / extinction : 0;

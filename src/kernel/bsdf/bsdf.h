@@ -127,6 +127,19 @@ INLINE bool bsdf_transmits(const Bsdf *bsdf) {
            ((bsdf->parts & PART_ROUGH) && facets_transmit(bsdf));
 }
 
+/* Whether it is glass, and `wi` goes through it or is reflected within it. */
+INLINE bool bsdf_passes_view(const Bsdf *bsdf, Vec3 wi) {
+    const bool within = (bsdf->parts & PART_REFRACTS) && bsdf->eta < 1.0f;
+    return facets_transmit(bsdf) && (within || vec3_dot(bsdf->frame.z, wi) < 0.0f);
+}
+
+/* The share of light that a smooth, thin wall lets through unbent. */
+INLINE Rgb bsdf_straight_transmittance(const Bsdf *bsdf) {
+    return (bsdf->parts & (PART_THIN_WALL | PART_ROUGH)) == PART_THIN_WALL
+               ? facets_split(bsdf, bsdf->wo.z).transmitted
+               : rgb_grey(0.0f);
+}
+
 /* Whether nearly all that it shows is a sharp image of something else. */
 INLINE bool bsdf_is_mirror_like(const Bsdf *bsdf) {
     const Vec2 alpha = bsdf->parts & PART_BURIED_METAL ? bsdf->metal.alpha : bsdf->alpha;

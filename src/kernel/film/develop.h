@@ -20,7 +20,7 @@ typedef struct DevelopTarget {
 /* A rectangle to develop, and the part of it that has been through the filter. */
 typedef struct DevelopPatch {
     Rect area, filtered_area;
-    const Rgb *filtered; /* Rows of `filtered_area`. */
+    const Rgb *filtered; /* Rows of `filtered_area`; then as many of the matte, if there is one. */
 } DevelopPatch;
 
 INLINE void rgb_store(float *values, Rgb value) {
@@ -62,6 +62,20 @@ INLINE bool film_shows_scene(const Film *film, size_t pixel, bool transparent, f
                                                 film_mean(light->scattered[1], 1.0f)));
 }
 
+INLINE float develop_alpha(const Film *film, const DevelopPatch *patch, int x, int y,
+                           float weight) {
+    const size_t from = rect_index(film->area, x, y);
+    const float alpha = film_alpha(&film->light[from], weight);
+    if (!film->matte) {
+        return alpha;
+    }
+    const Rect area = patch->filtered_area;
+    const Rgb raw = matte_mean(&film->matte[from], MATTE_WHOLE, weight);
+    return matte_alpha(
+        alpha, raw,
+        rect_holds(area, x, y) ? patch->filtered[rect_index(area, x, y + area.height)] : raw);
+}
+
 /* Returns whether the pixel holds more than background. */
 INLINE bool develop_pixel(const Film *film, const DevelopTarget *target, const DevelopPatch *patch,
                           int x, int y) {
@@ -80,7 +94,7 @@ INLINE bool develop_pixel(const Film *film, const DevelopTarget *target, const D
     float *colour = target->layers[TESSERA_LAYER_COLOR] + (target->transparent ? 4 : 3) * to;
     rgb_store(colour, rgb_scale(shown, unit));
     if (target->transparent) {
-        colour[3] = film_alpha(light, weight);
+        colour[3] = develop_alpha(film, patch, x, y, weight);
     }
     layer_store_rgb(target, TESSERA_LAYER_RAW, to, rgb_scale(raw, unit));
     layer_store_rgb(target, TESSERA_LAYER_VARIANCE, to,

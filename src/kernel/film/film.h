@@ -77,12 +77,31 @@ INLINE void path_add_depth(const PathContext *context, const Path *path, float d
     }
 }
 
-/* The last stage of every path. */
-INLINE void path_finish(const PathContext *context, const Path *path) {
+INLINE FilmMatte *path_matte(const PathContext *context, const Path *path) {
+    return &context->film->matte[path_film_index(context->film, path)];
+}
+
+INLINE void path_add_matte(int64_t *sum, const Path *path, float value) {
+    if (isfinite(value) && value != 0.0f) {
+        atomic_add(sum, path_fixed_point(path, clamp_float(value, -FILM_MAX_PART, FILM_MAX_PART)));
+    }
+}
+
+INLINE void path_add_scattered(const PathContext *context, const Path *path) {
     FilmLight *pixel = &context->film->light[path_film_index(context->film, path)];
-    const uint32_t half = path->sample & 1;
-    film_add_radiance(context, pixel->scattered[half], path, path->radiance);
+    film_add_radiance(context, pixel->scattered[path_half(path)], path, path->radiance);
+}
+
+/* The last stage of every path. */
+INLINE void path_finish(Features features, const PathContext *context, const Path *path) {
+    if (path_has(features, path, PATH_PROBES_SHADOW)) {
+        path_add_matte(&path_matte(context, path)->lost[path_half(path)], path,
+                       -rgb_mean(path->radiance) * context->settings->exposure);
+    } else {
+        path_add_scattered(context, path);
+    }
     if (path->sample & PATH_NEGATIVE) {
-        atomic_add(&pixel->negatives[half], 1);
+        FilmLight *pixel = &context->film->light[path_film_index(context->film, path)];
+        atomic_add(&pixel->negatives[path_half(path)], 1);
     }
 }

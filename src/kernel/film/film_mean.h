@@ -49,3 +49,40 @@ INLINE Rgb film_variance(const FilmLight *light, float even_weight, float odd_we
     const float share = square(film_inverse_weight(even_weight + odd_weight));
     return rgb_scale(rgb_mul(gap, gap), fabsf(even_weight * odd_weight) * share);
 }
+
+#define MATTE_MOST_LIGHT 2.0f /* On the floor, over what it would get alone. More is a firefly. */
+#define SHADOW_FAINTEST 0.01f /* Anything fainter is no shadow, so that the floor ends clean. */
+
+/* The matte as a picture that the filter can clean: red is the floor, dimmed by its shadow; green,
+ * the background seen through glass; blue, the floor with no shadow. The filter treats channels
+ * alike, so red stays equal to blue where there is no shadow. `halves` has a bit for each. */
+INLINE Rgb matte_mean(const FilmMatte *matte, int halves, float weight) {
+    int64_t clear = 0, floor = 0, unshadowed = 0, lost = 0;
+    for (int half = 0; half < 2; half++) {
+        if (halves >> half & 1) {
+            clear += matte->clear[half];
+            floor += matte->floor[half];
+            unshadowed += matte->unshadowed[half];
+            lost += matte->lost[half];
+        }
+    }
+    const float shadow = unshadowed > 0 ? (float)lost / (float)unshadowed : 0.0f;
+    const float light = clamp_float(1.0f - shadow, 0.0f, MATTE_MOST_LIGHT);
+    return rgb_scale(rgb((float)floor * light, (float)clear, (float)floor),
+                     film_inverse_weight(weight) * (1.0f / FILM_ONE));
+}
+
+enum {
+    MATTE_EVEN = 1,
+    MATTE_ODD = 2,
+    MATTE_WHOLE = MATTE_EVEN | MATTE_ODD,
+};
+
+/* Adds glass and shadow to `film_alpha`. `clean` is `raw` after the filter, if there is one. Edges
+ * have no noise to speak of, so only a pixel with glass in it takes its coverage from there. */
+INLINE float matte_alpha(float alpha, Rgb raw, Rgb clean) {
+    const Rgb coverage = raw.g != 0.0f ? clean : raw;
+    const float dimming = clean.b > 0.0f ? 1.0f - clean.r / clean.b : 0.0f;
+    const float shadow = saturate_float((dimming - SHADOW_FAINTEST) / (1.0f - SHADOW_FAINTEST));
+    return saturate_float(fmaf(coverage.b, shadow, max_float(alpha - coverage.g, 0.0f)));
+}

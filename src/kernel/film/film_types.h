@@ -27,10 +27,18 @@ typedef struct FilmGuides {
     int64_t depth;     /* To the first hit, over the frame's `depth_scale`; 0 for none. */
 } FilmGuides;
 
+/* What makes a pixel partly transparent, by halves. The shadow on the floor is `lost` over
+ * `unshadowed`, which are both grey light. */
+typedef struct FilmMatte {
+    int64_t clear[2]; /* How much of the background shows through glass. */
+    int64_t floor[2]; /* How much of the floor would show. It counts as background too. */
+    int64_t unshadowed[2], lost[2];
+} FilmMatte;
+
 /* The planes that a film has only when something will read them, as X(NAME, field, Type). A plane
  * is nothing but int64_t sums. Memory, checkpoints and clusters all follow from this list;
  * checkpoints number its rows, so add to its end. */
-#define FILM_OPTIONAL_PLANES(X) X(GUIDES, guides, FilmGuides)
+#define FILM_OPTIONAL_PLANES(X) X(GUIDES, guides, FilmGuides) X(MATTE, matte, FilmMatte)
 
 /* Rows of `area.width` pixels, top first, in the memory of one device. */
 typedef struct Film {

@@ -33,7 +33,7 @@ int denoise_window_size(int tile_width, int tile_height) {
 }
 
 int denoise_part_count(const DenoiseJob *job, int window_size) {
-    return windows_along(job->area.width, window_size) *
+    return (job->film.matte ? DENOISE_SIGNALS : 1) * windows_along(job->area.width, window_size) *
            windows_along(job->area.height, window_size);
 }
 
@@ -41,10 +41,12 @@ DenoiseJob denoise_part(const DenoiseJob *job, int window_size, int index) {
     const int core = window_size - 2 * DENOISE_HALO;
     const int columns = windows_along(job->area.width, window_size);
     const int x = index % columns * core;
-    const int y = index / columns * core;
+    const int rows = windows_along(job->area.height, window_size);
+    const int y = index / columns % rows * core;
     DenoiseJob part = *job;
+    part.signal = (DenoiseSignal)(index / columns / rows);
     part.area = (Rect){job->area.x + x, job->area.y + y, clamp_int(job->area.width - x, 0, core),
                        clamp_int(job->area.height - y, 0, core)};
-    part.output += (size_t)y * job->output_stride + x;
+    part.output += (size_t)(part.signal * job->area.height + y) * job->output_stride + x;
     return part;
 }

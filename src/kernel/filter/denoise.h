@@ -24,6 +24,13 @@ enum {
     DENOISE_CORE_LARGE = DENOISE_WINDOW_LARGE - 2 * DENOISE_HALO,
 };
 
+/* The pictures in a film, which are filtered one after the other in the same way. */
+typedef enum DenoiseSignal {
+    DENOISE_COLOUR,
+    DENOISE_MATTE, /* If the film has one: see `matte_mean`. */
+    DENOISE_SIGNALS,
+} DenoiseSignal;
+
 /* One rectangle to filter. Its pointers are into the memory of the filter's device. */
 typedef struct DenoiseJob {
     Film film;                     /* With guides. Only `denoise_reach` of it is read. */
@@ -31,9 +38,11 @@ typedef struct DenoiseJob {
     uint32_t spp;                  /* The film holds samples 0 to this. */
     float white;                   /* The frame's typical bright value; above 0. */
     Rect area;                     /* Of any size. */
-    /* Receives the finished pixels of `area`, with direct light, from its top left. */
+    /* Receives the finished pixels of `area`, with direct light, from its top left; and in as many
+     * rows below them, the matte. */
     Rgb *output;
-    int output_stride; /* Pixels from one row to the next. */
+    int output_stride;    /* Pixels from one row to the next. */
+    DenoiseSignal signal; /* Of a part. */
 } DenoiseJob;
 
 /* The pixels that must be traced before `area` is filtered: it and its halo, within the frame. */
@@ -42,7 +51,7 @@ Rect denoise_reach(Rect area, int frame_width, int frame_height);
 /* The window that filters tiles of this size with the least work. */
 int denoise_window_size(int tile_width, int tile_height);
 
-/* A job is done in parts that each fit one window's core. */
+/* A job is done in parts that each hold one signal, and fit one window's core. */
 int denoise_part_count(const DenoiseJob *job, int window_size);
 DenoiseJob denoise_part(const DenoiseJob *job, int window_size, int index);
 

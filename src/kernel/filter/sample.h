@@ -22,6 +22,17 @@ typedef struct DenoiseSample {
     float depth;
 } DenoiseSample;
 
+/* The matte passes for a white floor round a black model, and keeps the colour's other guides. */
+INLINE void sample_take_matte(DenoiseSample *sample, const FilmMatte *matte, float even, float odd,
+                              float alpha) {
+    const float gap =
+        rgb_mean(rgb_sub(matte_mean(matte, MATTE_EVEN, even), matte_mean(matte, MATTE_ODD, odd)));
+    sample->colour = matte_mean(matte, MATTE_WHOLE, even + odd);
+    sample->noise = gap * sqrtf(fabsf(even * odd)) * film_inverse_weight(even + odd);
+    sample->direct = rgb_grey(0.0f);
+    sample->albedo = rgb_grey(fmaf(0.5f, rgb_mean(sample->albedo), 1.0f - alpha));
+}
+
 INLINE DenoiseSample sample_read(const DenoiseJob *job, int x, int y) {
     const size_t index = rect_index(job->film.area, x, y);
     const FilmLight *light = &job->film.light[index];
@@ -32,7 +43,7 @@ INLINE DenoiseSample sample_read(const DenoiseJob *job, int x, int y) {
     const float gap = rgb_mean(rgb_sub(film_mean(light->scattered[0], even * job->white),
                                        film_mean(light->scattered[1], odd * job->white)));
     const Rgb normal = film_mean(guides->normal, weight);
-    const DenoiseSample sample = {
+    DenoiseSample sample = {
         .colour = rgb_add(film_mean(light->scattered[0], weight * job->white),
                           film_mean(light->scattered[1], weight * job->white)),
         .noise = gap * sqrtf(fabsf(even * odd)) * film_inverse_weight(weight),
@@ -42,11 +53,18 @@ INLINE DenoiseSample sample_read(const DenoiseJob *job, int x, int y) {
         .normal = vec3(normal.r, normal.g, normal.b),
         .depth = (float)guides->depth * film_inverse_weight(weight) * (1.0f / FILM_ONE),
     };
+    if (job->signal == DENOISE_MATTE) {
+        sample_take_matte(&sample, &job->film.matte[index], even, odd, film_alpha(light, weight));
+    }
     return sample;
 }
 
 /* The finished pixel, given its scattered light in units of white. */
 INLINE Rgb sample_compose(const DenoiseJob *job, int x, int y, Rgb scattered) {
+    if (job->signal == DENOISE_MATTE) {
+        return rgb(max_float(scattered.r, 0.0f), max_float(scattered.g, 0.0f),
+                   max_float(scattered.b, 0.0f));
+    }
     const FilmLight *light = &job->film.light[rect_index(job->film.area, x, y)];
     const float weight =
         film_half_weight(light, job->spp, 0) + film_half_weight(light, job->spp, 1);

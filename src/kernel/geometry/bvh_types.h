@@ -43,7 +43,7 @@ typedef enum PrimitiveKind {
 enum {
     TAG_INDEX_MASK = (1 << 27) - 1, /* Into the scene's triangles, quadrics or instances. */
     TAG_CLASS_SHIFT = 27,           /* Two bits that group materials of like cost. */
-    TAG_CUTOUT = 1 << 29,           /* A hit may be ignored. */
+    TAG_CUTOUT = 1 << 29,           /* It has alpha, so a hit may be ignored. */
     TAG_KIND_SHIFT = 30,
 };
 

@@ -6,7 +6,8 @@
 
 enum {
     NO_MEDIUM = 0xffff,
-    CLASS_BOUNDARY = 3, /* The tag class of `interface` materials; see `material_class`. */
+    /* The tag class of what shadow rays cross: panes, and the boundaries of media. */
+    CLASS_CROSSABLE = 3,
 };
 
 #define VERTEX_NORMAL_ONE 32767.0f
@@ -38,7 +39,10 @@ enum {
     SURFACE_VERTEX_ALPHA = 1 << 5,
     SURFACE_CUTOUT = 1 << 6, /* Its primitives have TAG_CUTOUT. */
     SURFACE_SHADOW_FLOOR = 1 << 7,
-    SURFACE_TWIN = 1 << 8, /* Another surface is its back. */
+    SURFACE_TWIN = 1 << 8,      /* Another surface is its back. */
+    SURFACE_BLENDED = 1 << 9,   /* Its alpha may lie between 0 and 1. */
+    SURFACE_PANE = 1 << 10,     /* Thin glass, which may let light straight through. */
+    SURFACE_OF_MODEL = 1 << 11, /* It need not look as pbrt would draw it. */
 };
 
 /* What the primitives of one placed shape share. Offsets wrap round, so they may be "negative". */

@@ -1,7 +1,7 @@
 /* From a hit to the point that is shaded. */
 #pragma once
 
-#include "kernel/geometry/quadric.h"
+#include "kernel/geometry/surface_point.h"
 #include "kernel/ray.h"
 #include "kernel/scene_view.h"
 
@@ -11,6 +11,7 @@
 typedef struct SurfaceHit {
     SurfacePoint point;
     float margin; /* A ray that starts this far off the surface cannot hit it again at once. */
+    float bulge;  /* How far outside lies the curved surface that the vertex normals describe. */
     float vertex_alpha;
     uint32_t surface;
 } SurfaceHit;
@@ -43,6 +44,15 @@ INLINE void triangle_parameterize(Vec3 edge_b, Vec3 edge_c, const Vec2 uvs[3], V
     point->uv = vec2_combine(uvs[0], uvs[1], uvs[2], weights);
     point->dpdu = vec3_madd(edge_b, c.y * inverse, vec3_scale(edge_c, -b.y * inverse));
     point->dpdv = vec3_madd(edge_c, b.x * inverse, vec3_scale(edge_b, -c.x * inverse));
+}
+
+/* Boubekeur and Alexa 2008, Phong Tessellation, with their factor. Hanika 2021, Hacking the Shadow
+ * Terminator, starts shadow rays there. `blend` is the sum of the corners' weighted normals. */
+INLINE float triangle_bulge(Vec3 edge_b, Vec3 edge_c, Vec3 normal_b, Vec3 normal_c, Vec3 blend,
+                            Vec3 weights) {
+    const float along_b = weights.y * vec3_dot(edge_b, vec3_sub(normal_b, blend));
+    const float along_c = weights.z * vec3_dot(edge_c, vec3_sub(normal_c, blend));
+    return (along_b + along_c) * (0.75f / VERTEX_NORMAL_ONE);
 }
 
 INLINE void surface_clear_extras(SurfaceHit *hit) {
@@ -82,6 +92,9 @@ INLINE SurfaceHit surface_on_triangle(Features features, const SceneView *scene,
     hit.surface = triangle.surface;
     hit.point.position = vec3_madd(edge_b, w.y, vec3_madd(edge_c, w.z, corners[0]));
     hit.margin = triangle_margin(hit.point.position, winding, edge_b, edge_c);
+    hit.bulge = features & FEATURE_BULGES && flags & SURFACE_OF_MODEL
+                    ? triangle_bulge(edge_b, edge_c, vertex_normal(b), vertex_normal(c), blend, w)
+                    : 0.0f;
     const bool has_normal = vec3_dot(blend, blend) > 0.0f;
     if (has_normal) {
         hit.point.shading_normal = vec3_normalize(blend);
@@ -119,6 +132,7 @@ INLINE void surface_transform(const Affine *outwards, const Affine *inwards, Sur
     const Vec3 normal = affine_normal(inwards, point->geometric_normal);
     const float stretch = inverse_sqrt(vec3_dot(normal, normal));
     hit->margin = fmaf(hit->margin, stretch, transform_rounding(outwards, point->position));
+    hit->bulge *= stretch;
     point->position = affine_point(outwards, point->position);
     point->geometric_normal = vec3_scale(normal, stretch);
     point->shading_normal = vec3_normalize(affine_normal(inwards, point->shading_normal));
@@ -126,22 +140,6 @@ INLINE void surface_transform(const Affine *outwards, const Affine *inwards, Sur
     point->dpdv = affine_vector(outwards, point->dpdv);
     point->tangent = affine_vector(outwards, point->tangent);
     point->tangent_sign *= copysignf(1.0f, affine_determinant(outwards));
-}
-
-/* `own_position` is in the quadric's own space, and the result in its parent's. */
-INLINE SurfaceHit surface_on_quadric(const SceneView *scene, uint32_t index, Vec3 own_position) {
-    const Quadric *quadric = &scene->quadrics[index];
-    SurfaceHit hit;
-    hit.surface = quadric->surface;
-    hit.margin = 2.0f * ROUNDING_MARGIN * quadric->form.radius;
-    quadric_point(&quadric->form, own_position, &hit.point);
-    if (scene->surfaces[hit.surface].flags & SURFACE_FLIPPED) {
-        hit.point.geometric_normal = vec3_negate(hit.point.geometric_normal);
-        hit.point.shading_normal = hit.point.geometric_normal;
-    }
-    surface_clear_extras(&hit);
-    surface_transform(&quadric->to_parent, &quadric->to_own, &hit);
-    return hit;
 }
 
 /* Objects' trees lie apart from the top tree, which a view may replace. */
@@ -158,31 +156,6 @@ INLINE const Primitive *tree_primitives(Features features, const SceneView *scen
 
 INLINE const Primitive *scene_primitive(Features features, const SceneView *scene, Hit hit) {
     return &tree_primitives(features, scene, hit.instance)[hit.primitive];
-}
-
-/* In the world. `ray` is the one that made `hit`, which must be no miss. */
-INLINE SurfaceHit surface_at(Features features, const SceneView *scene, const Ray *ray, Hit hit) {
-    const Primitive primitive = LOAD(*scene_primitive(features, scene, hit));
-    const uint32_t tag = primitive.rows[0].tag;
-    const bool instanced = features & FEATURE_INSTANCES && hit.instance != NO_INDEX;
-    SurfaceHit surface;
-    if (features & FEATURE_QUADRICS && tag_kind(tag) == PRIMITIVE_QUADRIC) {
-        Vec3 position = ray_at(ray, hit.t);
-        if (instanced) {
-            position = affine_point(&scene->instances[hit.instance].to_object, position);
-        }
-        position = affine_point(&scene->quadrics[tag_index(tag)].to_own, position);
-        surface = surface_on_quadric(scene, tag_index(tag), position);
-    } else {
-        Vec3 corners[3];
-        primitive_corners(&primitive, corners);
-        surface = surface_on_triangle(features, scene, tag_index(tag), corners, hit.weights);
-    }
-    if (instanced) {
-        const TreeInstance *instance = &scene->instances[hit.instance];
-        surface_transform(&instance->to_world, &instance->to_object, &surface);
-    }
-    return surface;
 }
 
 /* A point just clear of a surface, on the side that `direction` points to. */

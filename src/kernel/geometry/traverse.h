@@ -202,22 +202,30 @@ INLINE void traversal_visit_node(Features features, const SceneView *scene, Trav
     traversal_leave_spent_instance(features, walk, stack);
 }
 
-INLINE bool tag_is_boundary(Features features, uint32_t tag) {
-    return features & FEATURE_SCATTERING && tag_class(tag) == CLASS_BOUNDARY;
+INLINE bool tag_is_crossable(Features features, uint32_t tag) {
+    return features & FEATURES_CROSSING && tag_class(tag) == CLASS_CROSSABLE;
+}
+
+/* Without crossings, nothing that a ray would stop at lies before its `t_min`. */
+INLINE float traversal_start(Features features, const Traversal *walk) {
+    return features & FEATURES_CROSSING ? walk->ray.t_min : 0.0f;
+}
+
+INLINE bool traversal_may_pass(Features features, const Traversal *walk, uint32_t tag) {
+    return features & FEATURE_CUTOUTS && (tag & TAG_CUTOUT || ray_culls(&walk->ray, walk->kind));
 }
 
 /* Keeps `hit` if it is the best so far. */
 INLINE void traversal_offer(Features features, const SceneView *scene, Traversal *walk, Hit hit,
                             uint32_t tag) {
-    const float t_min = features & FEATURE_SCATTERING ? walk->ray.t_min : 0.0f;
-    if (!(hit.t > t_min && hit.t < walk->hit.t) ||
-        (features & FEATURE_CUTOUTS && tag & TAG_CUTOUT &&
-         cutout_passes(scene, walk->ray, walk->kind, hit, tag))) {
+    if (!(hit.t > traversal_start(features, walk) && hit.t < walk->hit.t) ||
+        (traversal_may_pass(features, walk, tag) &&
+         cutout_passes(features, scene, walk->ray, walk->kind, hit, tag))) {
         return;
     }
     walk->hit = hit;
     walk->tag = tag;
-    if (walk->kind == RAY_SHADOW && !tag_is_boundary(features, tag)) {
+    if (walk->kind == RAY_SHADOW && !tag_is_crossable(features, tag)) {
         traversal_stop(walk);
     }
 }
@@ -235,15 +243,13 @@ INLINE void traversal_visit_primitive(Features features, const SceneView *scene,
     const PrimitiveRow z = LOAD(rows[walk->shear.axis_z]);
     bool met = triangle_intersect(&walk->shear, x, y, z, &hit.t, &hit.weights);
     if (features & FEATURE_QUADRICS && tag_kind(z.tag) == PRIMITIVE_QUADRIC) {
-        const Quadric quadric = LOAD(scene->quadrics[tag_index(z.tag)]);
-        const Vec3 origin = affine_point(&quadric.to_own, walk->origin);
-        const Vec3 direction = affine_vector(&quadric.to_own, walk->direction);
-        hit.t = quadric_intersect(&quadric.form, origin, direction,
-                                  features & FEATURE_SCATTERING ? walk->ray.t_min : 0.0f);
-        if (features & FEATURE_CUTOUTS && z.tag & TAG_CUTOUT) {
+        const uint32_t shape = tag_index(z.tag);
+        hit.t = shape_intersect(scene, shape, walk->origin, walk->direction,
+                                traversal_start(features, walk));
+        if (traversal_may_pass(features, walk, z.tag)) {
             /* A ray that passes through the near wall may still stop at the far one. */
             traversal_offer(features, scene, walk, hit, z.tag);
-            hit.t = quadric_intersect(&quadric.form, origin, direction, hit.t);
+            hit.t = shape_intersect(scene, shape, walk->origin, walk->direction, hit.t);
         }
         met = true;
     }

@@ -29,7 +29,8 @@ INLINE LightSample light_sample(Features features, const SceneView *scene, Recei
             return sample;
         }
         if (features & FEATURE_INSTANCED_LIGHTS && lights->near[index].kind == LIGHT_INSTANCE) {
-            return instanced_light_sample(scene, &lights->near[index], receiver, choice, u.y);
+            return instanced_light_sample(features, scene, &lights->near[index], receiver, choice,
+                                          u.y);
         }
         probability = choice.probability;
         sample = near_light_sample(features, scene, index, receiver.position, vec2(choice.u, u.y));
@@ -82,8 +83,9 @@ INLINE float light_pdf(Features features, const SceneView *scene, Receiver recei
     const uint32_t trail = (hit.instance ? &lights->near[hit.instance->light] : hit.light)->trail;
     const float chance = lights->near_probability *
                          light_tree_probability(lights->nodes, lights->root, receiver, trail);
-    const float pdf = hit.instance
-                          ? instanced_light_pdf(scene, hit.instance, hit.light, receiver, position)
-                          : near_light_pdf(features, scene, hit.light, receiver.position, position);
+    const float pdf =
+        hit.instance
+            ? instanced_light_pdf(features, scene, hit.instance, hit.light, receiver, position)
+            : near_light_pdf(features, scene, hit.light, receiver.position, position);
     return max_float(chance * pdf, 0.0f);
 }

@@ -41,8 +41,9 @@ INLINE ShapeSample shape_sample_out_of(const TreeInstance *instance, Vec3 own_fr
 }
 
 /* Goes on with `choice` from the LIGHT_INSTANCE `whole`, and allows for the chance of all of it. */
-OUTLINE LightSample instanced_light_sample(const SceneView *scene, const Light *whole,
-                                           Receiver receiver, LightChoice choice, float v) {
+OUTLINE LightSample instanced_light_sample(Features features, const SceneView *scene,
+                                           const Light *whole, Receiver receiver,
+                                           LightChoice choice, float v) {
     const TreeInstance *instance = &scene->instances[whole->index];
     const Receiver own = receiver_in(instance, receiver);
     const uint32_t index = light_tree_sample(scene->lights.object_nodes, whole->root, own, &choice);
@@ -51,7 +52,7 @@ OUTLINE LightSample instanced_light_sample(const SceneView *scene, const Light *
     }
     const Light *light = &scene->lights.object_lights[index];
     const ShapeSample own_shape =
-        light_shape_sample(FEATURES_ALL, scene, light, own.position, vec2(choice.u, v));
+        light_shape_sample(features, scene, light, own.position, vec2(choice.u, v));
     if (!light_shines_from(light, &own_shape, own.position)) {
         return light_sample_none();
     }
@@ -59,19 +60,20 @@ OUTLINE LightSample instanced_light_sample(const SceneView *scene, const Light *
     LightSample sample = light_sample_on_shape(light, &shape, receiver.position);
     sample.weight = rgb_scale(sample.weight, instance_dimming(instance, light, shape.normal));
     if (light->flags & LIGHT_TEXTURED) {
-        sample.weight =
-            rgb_mul(sample.weight, light_tint_at(scene, light, instance, own_shape.position));
+        sample.weight = rgb_mul(
+            sample.weight, light_tint_at(features, scene, light, instance, own_shape.position));
     }
     return light_sample_chosen(sample, choice.probability);
 }
 
 /* The density of a point of `light`, once its instance has been chosen. */
-OUTLINE float instanced_light_pdf(const SceneView *scene, const TreeInstance *instance,
-                                  const Light *light, Receiver receiver, Vec3 position) {
+OUTLINE float instanced_light_pdf(Features features, const SceneView *scene,
+                                  const TreeInstance *instance, const Light *light,
+                                  Receiver receiver, Vec3 position) {
     const Receiver own = receiver_in(instance, receiver);
     const Vec3 own_position = affine_point(&instance->to_object, position);
     const uint32_t root = scene->lights.near[instance->light].root;
-    const float own_pdf = near_light_pdf(FEATURES_ALL, scene, light, own.position, own_position);
+    const float own_pdf = near_light_pdf(features, scene, light, own.position, own_position);
     return light_tree_probability(scene->lights.object_nodes, root, own, light->trail) *
            pdf_out_of(instance, vec3_sub(own_position, own.position), own_pdf);
 }

@@ -11,28 +11,28 @@ INLINE bool light_faces(uint32_t flags, Vec3 normal, Vec3 direction) {
            (vec3_dot(normal, direction) < 0.0f) != ((flags & LIGHT_FLIPPED) != 0);
 }
 
-OUTLINE Rgb surface_emission_tint(const SceneView *scene, SurfaceHit hit) {
-    const Input tint = input_texture(scene->surfaces[hit.surface].emission_texture);
-    return input_rgb_at(FEATURES_ALL, &scene->shading, tint, &hit.point);
+INLINE Rgb surface_emission_tint(Features features, const SceneView *scene, const SurfaceHit *hit) {
+    const Input tint = input_texture(scene->surfaces[hit->surface].emission_texture);
+    return input_rgb_at(features | FEATURE_TEXTURE_SLOTS, &scene->shading, tint, &hit->point);
 }
 
 /* The factor on a textured light's radiance, times the chance that a ray would stop there.
  * `position` is in the light's own space, and `instance` is NULL if that is the world. */
-OUTLINE Rgb light_tint_at(const SceneView *scene, const Light *light, const TreeInstance *instance,
-                          Vec3 position) {
+OUTLINE Rgb light_tint_at(Features features, const SceneView *scene, const Light *light,
+                          const TreeInstance *instance, Vec3 position) {
     SurfaceHit hit;
-    if (light->kind == LIGHT_TRIANGLE) {
-        hit = surface_on_triangle(FEATURES_ALL, scene, light->index, light->corners,
+    if (!(features & FEATURE_QUADRICS) || light->kind == LIGHT_TRIANGLE) {
+        hit = surface_on_triangle(features, scene, light->index, light->corners,
                                   triangle_weights_at(light->corners, position));
     } else {
-        const Affine *to_own = &scene->quadrics[light->index].to_own;
-        hit = surface_on_quadric(scene, light->index, affine_point(to_own, position));
+        hit = shape_surface_at(scene, light->index, position);
     }
     if (instance) {
         surface_transform(&instance->to_world, &instance->to_object, &hit);
     }
-    const float opacity = light->flags & LIGHT_UNSEEN ? 1.0f : surface_opacity(scene, &hit);
-    return rgb_scale(surface_emission_tint(scene, hit), opacity);
+    const float opacity =
+        light->flags & LIGHT_UNSEEN ? 1.0f : surface_opacity(features, scene, &hit);
+    return rgb_scale(surface_emission_tint(features, scene, &hit), opacity);
 }
 
 INLINE LightSample spot_light_sample(const Light *light, Vec3 from) {
@@ -70,8 +70,7 @@ INLINE ShapeSample light_shape_sample(Features features, const SceneView *scene,
     if (cap_height > 0.0f) {
         return sphere_light_sample(light->sphere, cap_height, from, u);
     }
-    const Quadric *quadric = &scene->quadrics[light->index];
-    return quadric_light_at(quadric, from, quadric_sample(&quadric->form, u));
+    return shape_sample(scene, light->index, from, u);
 }
 
 INLINE bool light_shines_from(const Light *light, const ShapeSample *shape, Vec3 from) {
@@ -105,7 +104,8 @@ INLINE LightSample near_light_sample(Features features, const SceneView *scene, 
     }
     LightSample sample = light_sample_on_shape(&light, &shape, from);
     if (features & FEATURE_TEXTURED_LIGHTS && light.flags & LIGHT_TEXTURED) {
-        const Rgb tint = light_tint_at(scene, &scene->lights.near[index], NULL, shape.position);
+        const Rgb tint =
+            light_tint_at(features, scene, &scene->lights.near[index], NULL, shape.position);
         sample.weight = rgb_mul(sample.weight, tint);
     }
     return sample;
@@ -122,8 +122,7 @@ INLINE float near_light_pdf(Features features, const SceneView *scene, const Lig
     if (cap_height > 0.0f) {
         return 0.5f * INV_PI / cap_height;
     }
-    const Quadric *quadric = &scene->quadrics[light->index];
-    return quadric_light_at(quadric, from, affine_point(&quadric->to_own, position)).pdf;
+    return shape_pdf(scene, light->index, from, position);
 }
 
 /* What a ray along `direction` sees of the light that it has hit. */
@@ -141,6 +140,6 @@ INLINE Rgb near_light_radiance(Features features, const SceneView *scene, const 
         return rgb_grey(0.0f);
     }
     return features & FEATURE_TEXTURED_LIGHTS && light->flags & LIGHT_TEXTURED
-               ? rgb_mul(light->strength, surface_emission_tint(scene, *hit))
+               ? rgb_mul(light->strength, surface_emission_tint(features, scene, hit))
                : light->strength;
 }

@@ -1,21 +1,8 @@
-/* Points on emitting shapes, by solid angle where that pays. Densities are per solid angle. */
+/* Points on emitting triangles and spheres, by solid angle where that pays. Densities are per solid
+ * angle. */
 #pragma once
 
-#include "kernel/geometry/surface.h"
-
-typedef struct ShapeSample {
-    Vec3 position;
-    Vec3 normal; /* Unit, before any flip. */
-    float margin;
-    float pdf;
-} ShapeSample;
-
-/* Turns a density per area into one per solid angle at `from`. */
-INLINE float pdf_from_area(float area_pdf, Vec3 from, Vec3 position, Vec3 normal) {
-    const Vec3 offset = vec3_sub(position, from);
-    const float distance_squared = vec3_dot(offset, offset);
-    return area_pdf * distance_squared * sqrtf(distance_squared) / fabsf(vec3_dot(normal, offset));
-}
+#include "kernel/geometry/shape.h"
 
 /* Weights of the second and third corner. Heitz 2019, A Low-Distortion Map Between Triangle and
  * Square. */
@@ -135,21 +122,5 @@ INLINE ShapeSample sphere_light_sample(SphereLight sphere, float cap_height, Vec
     sample.margin =
         4.0f * ROUNDING_MARGIN * (vec3_largest(vec3_abs(sphere.centre)) + sphere.radius);
     sample.pdf = 0.5f * INV_PI / cap_height;
-    return sample;
-}
-
-/* The sample that area sampling makes at a point given in the quadric's own space. */
-INLINE ShapeSample quadric_light_at(const Quadric *quadric, Vec3 from, Vec3 own_position) {
-    const Vec3 normal =
-        affine_normal(&quadric->to_own, quadric_normal(&quadric->form, own_position));
-    const float stretch = fabsf(affine_determinant(&quadric->to_parent)) * vec3_length(normal);
-    ShapeSample sample;
-    sample.position = affine_point(&quadric->to_parent, own_position);
-    sample.normal = vec3_normalize(normal);
-    const Vec3 reach = vec3_add(vec3_abs(sample.position), vec3_abs(quadric->to_parent.origin));
-    /* The GPU's sine and cosine are good to about 2^-20. */
-    sample.margin = 8.0f * ROUNDING_MARGIN * vec3_largest(reach);
-    sample.pdf = pdf_from_area(1.0f / (stretch * quadric_area(&quadric->form)), from,
-                               sample.position, sample.normal);
     return sample;
 }

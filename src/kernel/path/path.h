@@ -10,8 +10,10 @@
 enum {
     PIXEL_ROW_SHIFT = 16,
     PATH_SAMPLE_MASK = FILM_MAX_SPP - 1,
-    PATH_FLOWN = 1 << 28,    /* It has been through a scattering medium. */
-    PATH_NEGATIVE = 1 << 29, /* It lies in a negative lobe of the pixel filter. */
+    PATH_THROUGH_GLASS = 1 << 26, /* It has met nothing else, and so may show the background. */
+    PATH_PROBES_SHADOW = 1 << 27, /* Its light is that of the shadow floor. */
+    PATH_THROUGH_FOG = 1 << 28,   /* It has been through a scattering medium. */
+    PATH_NEGATIVE = 1 << 29,      /* It lies in a negative lobe of the pixel filter. */
     PATH_NEEDS_GUIDES = 1 << 30,
 };
 
@@ -24,8 +26,11 @@ typedef struct Path {
     float eta_scale; /* Undoes what refraction has done to `beta`, for Russian roulette. */
     uint32_t pixel;
     uint32_t sample; /* Its index, and the PATH_ flags. */
-    uint32_t normal; /* Of the receiver at the ray's origin, packed. */
-    uint16_t depth;  /* Scatterings so far. */
+    union {
+        float coverage;  /* Of the blended layers that the camera's ray has met. */
+        uint32_t normal; /* From then on: of the receiver at the ray's origin, packed. */
+    };
+    uint16_t depth; /* Scatterings so far. */
     uint16_t medium;
 } Path;
 
@@ -73,6 +78,20 @@ INLINE Vec3 normal_unpack(uint32_t bits) {
 
 INLINE Sampler path_sampler(const TraceSettings *settings, const Path *path) {
     return sampler_make(settings, path->pixel, path->sample & PATH_SAMPLE_MASK, path->depth);
+}
+
+/* For the flags that need FEATURE_MATTE. */
+INLINE bool path_has(Features features, const Path *path, uint32_t flags) {
+    return features & FEATURE_MATTE && path->sample & flags;
+}
+
+/* Whether its ray is the camera's line of sight, bent by glass at most. */
+INLINE bool path_is_direct_view(Features features, const Path *path) {
+    return path->depth == 0 || path_has(features, path, PATH_THROUGH_GLASS);
+}
+
+INLINE uint32_t path_half(const Path *path) {
+    return path->sample & 1;
 }
 
 INLINE RayKind path_ray_kind(const Path *path) {

@@ -4,6 +4,7 @@
 #include "kernel/film/film.h"
 #include "kernel/geometry/traverse.h"
 #include "kernel/light/light.h"
+#include "kernel/material/material.h"
 #include "kernel/medium/medium.h"
 
 INLINE Receiver path_receiver(const Path *path) {
@@ -22,7 +23,7 @@ INLINE Rgb clamp_indirect(const TraceSettings *settings, Rgb radiance, uint32_t 
 INLINE void path_add_light(const PathContext *context, Path *path, Rgb radiance) {
     const Rgb gain = clamp_indirect(context->settings, rgb_mul(path->beta, radiance), path->depth);
     /* What has come through a scattering medium is noisy, and so belongs in the filter. */
-    if (path->depth == 0 && !(path->sample & PATH_FLOWN)) {
+    if (path->depth == 0 && !(path->sample & PATH_THROUGH_FOG)) {
         path_add_direct(context, path, gain);
     } else {
         path->radiance = rgb_add(path->radiance, gain);
@@ -44,11 +45,18 @@ INLINE void path_hit_light(Features features, const PathContext *context, Path *
     path_add_light(context, path, radiance);
 }
 
-INLINE Rgb medium_attenuate(Features features, const SceneView *scene, uint32_t medium,
-                            float distance, Rgb radiance) {
+INLINE Rgb medium_attenuate(Features features, const SceneView *scene, uint32_t medium, Ray segment,
+                            Rgb radiance) {
     return features & FEATURE_ABSORPTION && medium != NO_MEDIUM
-               ? rgb_mul(radiance, medium_transmittance(&scene->media[medium], distance))
+               ? rgb_mul(radiance, medium_transmittance(&scene->media[medium], segment))
                : radiance;
+}
+
+/* Takes from a throughput the grey that alpha can stand for. What is left is the glass's tint. */
+INLINE float throughput_take_clear(Rgb *beta) {
+    const float clear = min_float(beta->r, min_float(beta->g, beta->b));
+    *beta = rgb_sub(*beta, rgb_grey(clear));
+    return clear;
 }
 
 /* For a ray that has left the scene without scattering. */
@@ -59,10 +67,15 @@ INLINE void path_escape(Features features, const PathContext *context, Path *pat
         path_add_transparency(context, path);
         return;
     }
+    if (path_has(features, path, PATH_THROUGH_GLASS)) {
+        const float clear = throughput_take_clear(&path->beta) * path->eta_scale;
+        path_add_matte(&path_matte(context, path)->clear[path_half(path)], path, clear);
+    }
     if (features & FEATURE_FAR_LIGHTS) {
-        const Rgb radiance = background_radiance(context->scene, path->ray.direction, path->pdf);
+        const SceneView *scene = context->scene;
+        const Rgb radiance = background_radiance(scene, path->ray.direction, path->pdf);
         path_add_light(context, path,
-                       medium_attenuate(features, context->scene, path->medium, RAY_FAR, radiance));
+                       medium_attenuate(features, scene, path->medium, path->ray, radiance));
     }
 }
 
@@ -75,21 +88,28 @@ INLINE uint16_t medium_beyond(const Surface *surface, Vec3 normal, Vec3 directio
     return vec3_dot(normal, direction) > 0.0f ? surface->outside : surface->inside;
 }
 
-/* Carries a shadow ray over the boundary of a medium that it has hit, to be traced again. */
-OUTLINE Shadow shadow_cross(const SceneView *scene, Shadow shadow, Hit hit) {
-    const SurfaceHit boundary = surface_at(FEATURES_ALL, scene, &shadow.ray, hit);
-    shadow.light.radiance = medium_attenuate(FEATURES_ALL, scene, shadow.light.medium,
-                                             hit.t - shadow.ray.t_min, shadow.light.radiance);
-    shadow.light.medium =
-        medium_beyond(&scene->surfaces[boundary.surface], boundary.point.geometric_normal,
-                      shadow.ray.direction, shadow.light.medium);
+/* Carries a shadow ray over the pane, or boundary of a medium, that it has hit. It is then to be
+ * traced again, unless its light is black. */
+OUTLINE Shadow shadow_cross(Features features, const SceneView *scene, Shadow shadow, Hit hit) {
+    const SurfaceHit crossing = surface_at(features, scene, &shadow.ray, hit);
+    const Surface *surface = &scene->surfaces[crossing.surface];
+    ShadowLight *light = &shadow.light;
+    light->radiance = medium_attenuate(features, scene, light->medium, ray_until(shadow.ray, hit.t),
+                                       light->radiance);
+    if (features & FEATURE_PANES && surface->flags & SURFACE_PANE) {
+        const Features of_panes = features & ~(Features)FEATURES_PBRT_MATERIALS;
+        const Bsdf bsdf = material_bsdf(of_panes, &scene->shading, surface->material,
+                                        &crossing.point, vec3_negate(shadow.ray.direction), 0.0f);
+        light->radiance = rgb_mul(light->radiance, bsdf_straight_transmittance(&bsdf));
+    }
+    light->medium = medium_beyond(surface, crossing.point.geometric_normal, shadow.ray.direction,
+                                  light->medium);
     shadow.ray.t_min = hit.t;
     return shadow;
 }
 
-/* For a shadow ray that has hit nothing in its `length`. */
-INLINE void path_add_shadow(Features features, const SceneView *scene, Path *path,
-                            ShadowLight light, float length) {
-    path->radiance = rgb_add(
-        path->radiance, medium_attenuate(features, scene, light.medium, length, light.radiance));
+/* For a shadow ray that has hit nothing. */
+INLINE void path_add_shadow(Features features, const SceneView *scene, Path *path, Shadow shadow) {
+    path->radiance = rgb_add(path->radiance, medium_attenuate(features, scene, shadow.light.medium,
+                                                              shadow.ray, shadow.light.radiance));
 }

@@ -1,103 +1,117 @@
-/* The stages that make rays: the camera, and scattering at a surface or in a medium. */
+/* What a path does at a vertex: next-event estimation, a new direction, and Russian roulette. */
 #pragma once
 
-#include "kernel/camera.h"
-#include "kernel/material/material.h"
-#include "kernel/path/path_light.h"
+#include "kernel/path/path_floor.h"
 
 /* Which rays a stage leaves to be traced. With neither, the path is ready to finish. */
 typedef struct PathRays {
     bool onward, shadow;
 } PathRays;
 
-INLINE Path path_begin(const PathContext *context, uint32_t pixel, uint32_t sample) {
-    const TraceSettings *settings = context->settings;
-    const Sampler sampler = sampler_make(settings, pixel, sample, 0);
-    const Vec2 u = sampler_stratified(&sampler, DIMENSION_PIXEL);
-    bool negative = false;
-    const float x = 0.5f + pixel_filter_sample(&settings->filter_x, u.x, &negative);
-    const float y = 0.5f + pixel_filter_sample(&settings->filter_y, u.y, &negative);
-    const Vec2 raster = vec2((float)pixel_x(pixel) + x, (float)pixel_y(pixel) + y);
-    const Path path = {
-        .ray = camera_ray(&settings->camera, raster, &sampler),
-        .beta = rgb_grey(1.0f),
-        .pdf = 0.0f,
-        .radiance = rgb_grey(0.0f),
-        .eta_scale = 1.0f,
-        .pixel = pixel,
-        .sample = sample | (negative ? PATH_NEGATIVE : 0) |
-                  (context->film->guides ? PATH_NEEDS_GUIDES : 0),
-        .normal = 0,
-        .depth = 0,
-        .medium = (uint16_t)settings->camera.medium,
-    };
-    return path;
-}
-
-/* A place where a path turns: on a surface, or in a medium if `surface` is NULL. */
-typedef struct Scatterer {
+/* A place where a path scatters: on a surface, or in a medium if `surface` is NULL. */
+typedef struct PathVertex {
     const Surface *surface;
     Vec3 position, normal;
-    float margin;
+    float t, margin, bulge;
     Bsdf bsdf;
-    float g;
-} Scatterer;
+    Phase phase;
+    bool starts_probe; /* It is where the camera sees the shadow floor. */
+    float shadow_fade;
+} PathVertex;
 
-INLINE bool scatterer_in_medium(Features features, const Scatterer *at) {
+INLINE bool vertex_in_medium(Features features, const PathVertex *at) {
     return features & FEATURE_SCATTERING && !at->surface;
 }
 
-INLINE BsdfValue scatterer_eval(Features features, const SceneView *scene, const Scatterer *at,
-                                const Path *path, Vec3 wi) {
-    if (!scatterer_in_medium(features, at)) {
+INLINE BsdfValue vertex_eval(Features features, const SceneView *scene, const PathVertex *at,
+                             const Path *path, Vec3 wi) {
+    if (!vertex_in_medium(features, at)) {
         return bsdf_eval(features, &scene->shading, &at->bsdf, wi);
     }
     BsdfValue phase;
-    phase.pdf = phase_eval(at->g, vec3_dot(path->ray.direction, wi));
+    phase.pdf = phase_eval(at->phase, vec3_dot(path->ray.direction, wi));
     phase.value = rgb_grey(phase.pdf);
     return phase;
 }
 
-INLINE BsdfSample scatterer_sample(Features features, const SceneView *scene, const Scatterer *at,
-                                   const Path *path, Vec2 u, float u_extra) {
-    if (!scatterer_in_medium(features, at)) {
+INLINE BsdfSample vertex_sample(Features features, const SceneView *scene, const PathVertex *at,
+                                const Path *path, Vec2 u, float u_extra) {
+    if (!vertex_in_medium(features, at)) {
         return bsdf_sample(features, &scene->shading, &at->bsdf, u, u_extra);
     }
     BsdfSample phase;
-    phase.wi = phase_sample(at->g, path->ray.direction, u);
+    phase.wi = phase_sample(at->phase, path->ray.direction, u);
     phase.weight = rgb_grey(1.0f);
-    phase.pdf = phase_eval(at->g, vec3_dot(path->ray.direction, phase.wi));
+    phase.pdf = phase_eval(at->phase, vec3_dot(path->ray.direction, phase.wi));
     phase.eta = 1.0f;
     return phase;
 }
 
-INLINE uint16_t scatterer_medium_towards(Features features, const Scatterer *at, const Path *path,
-                                         Vec3 direction) {
-    return features & FEATURE_ABSORPTION && !scatterer_in_medium(features, at)
+INLINE uint16_t vertex_medium_towards(Features features, const PathVertex *at, const Path *path,
+                                      Vec3 direction) {
+    return features & FEATURE_ABSORPTION && !vertex_in_medium(features, at)
                ? medium_beyond(at->surface, at->normal, direction, path->medium)
                : path->medium;
 }
 
-/* Samples a light from the receiver in `path->normal`. False if it could add nothing. */
-INLINE bool path_connect(Features features, const PathContext *context, const Path *path,
-                         const Sampler *sampler, const Scatterer *at, Shadow *shadow) {
-    const Receiver receiver = {at->position, normal_unpack(path->normal)};
+/* The cosine to a facet under which shadow rays begin to start from its bulge. */
+#define BULGE_COSINE 0.1f
+
+/* A facet would shadow itself from light that its shading normal faces, which makes a staircase
+ * of the terminator. So grazing rays start from the curved surface that the mesh stands for. */
+INLINE Vec3 vertex_shadow_origin(Features features, const PathVertex *at, const Path *path,
+                                 Vec3 direction) {
+    if (features & FEATURE_BULGES && at->bulge != 0.0f) {
+        const float side = copysignf(1.0f, -vec3_dot(at->normal, path->ray.direction));
+        const float cosine = side * vec3_dot(at->normal, direction);
+        const float height =
+            side * at->bulge * saturate_float(fmaf(cosine, -1.0f / BULGE_COSINE, 1.0f));
+        if (height > 0.0f && vec3_dot(bsdf_normal(&at->bsdf), direction) > 0.0f) {
+            return vec3_madd(at->normal, side * (height + at->margin), at->position);
+        }
+    }
+    return position_lift(at->position, at->normal, at->margin, direction);
+}
+
+/* Whether the camera still looks at the background, and not at a reflection, along `direction`. */
+INLINE bool vertex_is_seen_through(Features features, const PathContext *context, const Path *path,
+                                   const PathVertex *at, Vec3 direction) {
+    return features & FEATURE_MATTE && context->film->matte && context->settings->see_through &&
+           path_is_direct_view(features, path) && !vertex_in_medium(features, at) &&
+           bsdf_passes_view(&at->bsdf, direction);
+}
+
+/* Samples a light from `receiver_normal`, which is packed. False if it could add nothing. */
+INLINE bool path_estimate_next_event(Features features, const PathContext *context, Path *path,
+                                     const Sampler *sampler, const PathVertex *at,
+                                     uint32_t receiver_normal, Shadow *shadow) {
+    const Receiver receiver = {at->position, normal_unpack(receiver_normal)};
     const LightSample light = light_sample(features, context->scene, receiver,
                                            sampler_stratified(sampler, DIMENSION_LIGHT),
                                            sampler_plain(sampler, DIMENSION_LIGHT_SPARE));
     if (rgb_is_black(light.weight)) {
         return false;
     }
-    const BsdfValue scattered = scatterer_eval(features, context->scene, at, path, light.direction);
-    const Rgb radiance = rgb_scale(rgb_mul(rgb_mul(path->beta, scattered.value), light.weight),
-                                   mis_weight(light.pdf, scattered.pdf));
-    const Vec3 origin = position_lift(at->position, at->normal, at->margin, light.direction);
+    const BsdfValue scattered = vertex_eval(features, context->scene, at, path, light.direction);
+    Rgb beta = rgb_mul(path->beta, scattered.value);
+    if (light.is_far && light.pdf > 0.0f &&
+        vertex_is_seen_through(features, context, path, at, light.direction)) {
+        (void)throughput_take_clear(&beta); /* Rays that escape count it as transparency. */
+    }
+    const float mis = mis_weight(light.pdf, scattered.pdf);
+    Rgb radiance = clamp_indirect(context->settings, rgb_scale(rgb_mul(beta, light.weight), mis),
+                                  path->depth + 1U);
+    if (features & FEATURE_MATTE && at->starts_probe) {
+        radiance =
+            probe_expect_light(context, path, at->surface, &light, radiance, mis, at->shadow_fade);
+    }
+    const Vec3 origin = vertex_shadow_origin(features, at, path, light.direction);
     const Vec3 span = vec3_sub(light.end, origin);
     shadow->ray = features & FEATURE_FAR_LIGHTS && light.is_far
                       ? ray_make(origin, light.direction, RAY_FAR)
                       : ray_make(origin, vec3_normalize(span), vec3_length(span));
-    shadow->light.radiance = clamp_indirect(context->settings, radiance, path->depth + 1U);
-    shadow->light.medium = scatterer_medium_towards(features, at, path, light.direction);
+    shadow->light.radiance = radiance;
+    shadow->light.medium = vertex_medium_towards(features, at, path, light.direction);
     return !rgb_is_black(radiance) && shadow->ray.t_max > 0.0f;
 }
 
@@ -105,9 +119,11 @@ INLINE bool path_connect(Features features, const PathContext *context, const Pa
 #define ROULETTE_GAIN 1.5f
 
 /* Russian roulette. Under a sky the first scattered ray gathers direct light, so it is spared. */
-INLINE bool path_survives(Features features, const SceneView *scene, Path *path, float u) {
+INLINE bool path_survives(Features features, const SceneView *scene, const PathVertex *at,
+                          Path *path, float u) {
     const LightView *lights = &scene->lights;
-    const bool spared = features & FEATURE_FAR_LIGHTS && path->depth == 1 &&
+    const bool is_first = path->depth == 1 || (features & FEATURE_MATTE && at->starts_probe);
+    const bool spared = features & FEATURE_FAR_LIGHTS && is_first &&
                         (lights->far_count > 0 || !rgb_is_black(lights->sky));
     const float throughput = rgb_largest(path->beta) * path->eta_scale;
     const float chance = spared ? 1.0f : min_float(ROULETTE_GAIN * throughput, 1.0f);
@@ -115,128 +131,52 @@ INLINE bool path_survives(Features features, const SceneView *scene, Path *path,
     return throughput > 0.0f && u < chance;
 }
 
-INLINE PathRays path_turn(Features features, const PathContext *context, Path *path,
-                          const Sampler *sampler, const Scatterer *at, Shadow *shadow) {
-    const bool in_medium = scatterer_in_medium(features, at);
-    Vec3 normal = vec3(0.0f, 0.0f, 0.0f);
-    if (!in_medium && !bsdf_transmits(&at->bsdf)) {
-        normal = vec3_face(bsdf_normal(&at->bsdf), vec3_negate(path->ray.direction));
-    }
-    path->normal = normal_pack(normal);
+/* Whether `sample` goes straight through a pane that the last vertex's shadow ray could cross. */
+INLINE bool path_crosses_pane(Features features, const Path *path, const PathVertex *at,
+                              const BsdfSample *sample) {
+    return features & FEATURE_PANES && path->pdf > 0.0f && sample->pdf == 0.0f &&
+           at->surface->flags & SURFACE_PANE && bsdf_passes_view(&at->bsdf, sample->wi);
+}
 
+INLINE uint32_t vertex_receiver_normal(Features features, const PathVertex *at, const Path *path) {
+    const bool all_round = vertex_in_medium(features, at) || bsdf_transmits(&at->bsdf);
+    return normal_pack(all_round
+                           ? vec3(0.0f, 0.0f, 0.0f)
+                           : vec3_face(bsdf_normal(&at->bsdf), vec3_negate(path->ray.direction)));
+}
+
+INLINE PathRays path_scatter(Features features, const PathContext *context, Path *path,
+                             const Sampler *sampler, const PathVertex *at, Shadow *shadow) {
+    const uint32_t normal = vertex_receiver_normal(features, at, path);
     PathRays rays;
-    rays.shadow = (in_medium || bsdf_has_smooth_lobe(&at->bsdf)) &&
-                  path_connect(features, context, path, sampler, at, shadow);
+    rays.shadow = (vertex_in_medium(features, at) || bsdf_has_smooth_lobe(&at->bsdf)) &&
+                  path_estimate_next_event(features, context, path, sampler, at, normal, shadow);
 
     const Vec2 u_plain = sampler_plain(sampler, DIMENSION_ROULETTE);
-    const BsdfSample turn =
-        scatterer_sample(features, context->scene, at, path,
-                         sampler_stratified(sampler, DIMENSION_DIRECTION), u_plain.y);
-    path->medium = scatterer_medium_towards(features, at, path, turn.wi);
-    path->ray =
-        ray_make(position_lift(at->position, at->normal, at->margin, turn.wi), turn.wi, RAY_FAR);
-    path->beta = rgb_mul(path->beta, turn.weight);
-    path->pdf = turn.pdf;
-    path->eta_scale *= square(turn.eta);
+    const BsdfSample sample =
+        vertex_sample(features, context->scene, at, path,
+                      sampler_stratified(sampler, DIMENSION_DIRECTION), u_plain.y);
+    if (features & FEATURE_MATTE) {
+        const bool through = vertex_is_seen_through(features, context, path, at, sample.wi);
+        path->sample &= ~(uint32_t)PATH_THROUGH_GLASS;
+        path->sample |= through ? PATH_THROUGH_GLASS : 0;
+    }
+    path->medium = vertex_medium_towards(features, at, path, sample.wi);
+    if (!vertex_in_medium(features, at) && path_crosses_pane(features, path, at, &sample)) {
+        /* Light beyond it is weighed against that shadow ray, so the ray keeps its origin. */
+        path->ray.t_min = at->t;
+    } else {
+        path->ray = ray_make(position_lift(at->position, at->normal, at->margin, sample.wi),
+                             sample.wi, RAY_FAR);
+        path->pdf = sample.pdf;
+        path->normal = normal;
+    }
+    path->beta = rgb_mul(path->beta, sample.weight);
+    path->eta_scale *= square(sample.eta);
     path->depth++;
-    rays.onward = path_survives(features, context->scene, path, u_plain.x);
+    if (features & FEATURE_MATTE && at->starts_probe) {
+        probe_expect_background(context, path, at->shadow_fade);
+    }
+    rays.onward = path_survives(features, context->scene, at, path, u_plain.x);
     return rays;
-}
-
-/* Whether a ray that hit nothing still needs `path_advance`, and not just `path_escape`. */
-INLINE bool path_may_scatter_in_medium(Features features, const SceneView *scene, uint32_t medium) {
-    return features & FEATURE_SCATTERING && medium != NO_MEDIUM &&
-           !rgb_is_black(scene->media[medium].sigma_s);
-}
-
-/* Takes the path through its medium as far as `t_hit`. True if it scatters on the way. */
-INLINE bool path_fly(Features features, const PathContext *context, Path *path, float t_hit,
-                     Scatterer *at) {
-    const SceneView *scene = context->scene;
-    const float length = t_hit - path->ray.t_min;
-    if (!path_may_scatter_in_medium(features, scene, path->medium)) {
-        path->beta = medium_attenuate(features, scene, path->medium, length, path->beta);
-        return false;
-    }
-    /* A ray can cross many media at one depth, and needs fresh numbers for each. */
-    Sampler sampler = path_sampler(context->settings, path);
-    sampler.first_dimension += hash_mix(float_bits(path->ray.t_min)) * DIMENSION_COUNT;
-    const Medium *medium = &scene->media[path->medium];
-    const MediumFlight flight =
-        medium_fly(medium, path->beta, length, sampler_stratified(&sampler, DIMENSION_MEDIUM));
-    path->beta = rgb_mul(path->beta, flight.weight);
-    path->sample |= PATH_FLOWN;
-    if (flight.distance >= length) {
-        return false;
-    }
-    at->surface = NULL;
-    at->position = ray_at(&path->ray, path->ray.t_min + flight.distance);
-    at->normal = vec3(0.0f, 0.0f, 0.0f);
-    at->margin = 0.0f;
-    memset(&at->bsdf, 0, sizeof at->bsdf);
-    at->g = medium->g;
-    path_add_depth(context, path, path->ray.t_min + flight.distance);
-    path_add_guides(context, path, rgb_grey(1.0f), at->normal);
-    return true;
-}
-
-/* Gathers what the surface emits. False if it is only the boundary of a medium. */
-INLINE bool path_land(Features features, const PathContext *context, Path *path,
-                      const Sampler *sampler, Hit hit, Scatterer *at) {
-    const SceneView *scene = context->scene;
-    const uint32_t tag = scene_primitive(features, scene, hit)->rows[0].tag;
-    const SurfaceHit landing = surface_at(features, scene, &path->ray, hit);
-    at->surface = &scene->surfaces[landing.surface];
-    at->position = landing.point.position;
-    at->normal = landing.point.geometric_normal;
-    at->margin = landing.margin;
-    at->g = 0.0f;
-    if (at->surface->flags & SURFACE_EMITS) {
-        const LightHit light =
-            light_hit_find(features, scene, at->surface, hit.instance, tag_index(tag));
-        path_hit_light(features, context, path, light, &landing);
-    }
-    if (tag_is_boundary(features, tag)) {
-        return false;
-    }
-    const Vec3 wo = vec3_negate(path->ray.direction);
-    const float u_mix =
-        features & FEATURE_RARE_MATERIALS ? sampler_plain(sampler, DIMENSION_MATERIAL).x : 0.0f;
-    at->bsdf =
-        material_bsdf(features, &scene->shading, at->surface->material, &landing.point, wo, u_mix);
-    if (features & FEATURE_PRINCIPLED && !rgb_is_black(bsdf_unlit_colour(&at->bsdf))) {
-        path_add_light(context, path, bsdf_unlit_colour(&at->bsdf));
-    }
-    path_add_depth(context, path, hit.t);
-    if (path->sample & PATH_NEEDS_GUIDES && !bsdf_is_mirror_like(&at->bsdf)) {
-        path_add_guides(context, path, bsdf_albedo(&at->bsdf),
-                        vec3_face(bsdf_normal(&at->bsdf), wo));
-    }
-    return true;
-}
-
-/* Takes a path from the result of its ray to its next rays. A miss may come here only if
- * `path_may_scatter_in_medium`. */
-INLINE PathRays path_advance(Features features, const PathContext *context, Path *path, Hit hit,
-                             Shadow *shadow) {
-    const Sampler sampler = path_sampler(context->settings, path);
-    PathRays rays = {false, false};
-    Scatterer at;
-    if (!path_fly(features, context, path, hit.t, &at)) {
-        if (features & FEATURE_SCATTERING && hit.primitive == NO_INDEX) {
-            path->medium = NO_MEDIUM; /* The flight has weighed it. */
-            path_escape(features, context, path);
-            return rays;
-        }
-        if (!path_land(features, context, path, &sampler, hit, &at)) {
-            /* The ray keeps its origin, where the density of a light that it hits is taken. */
-            path->medium = medium_beyond(at.surface, at.normal, path->ray.direction, path->medium);
-            path->ray.t_min = hit.t;
-            rays.onward = !rgb_is_black(path->beta);
-            return rays;
-        }
-    }
-    return path->depth < context->settings->max_depth
-               ? path_turn(features, context, path, &sampler, &at, shadow)
-               : rays;
 }

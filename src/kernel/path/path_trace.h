@@ -1,7 +1,7 @@
 /* The stages in their plain order, for a CPU thread, which follows one path at a time. */
 #pragma once
 
-#include "kernel/path/path_scatter.h"
+#include "kernel/path/path_advance.h"
 
 INLINE void path_trace_shadow(Features features, const SceneView *scene, Path *path, Shadow shadow,
                               uint32_t *ray_count) {
@@ -9,13 +9,16 @@ INLINE void path_trace_shadow(Features features, const SceneView *scene, Path *p
         const Hit hit = scene_intersect(features, scene, &shadow.ray, RAY_SHADOW);
         ++*ray_count;
         if (hit.primitive == NO_INDEX) {
-            path_add_shadow(features, scene, path, shadow.light, ray_length(shadow.ray));
+            path_add_shadow(features, scene, path, shadow);
             return;
         }
-        if (!tag_is_boundary(features, scene_primitive(features, scene, hit)->rows[0].tag)) {
+        if (!tag_is_crossable(features, scene_primitive(features, scene, hit)->rows[0].tag)) {
             return;
         }
-        shadow = shadow_cross(scene, shadow, hit);
+        shadow = shadow_cross(features, scene, shadow, hit);
+        if (rgb_is_black(shadow.light.radiance)) {
+            return;
+        }
     }
 }
 
@@ -29,7 +32,7 @@ INLINE bool path_trace_segment(Features features, const PathContext *context, Pa
         path_escape(features, context, path);
         return false;
     }
-    Shadow shadow;
+    Shadow shadow = {0};
     const PathRays rays = path_advance(features, context, path, hit, &shadow);
     if (rays.shadow) {
         path_trace_shadow(features, scene, path, shadow, ray_count);

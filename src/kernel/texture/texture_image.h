@@ -32,15 +32,19 @@ INLINE Rgb image_texel(const TextureImage *image, int x, int y) {
 /* A texel of an 8-bit image as RGBA, with red in the low byte. */
 INLINE uint32_t image_bytes(const TextureImage *image, uint32_t index) {
     if (image->format == TEXEL_GREY8) {
-        return ((const uint8_t *)image->texels)[index] * 0x010101U + 0xff000000U;
+        return LOAD_NUMBER(((const uint8_t *)image->texels)[index]) * 0x010101U + 0xff000000U;
     }
-    return ((const uint32_t *)image->texels)[index];
+    return LOAD_NUMBER(((const uint32_t *)image->texels)[index]);
 }
 
 /* `decoding` is an offset into the tables. Adding it in 32 bits halves the address arithmetic. */
+INLINE float byte_decode(const float *tables, uint32_t decoding, uint32_t bytes, uint32_t shift) {
+    return LOAD_NUMBER(tables[decoding | (bytes >> shift & 0xff)]);
+}
+
 INLINE Rgb bytes_decode(const float *tables, uint32_t decoding, uint32_t bytes) {
-    return rgb(tables[decoding | (bytes & 0xff)], tables[decoding | (bytes >> 8 & 0xff)],
-               tables[decoding | (bytes >> 16 & 0xff)]);
+    return rgb(byte_decode(tables, decoding, bytes, 0), byte_decode(tables, decoding, bytes, 8),
+               byte_decode(tables, decoding, bytes, 16));
 }
 
 INLINE float encoded_to_linear(Encoding encoding, float gamma, float value) {
