@@ -3,6 +3,7 @@
 
 #include "base/parallel.h"
 #include "compile/compile.h"
+#include "kernel/bsdf/principled.h"
 #include "math/matrix.h"
 
 enum {
@@ -144,7 +145,17 @@ static void write_quadric(const ShapeCopy *copy, const Geometry *geometry, uint3
     }
 }
 
-static Surface surface_make(const ShapeCopy *copy) {
+/* pbrt's thin glass is no pane, so that its scenes keep pbrt's picture. */
+static bool material_is_pane(const Material *material) {
+    const PrincipledInputs *inputs = &material->principled;
+    const bool may_be_smooth =
+        inputs->roughness.texture != NO_INDEX ||
+        !ggx_is_rough(principled_alpha(saturate_float(inputs->roughness.value.r)));
+    return material->kind == MATERIAL_PRINCIPLED && !inputs->solid && may_be_smooth &&
+           inputs->transmission.value.r > 0.0f;
+}
+
+static Surface surface_make(const Scene *scene, const ShapeCopy *copy) {
     const Shape *shape = copy->shape;
     const Mesh *mesh = copy->mesh;
     const bool flipped = shape->reversed != (mesh && copy_mirrors(copy));
@@ -157,7 +168,10 @@ static Surface surface_make(const ShapeCopy *copy) {
                  (shape->has_twin ? SURFACE_TWIN : 0) |
                  (shape->vertex_alpha ? SURFACE_VERTEX_ALPHA : 0) |
                  (shape->shadow_floor ? SURFACE_SHADOW_FLOOR : 0) |
-                 (shape_has_alpha(shape) || shape->has_twin ? SURFACE_CUTOUT : 0),
+                 (shape_has_alpha(shape) || shape->has_twin ? SURFACE_CUTOUT : 0) |
+                 (shape_has_alpha(shape) && shape->alpha_cutoff <= 0.0f ? SURFACE_BLENDED : 0) |
+                 (material_is_pane(&scene->materials.items[shape->material]) ? SURFACE_PANE : 0) |
+                 (scene->is_model ? SURFACE_OF_MODEL : 0),
         .inside = (uint16_t)shape->inside,
         .outside = (uint16_t)shape->outside,
         .alpha = shape->alpha,
@@ -172,15 +186,15 @@ static Surface surface_make(const ShapeCopy *copy) {
 static uint32_t copy_tag(const Scene *scene, const ShapeCopy *copy, const Surface *surface) {
     const Material *material = &scene->materials.items[surface->material];
     const uint32_t kind = copy->mesh ? PRIMITIVE_TRIANGLE : PRIMITIVE_QUADRIC;
-    const uint32_t group =
-        material->kind == MATERIAL_INTERFACE ? CLASS_CROSSABLE : material_class(material);
+    const bool crossable = material->kind == MATERIAL_INTERFACE || surface->flags & SURFACE_PANE;
+    const uint32_t group = crossable ? CLASS_CROSSABLE : material_class(material);
     return kind << TAG_KIND_SHIFT | (surface->flags & SURFACE_CUTOUT ? TAG_CUTOUT : 0) |
            group << TAG_CLASS_SHIFT | copy->first_index;
 }
 
 static void write_copy(const Geometry *geometry, size_t index) {
     const ShapeCopy *copy = &geometry->layout->copies.items[index];
-    const Surface surface = geometry->surfaces[index] = surface_make(copy);
+    const Surface surface = geometry->surfaces[index] = surface_make(geometry->scene, copy);
     const uint32_t tag = copy_tag(geometry->scene, copy, &surface);
     (copy->mesh ? write_mesh : write_quadric)(copy, geometry, (uint32_t)index, tag);
 }

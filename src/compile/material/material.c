@@ -189,5 +189,11 @@ void prepared_materials_free(PreparedMaterials *prepared) {
 }
 
 uint32_t material_class(const Material *material) {
+    /* A model has nothing but principled materials, so its plain ones are set apart. */
+    const PrincipledInputs *inputs = &material->principled;
+    if (material->kind == MATERIAL_PRINCIPLED && !input_is_used(inputs->transmission) &&
+        !input_is_used(inputs->clearcoat) && !input_is_used(inputs->sheen_colour)) {
+        return MATERIAL_CLASS_MATTE;
+    }
     return RECIPES[material->kind].sorting_class;
 }
