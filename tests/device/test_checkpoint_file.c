@@ -10,8 +10,10 @@ typedef struct Sample {
 } Sample;
 
 static Checkpoint *sample_empty(Sample *sample) {
-    *sample = (Sample){.checkpoint = {.fingerprint = {11, 22, 33},
-                                      .film = {sample->light, sample->guides, {0, 0, 2, 1}}}};
+    *sample = (Sample){
+        .checkpoint = {
+            .fingerprint = {11, 22, 33},
+            .film = {.light = sample->light, .guides = sample->guides, .area = {0, 0, 2, 1}}}};
     return &sample->checkpoint;
 }
 

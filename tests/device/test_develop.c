@@ -15,7 +15,7 @@ static int64_t fixed(double value) {
 static Developed develop(FilmLight light, FilmGuides guides, uint32_t spp, const Rgb *filtered) {
     FilmLight lights[2] = {[1] = light};
     FilmGuides all_guides[2] = {[1] = guides};
-    const Film film = {lights, all_guides, {6, 9, 2, 1}};
+    const Film film = {.light = lights, .guides = all_guides, .area = {6, 9, 2, 1}};
     Developed out = {0};
     const DevelopTarget target = {.layers = {[TESSERA_LAYER_COLOR] = out.colour,
                                              [TESSERA_LAYER_RAW] = out.raw,
