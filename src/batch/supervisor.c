@@ -262,7 +262,7 @@ static bool lay_blame(Supervisor *supervisor, const Loss *loss, Error *error) {
             was_suspect = assignment->is_suspect;
             assignment->is_suspect |= !loss->culprit;
         }
-        culprit = assignment->order == loss->culprit ? assignment : culprit;
+        culprit = loss->culprit && assignment->order == loss->culprit ? assignment : culprit;
         assignment->state = ASSIGNMENT_QUEUED;
     }
     if (involved == 1 && (was_suspect || loss->is_final)) {

@@ -374,11 +374,13 @@ static void close_scene(Conveyor *conveyor, PlannedScene *scene) {
 
 /* Each task starts without the lock, and returns with it, having noted its end in the plan. */
 static void perform(Conveyor *conveyor, ConveyorTask task) {
-    current_scene = task.scene ? &task.scene->conveyed : NULL;
     if (task.kind == TASK_ASK) {
         ask_for_scene(conveyor);
         conveyor->plan.is_asking = false;
-    } else if (task.kind == TASK_LOAD) {
+        return;
+    }
+    current_scene = &task.scene->conveyed;
+    if (task.kind == TASK_LOAD) {
         load_scene(conveyor, task.scene);
     } else if (task.kind == TASK_FRAME) {
         render_one_frame(conveyor, task.scene);

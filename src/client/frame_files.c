@@ -79,9 +79,10 @@ static char *layer_name(const char *image, TesseraLayer layer, LayerFormat forma
                          tessera_layer_name(layer), suffixes[format]);
 }
 
-static bool list_add(FrameFileList *list, char *path, TesseraLayer layer) {
-    list->items[list->count++] = (FrameFile){path, layer};
-    return path != NULL;
+/* Takes over the file's path, which is NULL if it could not be made. */
+static bool list_add(FrameFileList *list, FrameFile file) {
+    list->items[list->count++] = file;
+    return file.path != NULL;
 }
 
 /* `list` needs freeing whatever the result. */
@@ -90,14 +91,14 @@ static bool list_files(const FrameFiles *files, size_t frame, FrameFileList *lis
     list->count = 0;
     bool listed = true;
     for (int i = 0; listed && i < options->images.count; i++) {
-        listed = list_add(list, frame_files_name(files, options->images.patterns[i], frame, error),
-                          TESSERA_LAYER_COLOR);
+        char *path = frame_files_name(files, options->images.patterns[i], frame, error);
+        listed = list_add(list, (FrameFile){path, TESSERA_LAYER_COLOR});
     }
     for (TesseraLayer layer = 0; listed && list->count > 0 && layer < TESSERA_LAYER_COUNT;
          layer++) {
         if (options->layers & TESSERA_LAYER_BIT(layer)) {
-            listed = list_add(
-                list, layer_name(list->items[0].path, layer, options->layer_format, error), layer);
+            char *path = layer_name(list->items[0].path, layer, options->layer_format, error);
+            listed = list_add(list, (FrameFile){path, layer});
         }
     }
     return listed;

@@ -172,9 +172,10 @@ static bool parse_views(const Option *option, const char *text, void *field, Err
     TesseraSequenceDesc *sequence = field;
     sequence->view_count = 0;
     sequence->has_elevation = false;
-    sequence->poses_path = path_has_suffix(text, ".json") ? text : NULL;
-    if (sequence->poses_path || strcasecmp(text, "cameras") == 0) {
-        sequence->views = sequence->poses_path ? TESSERA_VIEWS_POSES : TESSERA_VIEWS_CAMERAS;
+    const bool is_file = path_has_suffix(text, ".json");
+    sequence->poses_path = is_file ? text : NULL;
+    if (is_file || strcasecmp(text, "cameras") == 0) {
+        sequence->views = is_file ? TESSERA_VIEWS_POSES : TESSERA_VIEWS_CAMERAS;
         return true;
     }
     for (TesseraViewSet set = TESSERA_VIEWS_ORBIT; set <= TESSERA_VIEWS_UPPER; set++) {
