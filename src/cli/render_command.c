@@ -294,7 +294,8 @@ const Command render_command = {
     .max_operands = 1,
     .summary = "Render a scene, from one view or many, to PNG, JPEG, EXR or PFM.",
     .details =
-        "SCENE is .pbrt, .pbrt.gz, .gltf, .glb, .obj, .fbx, .stl, .ply or .dae. An option "
+        "SCENE is .pbrt, .pbrt.gz, .gltf, .glb, .obj, .fbx, .stl, .ply, .dae, .3mf or .off. An "
+        "option "
         "overrides the scene's own value. Ctrl-C stops early and still writes a whole image.",
     .example = "tessera render scenes/cornell-box.pbrt --spp 256 -o out/box.png",
     .groups = groups,

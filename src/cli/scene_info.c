@@ -12,18 +12,18 @@ enum {
     COUNT_KINDS = 11
 };
 
-typedef struct SceneCounts {
+typedef struct ListedCounts {
     struct {
         const char *key, *label;
         uint64_t value;
     } of[COUNT_KINDS];
-} SceneCounts;
+} ListedCounts;
 
 static const char *const projections[] = {"perspective", "orthographic", "equal-area",
                                           "equirectangular"};
 
-static SceneCounts counts_of(SceneFacts facts) {
-    return (SceneCounts){{
+static ListedCounts counts_of(SceneFacts facts) {
+    return (ListedCounts){{
         {"triangles", "Triangles", facts.view->triangles},
         {"stored_triangles", "  stored", facts.view->stored_triangles},
         {"meshes", "Meshes", facts.scene->meshes},
@@ -77,7 +77,7 @@ void scene_info_print(SceneFacts facts) {
     printf("Scene        %s\n", facts.scene->path);
     printf("Frame        %dx%d, %u spp, depth %u\n", view->width, view->height, facts.scene->spp,
            facts.scene->max_depth);
-    const SceneCounts counts = counts_of(facts);
+    const ListedCounts counts = counts_of(facts);
     for (int i = 0; i < COUNT_KINDS; i++) {
         printf("%-12s %" PRIu64 "\n", counts.of[i].label, counts.of[i].value);
     }
@@ -150,7 +150,7 @@ json_t *scene_info_json(SceneFacts facts, int format) {
     json_t *root = json_pack("{s:i, s:o, s:i, s:i, s:i, s:i}", "format", format, "scene",
                              json_text(scene->path), "width", view->width, "height", view->height,
                              "spp", (int)scene->spp, "max_depth", (int)scene->max_depth);
-    const SceneCounts counts = counts_of(facts);
+    const ListedCounts counts = counts_of(facts);
     for (int i = 0; i < COUNT_KINDS; i++) {
         json_put(&root, counts.of[i].key, json_integer((json_int_t)counts.of[i].value));
     }

@@ -52,8 +52,24 @@ void renderer_share_machine(JobOptions *options, MachineShare share) {
     }
 }
 
+static _Thread_local bool is_environment_reader;
+
+/* The library reads an environment with no notion of strictness, so its warnings fail here. */
+static void route_message(void *user, const TesseraMessage *message) {
+    Renderer *renderer = user;
+    const JobOptions *options = &renderer->options;
+    if (is_environment_reader && options->load.strict && message->level == TESSERA_LOG_WARNING) {
+        error_format(&renderer->environment_error, STATUS_BAD_INPUT, "%s",
+                     message_line(message, false).text);
+        error_name_field(&renderer->environment_error, "strict");
+    } else {
+        options->context.log(options->context.log_user, message);
+    }
+}
+
 static void read_environment(void *argument) {
     Renderer *renderer = argument;
+    is_environment_reader = true;
     renderer->options.view.environment = tessera_environment_load(
         renderer->context, job_environment_file(&renderer->options), &renderer->environment_error);
 }
@@ -72,7 +88,10 @@ bool renderer_open(Renderer *renderer, const JobOptions *options, Error *error) 
         own->context.log_user = own;
     }
     renderer_ask_for_queues(own);
-    renderer->context = tessera_context_create(&own->context, error);
+    TesseraContextDesc desc = own->context;
+    desc.log = route_message;
+    desc.log_user = renderer;
+    renderer->context = tessera_context_create(&desc, error);
     if (!renderer->context) {
         return error_explain(error, own);
     }

@@ -21,7 +21,8 @@ class Disk(CommandTest):
             ("--stats", "s.json"), ("--timeline", "t.json"),
         ):  # fmt: skip
             with self.subTest(name):
-                flags = (option, name, *RAW, *(("--crop", "0,0,1,1") if ".json" in name else ()))
+                tiny_image = ("--crop", "0,0,1,1", "-o", "tiny.pfm") if ".json" in name else ()
+                flags = (option, name, *RAW, *tiny_image)
                 self.render(*flags)
                 before = self.read(name), self.files()
                 full_disk = limited(resource.RLIMIT_FSIZE, 200)

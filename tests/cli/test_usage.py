@@ -115,6 +115,12 @@ class Usage(CommandTest):
         self.assert_one_line(done, "odd.pbrt:16: warning:", "mass")
         self.assert_one_line(self.render("--strict", scene=scene, status=2), "odd.pbrt:16:")
 
+    def test_strict_covers_the_environment(self):
+        self.write("sky.pfm", b"PF\n2 1\n-1\n" + b"\0\0\x80\x3f" * 5 + b"\0\0\x80\x7f")
+        self.assert_one_line(self.render("--env", "sky.pfm"), "sky.pfm: warning:")
+        done = self.render("--env", "sky.pfm", "--strict", status=2)
+        self.assert_one_line(done, "sky.pfm: ", "--strict")
+
     def open_terminal(self):
         ends = pty.openpty()
         for end in ends:
