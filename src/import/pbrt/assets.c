@@ -97,7 +97,8 @@ static bool load_mesh(AssetLoad *load, const Name *path, Error *error) {
     if (!ok) {
         return error_wrap(error, path->place);
     }
-    return (load->triangle_count += mesh->triangle_count) <= LIMIT_TRIANGLES ||
+    return atomic_fetch_add(&load->triangle_count, mesh->triangle_count) + mesh->triangle_count <=
+               LIMIT_TRIANGLES ||
            error_at(error, ((Place){reader->files.scene_path, 0}),
                     "with its PLY files, its triangles pass the limit of %d", LIMIT_TRIANGLES);
 }
@@ -107,7 +108,7 @@ static void job_run(void *context, size_t index) {
     PbrtReader *reader = load->reader;
     const size_t asset = load->jobs[index].asset, mesh_count = reader->mesh_paths.list.count;
     Error error;
-    if (load->triangle_count > LIMIT_TRIANGLES ||
+    if (atomic_load(&load->triangle_count) > LIMIT_TRIANGLES ||
         (asset < mesh_count
              ? load_mesh(load, &reader->mesh_paths.list.items[asset], &error)
              : load_image(reader->files.inputs, &reader->image_requests.items[asset - mesh_count],
@@ -156,7 +157,7 @@ void assets_load(PbrtReader *reader) {
     parallel_for(count, job_run, &load);
     report_check(report, (Place){0}, load.first_failure == count);
     free(load.jobs);
-    reader->triangle_count = load.triangle_count;
+    reader->triangle_count = atomic_load(&load.triangle_count);
     for (size_t i = 0; i < reader->image_requests.count && !report->failed; i++) {
         const ImageRequest *request = &reader->image_requests.items[i];
         report_check(report, (Place){0},

@@ -17,6 +17,10 @@ static const SurfaceNames base_names = {"conductor.roughness", "conductor.urough
                                         "conductor.vroughness", "conductor.eta", "conductor.k"};
 
 static uint32_t material_add(PbrtReader *reader, Statement *statement, Material material) {
+    if (reader->scene->materials.count == LIMIT_MATERIALS) {
+        statement_error(statement, "the scene passes the limit of %d materials", LIMIT_MATERIALS);
+        return NO_INDEX;
+    }
     return statement_push(statement, &reader->material_places, statement->place) &&
                    statement_push(statement, &reader->scene->materials, material)
                ? (uint32_t)reader->scene->materials.count - 1

@@ -10,6 +10,7 @@ enum {
     LIMIT_BLOCK_DEPTH = 10000,
     LIMIT_STRING_BYTES = 4096,
     LIMIT_PARAMETERS = 256, /* Of one directive; and of all Attribute directives in force. */
+    LIMIT_MATERIALS = 1000000,
     LIMIT_MIX_NESTING = 16,
     LIMIT_SUBDIVISION_LEVELS = 13,
     LIMIT_FILTER_RADIUS = 64,
