@@ -84,6 +84,10 @@ def exception_from(error: _c.Error, path: str | None = None) -> TesseraError:
 
 def call(name: str, *arguments: Any, path: str | None = None) -> Any:
     """Calls a function that takes an error last, and raises that if it fails."""
+    process = os.getpid()
+    is_inherited = any(getattr(argument, "process", process) != process for argument in arguments)
+    if is_inherited and not name.startswith("scene_"):  # It would wait for the parent's threads.
+        raise InputError("a forked child can use its parent's scenes, but not its views or frames")
     error = _c.Error()
     result = getattr(_c.library, f"tessera_{name}")(*arguments, error)
     if not result:

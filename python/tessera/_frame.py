@@ -90,6 +90,11 @@ class Frame:
         return float(self._info.frame_seconds)
 
     @property
+    def device(self) -> str:
+        """Where it was rendered: "cpu" or "cuda:N"."""
+        return self.tensor().device
+
+    @property
     def is_blank(self) -> bool:
         """No camera ray met the scene."""
         return bool(self._info.is_blank)

@@ -249,17 +249,25 @@ def render_views(
     return _runtime.interruptibly(prepare)
 
 
-def scenes_under(folder: Path) -> Iterator[Path]:
-    """In the order of their names, passing over hidden files and folders."""
-    for parent, folders, files in os.walk(folder):
+def scenes_under(folder: Path) -> Iterator[Path | InputError]:
+    """All but hidden ones, in the order of their names, and then what could not be searched."""
+    failures: list[OSError] = []
+    is_empty = True
+    for parent, folders, files in os.walk(folder, onerror=failures.append):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for name in sorted(files):
             if not name.startswith(".") and _c.library.tessera_is_scene_name(os.fsencode(name)):
+                is_empty = False
                 yield Path(parent, name)
+    for failure in failures:
+        yield InputError(f"{failure.filename}: {failure.strerror}")
+    if is_empty and not failures:
+        yield InputError(f"{folder}: it holds no scene")
 
 
 def warn_of_failure(source: Source, error: TesseraError) -> None:
-    warn(f"{source} is left out: {error}")
+    place = "" if str(error).startswith(f"{source}:") else f"{source}: "
+    warn(f"left out: {place}{error}")
 
 
 def render_batch(
@@ -291,7 +299,9 @@ def render_batch(
     sources = iter([scenes] if isinstance(scenes, str | os.PathLike | Scene) else scenes)
     _runtime.interruptibly(request.prepare_environment)
 
-    def prepare(source: Source, confine: bool | Path) -> Views:
+    def prepare(source: Source | InputError, confine: bool | Path) -> Views:
+        if isinstance(source, InputError):
+            raise source
         prepared = Views(request.scene_from(source, confine), request)
         call("view_prepare", prepared._view(0, 0), request.frame)
         return prepared
@@ -299,9 +309,9 @@ def render_batch(
     def jobs() -> Iterator[Job]:
         for source in sources:
             if isinstance(source, str | os.PathLike) and (folder := Path(source)).is_dir():
-                yield from (
-                    Job(path, partial(prepare, path, folder)) for path in scenes_under(folder)
-                )
+                for found in scenes_under(folder):
+                    named = found if isinstance(found, Path) else folder
+                    yield Job(named, partial(prepare, found, folder))
             else:
                 yield Job(source, partial(prepare, source, True))
 

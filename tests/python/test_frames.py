@@ -83,6 +83,16 @@ class Pictures(Workshop):
         on_faces = abs(x) + np.maximum(z / 2, -z) + np.maximum(y / 1.5, -y)
         np.testing.assert_allclose(on_faces, 1, atol=1e-3)
 
+    def test_layers_and_guides_are_saved_as_the_command_saves_them(self):
+        flags = "--resolution 32x24 --spp 2 --aov --layers depth,object --layer-format npy"
+        self.command(f"render model.glb -o a.exr {flags}")
+        frame = tessera.render("model.glb", **SMALL, aov=True, layers="color, depth,object")
+        frame.save("b.exr")
+        frame.save("b_depth.npy", "depth")
+        for name in ".exr", "_depth.npy":
+            self.assertEqual(Path(f"a{name}").read_bytes(), Path(f"b{name}").read_bytes())
+        np.testing.assert_array_equal(frame.object, np.load("a_object.npy"))
+
     def test_an_environment_from_an_array_is_the_same_as_from_its_file(self):
         picture = tessera.render(LAMP, resolution=(32, 16), spp=1)
         picture.save("sky.pfm")

@@ -14,11 +14,15 @@ def work(scene):
     return [frame.color for frame in views]
 
 def work_on_inherited(_):
-    return work(scene)
+    try:
+        views[0]
+    except tessera.InputError:
+        return work(scene)
 
 if __name__ == "__main__":
     scene = tessera.load("model.glb")
     expected = work(scene)
+    views = tessera.render_views(scene, device="cpu")
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         assert numpy.array_equal(pool.map(work, [scene])[0], expected)
         try:

@@ -64,7 +64,7 @@ class Streams(Workshop):
         self.command(f"batch models --out out {SMALL_FLAGS} --views upper:2 --format pfm")
         Path("models/b.glb").write_text("not a model")
         Path("models/notes.txt").write_text("nor this")
-        with self.assertWarnsRegex(tessera.TesseraWarning, "b.glb is left out"):
+        with self.assertWarnsRegex(tessera.TesseraWarning, "^left out: models/b.glb:"):
             frames = list(tessera.render_batch("models", "upper:2", **SMALL))
         self.assertEqual([frame.path.stem for frame in frames], list("aaccdd"))
         for frame in frames:
@@ -82,6 +82,9 @@ class Streams(Workshop):
         frames = tessera.render_batch(scenes, on_error="raise", **SMALL)
         next(frames)
         self.assertRaises(tessera.InputError, next, frames)
+        Path("empty").mkdir()
+        with self.assertWarnsRegex(tessera.TesseraWarning, "empty: it holds no scene"):
+            self.assertEqual(list(tessera.render_batch("empty")), [])
         self.assertRaises(ZeroDivisionError, list, tessera.render_batch(1 / 0 for _ in "a"))
 
     def test_a_batch_confines_its_scenes(self):
