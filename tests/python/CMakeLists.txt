@@ -12,7 +12,7 @@ foreach(python ${Python3_EXECUTABLE} /usr/bin/python3)
   endif()
 endforeach()
 if(NOT python_with_numpy)
-  message(WARNING "No Python has numpy, so the Python package is not tested")
+  message(STATUS "No Python has numpy, so the Python package is not tested")
   return()
 endif()
 
