@@ -40,7 +40,6 @@ foreach(folder client batch bench regress cli)
   add_subdirectory(src/${folder})
 endforeach()
 
-include(cmake/OpenMpRuntime.cmake)
 include(cmake/Libtessera.cmake)
 add_subdirectory(python)
 if(SKBUILD) # A wheel holds nothing more.

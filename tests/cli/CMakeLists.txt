@@ -3,7 +3,7 @@ tessera_test(conveyor_plan)
 
 # The rest run the built programs from outside, with Python's standard library alone.
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-set(environment TESSERA=$<TARGET_FILE:tessera> PYTHONDONTWRITEBYTECODE=1 OMP_WAIT_POLICY=passive)
+set(environment TESSERA=$<TARGET_FILE:tessera> PYTHONDONTWRITEBYTECODE=1)
 if(TESSERA_SANITIZE)
   list(APPEND environment SANITIZED=1)
 endif()

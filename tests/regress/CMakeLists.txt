@@ -6,7 +6,7 @@ foreach(name compare regress)
   add_test(NAME cli_${name} COMMAND Python3::Interpreter -m unittest --verbose test_${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_property(TEST cli_${name} PROPERTY ENVIRONMENT TESSERA=$<TARGET_FILE:tessera>
-    PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli PYTHONDONTWRITEBYTECODE=1 OMP_WAIT_POLICY=passive)
+    PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli PYTHONDONTWRITEBYTECODE=1)
 endforeach()
 
 # The project's own scenes, against the same references on each device.
