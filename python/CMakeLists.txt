@@ -16,6 +16,18 @@ if(SKBUILD)
   install(TARGETS tessera tessera_shared RUNTIME DESTINATION tessera_native
           LIBRARY DESTINATION tessera_native)
   install(FILES ${native}/cufft_name.txt DESTINATION tessera_native)
+
+  # Only the reader inside the library links Assimp, and a wheel's repair cannot see that far.
+  if(TARGET assimp_reader)
+    find_library(ASSIMP_LIBRARY assimp HINTS ${ASSIMP_LIBRARY_DIRS} REQUIRED)
+    file(REAL_PATH ${ASSIMP_LIBRARY} assimp)
+    execute_process(COMMAND ${CMAKE_OBJDUMP} --private-headers ${assimp} OUTPUT_VARIABLE headers
+                    COMMAND_ERROR_IS_FATAL ANY)
+    string(REGEX MATCH "SONAME +([^\n]+)" soname "${headers}")
+    install(FILES ${assimp} DESTINATION tessera_native RENAME ${CMAKE_MATCH_1})
+    set_source_files_properties(../src/import/model/child.c TARGET_DIRECTORY tessera_core
+                                PROPERTIES COMPILE_DEFINITIONS CHILD_LIBRARIES_ARE_BESIDE_US)
+  endif()
   return()
 endif()
 

@@ -12,6 +12,7 @@ from installation import SOURCE, InstallationTest
 
 SCENE = SOURCE / "scenes/materials.pbrt"
 OPTIONS = ("--resolution", "48x32", "--spp", "4", "--device", "cpu")
+HAS_ASSIMP = ("pkg-config", "--atleast-version=5.2", "assimp")
 SAME_BITS = f"""
 import numpy, tessera
 frame = tessera.render(tessera.load({str(SCENE)!r}), resolution=(48, 32), spp=4, device="cpu")
@@ -34,6 +35,22 @@ class Wheel(InstallationTest):
         """Returns the files that Python had mapped."""
         self.run_command(programs / "tessera", "render", SCENE, *OPTIONS, "-o", "command.pfm")
         return self.run_command(programs / "python", "-I", "-c", SAME_BITS)
+
+    def assert_reads_through_its_own_assimp(self, programs):
+        """The system has one too, so the wheel's is shown to be used by spoiling it."""
+        (self.folder / "flag.off").write_text("OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n")
+        readers = (
+            [programs / "tessera", "info", "flag.off"],
+            [programs / "python", "-I", "-c", "import tessera; tessera.load('flag.off')"],
+        )
+        carried = list(programs.parent.rglob("tessera_native/libassimp.so*"))
+        self.assertEqual(len(carried), subprocess.run(HAS_ASSIMP, check=False).returncode == 0)
+        for library in carried:
+            for words in readers:
+                self.run_command(*words)
+            library.write_text("spoiled")
+            for words in readers:
+                self.assertRaisesRegex(AssertionError, "(?i)assimp", self.run_command, *words)
 
     def test_the_git_url_and_the_repaired_wheel_give_the_commands_bits(self):
         tools = self.environment("tools")
@@ -60,5 +77,6 @@ class Wheel(InstallationTest):
         mapped = self.assert_gives_the_commands_bits(from_wheel)
         self.assertEqual((self.folder / "command.pfm").read_bytes(), first)
         self.assertRegex(mapped, r"from wheel/.*/libjansson")
-        self.assertNotRegex(mapped, r"/usr/.*/lib(jansson|OpenEXR|assimp|stb)")
+        self.assertNotRegex(mapped, r"/usr/.*/lib(jansson|OpenEXR|tiff|stb)")
+        self.assert_reads_through_its_own_assimp(from_wheel)
         self.assertTrue(any(from_wheel.parent.rglob("tessera/py.typed")))

@@ -1,5 +1,6 @@
 #include "import/model/child.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -16,6 +17,10 @@
 #ifndef MFD_EXEC
 #define MFD_EXEC 0x10U /* Linux 6.3 */
 #endif
+
+enum {
+    LONGEST_LIBRARY_PATH = 1 << 15
+};
 
 typedef struct ChildFiles {
     int program, input, output;
@@ -47,14 +52,18 @@ static int memory_file(const void *bytes, size_t size, bool is_program) {
 
 /* A preloaded profiler or sanitizer would not fit in the child's memory, so it inherits only the
  * way to its libraries. */
-static char *library_path_setting(void) {
-    static const char NAME[] = "LD_LIBRARY_PATH=";
-    for (char **setting = environ; setting && *setting; setting++) {
-        if (strncmp(*setting, NAME, strlen(NAME)) == 0) {
-            return *setting;
-        }
+static void library_path_setting(char *setting, size_t size) {
+    const char *inherited = getenv("LD_LIBRARY_PATH");
+    inherited = inherited ? inherited : "";
+    (void)snprintf(setting, size, "LD_LIBRARY_PATH=%s", inherited);
+#ifdef CHILD_LIBRARIES_ARE_BESIDE_US /* As they are in a wheel. */
+    Dl_info us;
+    if (dladdr("", &us) && us.dli_fname[0] == '/') {
+        (void)snprintf(setting, size, "LD_LIBRARY_PATH=%.*s%s%s",
+                       (int)(strrchr(us.dli_fname, '/') - us.dli_fname), us.dli_fname,
+                       *inherited ? ":" : "", inherited);
     }
-    return NULL;
+#endif
 }
 
 /* Returns 0, or the cause of the failure. */
@@ -77,7 +86,9 @@ static int spawn_with(const ChildFiles *files, char *const *arguments,
         cause ? cause
               : posix_spawn_file_actions_addopen(actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
     cause = cause ? cause : posix_spawn_file_actions_adddup2(actions, STDOUT_FILENO, STDERR_FILENO);
-    char *const environment[] = {library_path_setting(), NULL};
+    char library_path[LONGEST_LIBRARY_PATH];
+    library_path_setting(library_path, sizeof library_path);
+    char *const environment[] = {library_path, NULL};
     return cause ? cause : posix_spawn(child, path, actions, attributes, arguments, environment);
 }
 
