@@ -25,7 +25,7 @@ bool cameras_place(GltfReader *reader);
 bool lights_place(GltfReader *reader);
 
 /* Sets the scene's origin if its meshes lie too far out for floats. */
-bool model_recentre(GltfReader *reader);
+bool nodes_recentre(GltfReader *reader);
 
 /* Parts the faces that lie back to back among the rig's shapes from that one on, which are those of
  * one mesh. */

@@ -123,7 +123,7 @@ static void meshes_recentre(GltfReader *reader, const Bounds *boxes) {
     }
 }
 
-bool model_recentre(GltfReader *reader) {
+bool nodes_recentre(GltfReader *reader) {
     Scene *scene = reader->scene;
     const RigPose *rest = &scene->rig->rest;
     Bounds *boxes = boxes_find(reader);
