@@ -5,24 +5,11 @@
 
 #define COVER_SLACK 2.0 /* Pixels, for the rounding of rays. */
 
-/* As in pbrt, a window's edges round up, and the scene's bounds are cut to the frame. */
-static Rect scene_crop(const SceneSettings *settings) {
-    const Rect bounds = settings->pixel_bounds;
-    if (bounds.width > 0) {
-        return rect_intersect(bounds, (Rect){0, 0, settings->width, settings->height});
-    }
-    const float *window = settings->crop_window;
-    const float width = (float)settings->width, height = (float)settings->height;
-    const int left = (int)ceilf(width * window[0]), right = (int)ceilf(width * window[1]);
-    const int top = (int)ceilf(height * window[2]), bottom = (int)ceilf(height * window[3]);
-    return (Rect){left, top, right - left, bottom - top};
-}
-
 static bool choose_crop(const SceneSettings *settings, const int asked[4], Rect *crop,
                         Error *error) {
     const int width = settings->width, height = settings->height;
     if ((asked[0] | asked[1] | asked[2] | asked[3]) == 0) {
-        *crop = scene_crop(settings);
+        *crop = settings_crop(settings);
         return (crop->width > 0 && crop->height > 0) ||
                error_in_field(error, "crop", "the film's crop holds no pixel of the %dx%d frame",
                               width, height);
