@@ -19,7 +19,7 @@ static __global__ void develop_kernel(const __grid_constant__ Film film,
 static bool make_filter(Gpu *gpu, FinishStream *stream, Error *error) {
     if (!stream->filtered.bytes &&
         !device_take(&gpu->device, MEMORY_DEVICE,
-                     sizeof(Rgb) * DENOISE_SIGNALS * SCHEDULE_GPU_PATCH * SCHEDULE_GPU_PATCH,
+                     (size_t)DENOISE_OUTPUT_BYTES * SCHEDULE_GPU_PATCH * SCHEDULE_GPU_PATCH,
                      "the denoiser", &stream->filtered, error)) {
         return false;
     }
@@ -112,9 +112,8 @@ static bool enqueue_patch(GpuFrame *frame, int queue, uint32_t spp, int number, 
     const FinishStream *finish = &frame->finish_streams[queue];
     const cudaStream_t stream = finish->shared.stream;
     JobQueue *jobs = &frame->finish_queues[queue];
-    Rgb *filtered = state->job.denoise ? (Rgb *)finish->filtered.bytes : NULL;
-    const DevelopPatch patch = frame_state_patch(state, number, filtered);
-    const DenoiseJob job = frame_state_denoise_job(state, patch.filtered_area, spp, filtered);
+    const DevelopPatch patch = frame_state_patch(state, number, (Rgb *)finish->filtered.bytes);
+    const DenoiseJob job = frame_state_denoise_job(state, &patch, spp);
     const bool filters = patch.filtered_area.width > 0;
     return wait_for_tiles(frame, number, stream, error) &&
            job_begin(jobs, filters ? TESSERA_STAGE_FILTER : TESSERA_STAGE_DEVELOP, error) &&

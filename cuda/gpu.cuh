@@ -39,12 +39,15 @@ typedef struct ParentLauncher {
     Buffer device_children, scratch; /* Its own: device-side streams queue behind no other frame. */
 
     ChildLaunch children[PARENT_MAX_CHILDREN];
-    int child_tiles[PARENT_MAX_CHILDREN];
+    struct {
+        int tile;
+        bool is_first, is_last;
+    } child_places[PARENT_MAX_CHILDREN];
     int child_count, children_seen;
     cudaEvent_t batch_ended;
 
     int tile; /* One whose samples spill over into the next batch, or NO_TILE. */
-    uint32_t samples_done;
+    uint32_t tile_done;
     uint64_t origin, tile_start; /* By the GPU's clock. */
 } ParentLauncher;
 
@@ -83,8 +86,10 @@ struct Gpu {
 
 /* A tile's samples may take several launches. */
 typedef struct TileLaunch {
-    TraceWork work;
+    LaunchWork work;
     int blocks;
+    uint32_t done; /* How far the tile has got after it: in samples for each pixel, or in runs. */
+    bool is_last;
 } TileLaunch;
 
 /* Asks the occupancy API what the card holds of the scene's kernel. */
@@ -104,7 +109,7 @@ TraceStream *tracer_stream(const GpuFrame *frame, int queue);
 /* What the frame's launches have in common. */
 TraceLaunch tracer_common_launch(const FrameState *state);
 
-/* The launch that follows the first `done` of the pass's samples. Counts it in the frame. */
+/* The launch that follows one that left `done`, which starts at 0. Counts it in the frame. */
 TileLaunch tracer_next_launch(const GpuFrame *frame, const Pass *pass, int tile, uint32_t done);
 bool tracer_submit(GpuFrame *frame, int queue, const Pass *pass, int tile, Error *error);
 

@@ -12,7 +12,7 @@ enum {
 };
 
 typedef struct ChildLaunch {
-    TraceWork work;
+    LaunchWork work;
     void *scratch;
     int blocks, stream;
     uint32_t next_sample, blocks_started, blocks_ended; /* Zero before the launch. */

@@ -30,7 +30,7 @@ void parent_launcher_end_frame(GpuFrame *frame) {
 void parent_launcher_start_pass(ParentLauncher *launcher) {
     launcher->child_count = launcher->children_seen = 0;
     launcher->tile = NO_TILE;
-    launcher->samples_done = 0;
+    launcher->tile_done = 0;
     launcher->origin = 0;
 }
 
@@ -45,16 +45,17 @@ static void fill_batch(GpuFrame *frame, const Pass *pass) {
     while (launcher->child_count < PARENT_MAX_CHILDREN &&
            (launcher->tile != NO_TILE || scheduler_take_tile(scheduler, &launcher->tile))) {
         const TileLaunch next =
-            tracer_next_launch(frame, pass, launcher->tile, launcher->samples_done);
+            tracer_next_launch(frame, pass, launcher->tile, launcher->tile_done);
         const int stream = launcher->tile % frame->trace_count;
         void *scratch = (char *)launcher->scratch.bytes + stream * frame->shape.scratch_bytes;
-        launcher->child_tiles[launcher->child_count] = launcher->tile;
+        launcher->child_places[launcher->child_count] = {launcher->tile, launcher->tile_done == 0,
+                                                         next.is_last};
         launcher->children[launcher->child_count++] = {next.work, scratch, next.blocks, stream, 0,
                                                        0,         0};
-        launcher->samples_done += next.work.sample_count;
-        if (launcher->samples_done == pass->sample_count) {
+        launcher->tile_done = next.done;
+        if (next.is_last) {
             launcher->tile = NO_TILE;
-            launcher->samples_done = 0;
+            launcher->tile_done = 0;
         }
     }
 }
@@ -87,11 +88,11 @@ static double seconds_since_origin(const ParentLauncher *launcher, uint64_t nano
     return (double)(nanoseconds - launcher->origin) * 1e-9;
 }
 
-static void see_children(ParentLauncher *launcher, FrameState *state, const Pass *pass) {
+static void see_children(ParentLauncher *launcher, FrameState *state) {
     for (; launcher->children_seen < launcher->child_count; launcher->children_seen++) {
         const ChildLaunch *child = &launcher->children[launcher->children_seen];
         const ChildTimes *times = &report_of(launcher)->children[launcher->children_seen];
-        const int tile = launcher->child_tiles[launcher->children_seen];
+        const int tile = launcher->child_places[launcher->children_seen].tile;
         const uint64_t end = __atomic_load_n(&times->end, __ATOMIC_ACQUIRE);
         if (end == 0) {
             return;
@@ -99,11 +100,10 @@ static void see_children(ParentLauncher *launcher, FrameState *state, const Pass
         if (launcher->origin == 0) {
             launcher->origin = report_of(launcher)->start;
         }
-        const uint32_t samples_before = child->work.first_sample - pass->first_sample;
-        if (samples_before == 0) {
+        if (launcher->child_places[launcher->children_seen].is_first) {
             launcher->tile_start = times->start;
         }
-        if (samples_before + child->work.sample_count == pass->sample_count) {
+        if (launcher->child_places[launcher->children_seen].is_last) {
             frame_state_add_span(state, {TESSERA_STAGE_TRACE, child->stream, tile,
                                          seconds_since_origin(launcher, launcher->tile_start),
                                          seconds_since_origin(launcher, end)});
@@ -117,7 +117,7 @@ bool parent_launcher_step(GpuFrame *frame, const Pass *pass, bool *busy, Error *
     if (launcher->child_count > 0) {
         /* Asked first: if the parent is over now, then so is every child that it could launch. */
         const cudaError_t progress = cudaEventQuery(launcher->batch_ended);
-        see_children(launcher, frame->state, pass);
+        see_children(launcher, frame->state);
         if (progress == cudaErrorNotReady) {
             *busy = true;
             return true;

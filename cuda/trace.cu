@@ -23,7 +23,6 @@ TraceKernel trace_kernel_select(const SceneView *scene) {
         /* A whole multiprocessor, so that all of its warps shade in step. */
         .default_block =
             MULTIPROCESSOR_REGISTERS / trace_variants[index].registers / BLOCK_STEP * BLOCK_STEP,
-        .max_block = 1024,
         .shared_per_thread = POOL_MOST_SLOTS * POOL_SHARED_PER_SLOT,
         .least_shared_per_thread = POOL_FEWEST_SLOTS * POOL_SHARED_PER_SLOT,
         .scratch_per_thread = POOL_SCRATCH_PER_THREAD,

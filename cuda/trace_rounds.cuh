@@ -87,7 +87,7 @@ INLINE NewRays pool_regenerate(Features features, const TraceLaunch *launch, Poo
         path_finish(features, &context, &path);
     }
     pool.shadow[slot] = SHADOW_NONE;
-    if (number >= launch_sample_total(launch)) {
+    if (number >= launch->work.sample_total) {
         pool.next[slot] = NEXT_NOTHING;
         return {NO_LIST, false};
     }
@@ -102,7 +102,7 @@ INLINE NewRays warp_regenerate(Features features, const TraceLaunch *launch, Poo
     const bool regenerates = slot != NO_INDEX;
     const uint32_t lanes = __ballot_sync(ALL_LANES, regenerates);
     const uint32_t first = warp_claim(launch->next_sample, bits_count(lanes));
-    if (warp_lane() == 0 && first + bits_count(lanes) >= launch_sample_total(launch)) {
+    if (warp_lane() == 0 && first + bits_count(lanes) >= launch->work.sample_total) {
         atomicOr(&pool.counters->draining, 1);
     }
     return regenerates ? pool_regenerate(features, launch, pool, slot, first + warp_rank(lanes))

@@ -23,11 +23,6 @@ INLINE PathContext launch_context(const TraceLaunch *launch) {
     return {&launch->scene, &launch->settings, &launch->film, launch->counts};
 }
 
-INLINE uint32_t launch_sample_total(const TraceLaunch *launch) {
-    const TraceWork *work = &launch->work;
-    return (uint32_t)(work->area.width * work->area.height) * work->sample_count;
-}
-
 /* Takes `count` numbers from a counter for the whole warp, and returns the first. */
 INLINE uint32_t warp_claim(uint32_t *counter, uint32_t count) {
     const uint32_t first = warp_lane() == 0 ? atomicAdd(counter, count) : 0;
@@ -50,13 +45,27 @@ INLINE void block_copy_pixel_filter(const TraceSettings *settings) {
     }
 }
 
+/* The work that holds sample `number`, which then counts from that work's start. */
+INLINE TraceWork launch_find_work(const LaunchWork *work, uint32_t *number) {
+    if (!work->runs) {
+        return work->whole;
+    }
+    const TraceRun *run = work->runs;
+    const uint32_t first = run->samples_before;
+    for (uint32_t left = work->run_count; left > 1; left -= left / 2) {
+        run += run[left / 2].samples_before - first <= *number ? left / 2 : 0;
+    }
+    *number -= run->samples_before - first;
+    return run->work;
+}
+
 /* A pixel's samples are numbered together, so that a warp's camera rays travel as one. */
 INLINE Path launch_begin_path(const TraceLaunch *launch, uint32_t number) {
-    const TraceWork *work = &launch->work;
-    const uint32_t place = number / work->sample_count;
-    const uint32_t width = work->area.width;
+    const TraceWork work = launch_find_work(&launch->work, &number);
+    const uint32_t place = number / work.sample_count;
+    const uint32_t width = work.area.width;
     const PathContext context = launch_context(launch);
     return path_begin(&context, &block_pixel_filter()[0], &block_pixel_filter()[1],
-                      pixel_pack(work->area.x + place % width, work->area.y + place / width),
-                      work->first_sample + number % work->sample_count);
+                      pixel_pack(work.area.x + place % width, work.area.y + place / width),
+                      work.first_sample + number % work.sample_count);
 }

@@ -139,20 +139,51 @@ TraceLaunch tracer_common_launch(const FrameState *state) {
     return launch;
 }
 
+static TileLaunch next_samples(const GpuFrame *frame, const Pass *pass, int tile, uint32_t done) {
+    const Rect area = tile_grid_rect(&frame->state->plan.tiles, tile);
+    const size_t pixels = rect_pixels(area);
+    const uint32_t samples =
+        schedule_launch_samples(&frame->shape.capacity, pixels, pass->sample_count - done);
+    return {{{area, pass->first_sample + done, samples}, NULL, 0, (uint32_t)(pixels * samples)},
+            0,
+            done + samples,
+            done + samples == pass->sample_count};
+}
+
+static TileLaunch next_runs(const GpuFrame *frame, int tile, uint32_t done) {
+    const CellWork *cells = &frame->state->cell_work;
+    const uint64_t limit = schedule_launch_limit(&frame->shape.capacity);
+    const size_t first = cells->tile_starts[tile] + done;
+    size_t end = first;
+    uint64_t total = 0;
+    for (; end < cells->tile_starts[tile + 1]; end++) {
+        const TraceWork *work = &cells->runs[end].work;
+        const uint64_t samples = rect_pixels(work->area) * work->sample_count;
+        if (end > first && total + samples > limit) {
+            break;
+        }
+        total += samples;
+    }
+    const uint32_t count = (uint32_t)(end - first);
+    return {{{}, cells->device_runs + first, count, (uint32_t)total},
+            0,
+            done + count,
+            end == cells->tile_starts[tile + 1]};
+}
+
 TileLaunch tracer_next_launch(const GpuFrame *frame, const Pass *pass, int tile, uint32_t done) {
     FrameState *state = frame->state;
     const GpuCapacity *capacity = &frame->shape.capacity;
-    const Rect area = tile_grid_rect(&state->plan.tiles, tile);
-    const size_t pixels = rect_pixels(area);
-    const uint32_t samples = schedule_launch_samples(capacity, pixels, pass->sample_count - done);
+    TileLaunch next =
+        pass->plan ? next_runs(frame, tile, done) : next_samples(frame, pass, tile, done);
     const int sharers = MIN(frame->trace_count, tile_grid_count(&state->plan.tiles) - tile);
     const int share =
         schedule_frame_share(capacity, __atomic_load_n(&frame->gpu->passes, __ATOMIC_RELAXED),
                              state->schedule.streams, state->job.denoise);
-    const int blocks = MIN(schedule_grid(capacity, pixels * samples, sharers), share);
+    next.blocks = MIN(schedule_grid(capacity, MAX(next.work.sample_total, 1), sharers), share);
     __atomic_fetch_add(&state->launch.launches, 1, __ATOMIC_RELAXED);
-    __atomic_fetch_add(&state->launch.launched_blocks, blocks, __ATOMIC_RELAXED);
-    return {{area, pass->first_sample + done, samples}, blocks};
+    __atomic_fetch_add(&state->launch.launched_blocks, next.blocks, __ATOMIC_RELAXED);
+    return next;
 }
 
 static bool launch_on(const GpuFrame *frame, TraceStream *stream, TileLaunch next, Error *error) {
@@ -181,10 +212,9 @@ bool tracer_submit(GpuFrame *frame, int queue, const Pass *pass, int tile, Error
     JobQueue *jobs = &frame->trace_queues[queue];
     pthread_mutex_lock(&stream->shared.lock);
     bool succeeded = job_begin(jobs, TESSERA_STAGE_TRACE, error);
-    for (uint32_t done = 0; succeeded && done < pass->sample_count;) {
-        const TileLaunch next = tracer_next_launch(frame, pass, tile, done);
+    for (TileLaunch next = {}; succeeded && !next.is_last;) {
+        next = tracer_next_launch(frame, pass, tile, next.done);
         succeeded = launch_on(frame, stream, next, error);
-        done += next.work.sample_count;
     }
     succeeded = succeeded && job_end(jobs, tile, error);
     pthread_mutex_unlock(&stream->shared.lock);

@@ -480,6 +480,8 @@ typedef enum TesseraLayer {
     TESSERA_LAYER_GUIDE_NORMAL,
     TESSERA_LAYER_GUIDE_DISTANCE,
     TESSERA_LAYER_VARIANCE,
+    TESSERA_LAYER_SAMPLES, /* How many each pixel holds. */
+    TESSERA_LAYER_ERROR,   /* The square of each pixel's estimated error, as `noise` measures it. */
     TESSERA_LAYER_COUNT,
 } TesseraLayer;
 
@@ -549,6 +551,11 @@ typedef struct TesseraFrameDesc {
     bool record_spans;
     void (*progress)(void *user, double share); /* From 0 to 1. */
     void *progress_user;
+
+    bool adaptive; /* `spp` is a budget for the mean, spent where the picture gains most. */
+    /* Adaptive, and stops when the picture's estimated error is under this: the root of the mean of
+     * (x - r)^2 / (r^2 + 0.01), after exposure. `spp` is then a cap, by default of 16384. */
+    float noise;
 } TesseraFrameDesc;
 
 /* Optional. Does now what the first submission of such a frame would: waits for the device, copies
@@ -629,6 +636,8 @@ typedef struct TesseraFrameInfo {
     double occupancy;    /* The share of a multiprocessor's warp slots that it can fill. */
     int resident_blocks; /* That fit on the card at once. */
     uint64_t launches, launched_blocks;
+    double mean_spp; /* Of an adaptive frame, a little under `spp`. */
+    double noise;    /* Its estimated error; below 0 for any other frame. */
 } TesseraFrameInfo;
 
 TESSERA_API const TesseraFrameInfo *tessera_frame_info(const TesseraFrame *frame);

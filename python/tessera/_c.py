@@ -38,7 +38,8 @@ EXPOSURE_MODES = ("default", "fixed", "auto")
 TONE_MAPS = ("default", "clamp", "aces", "neutral")
 RANGES = ("auto", "low", "high")
 GUIDE_LAYERS = ("raw", "guide_albedo", "guide_normal", "guide_distance", "variance")
-LAYERS = ("color", "depth", "normal", "albedo", "object", "material", *GUIDE_LAYERS)
+SURFACE_LAYERS = ("depth", "normal", "albedo", "object", "material")
+LAYERS = ("color", *SURFACE_LAYERS, *GUIDE_LAYERS, "samples", "error")
 
 
 def each(kind: Any, names: str) -> list[tuple[str, Any]]:
@@ -245,6 +246,11 @@ class FrameDesc(Descriptor):
         ("checkpoint", c_char_p),
         ("has_checkpoint_interval", c_bool),
         ("checkpoint_interval", c_double),
+        ("cluster", c_void_p),
+        ("record_spans", c_bool),
+        *each(c_void_p, "progress progress_user"),
+        ("adaptive", c_bool),
+        ("noise", c_float),
     )
 
 
@@ -266,6 +272,12 @@ class FrameInfo(Structure):
         ("tiles", c_int),
         ("peak_device_bytes", c_size_t),
         *each(c_double, "start_time allocate_seconds frame_seconds"),
+        ("spans", c_void_p),
+        ("span_count", c_size_t),
+        ("occupancy", c_double),
+        ("resident_blocks", c_int),
+        *each(c_uint64, "launches launched_blocks"),
+        *each(c_double, "mean_spp noise"),
     )
 
 

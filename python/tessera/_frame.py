@@ -76,8 +76,13 @@ class Frame:
 
     @property
     def spp(self) -> int:
-        """The samples in each pixel, which `time_limit=` can leave short."""
+        """The samples in each pixel, or their mean if adaptive. `time_limit=` can cut it short."""
         return int(self._info.spp)
+
+    @property
+    def noise(self) -> float | None:
+        """The estimated relative error of an adaptive frame."""
+        return float(self._info.noise) if self._info.noise >= 0 else None
 
     @property
     def exposure(self) -> float:

@@ -30,6 +30,8 @@ Layer = Literal[
     "guide_normal",
     "guide_distance",
     "variance",
+    "samples",
+    "error",
 ]
 
 
@@ -41,6 +43,8 @@ class SharedOptions(TypedDict, total=False):
     resolution: int | tuple[int, int] | str | None
     spp: int | None
     max_depth: int | None
+    adaptive: bool
+    noise: float | None
     seed: int | None
     sampler: Literal["sobol", "independent"] | None
     crop: tuple[int, int, int, int] | None
@@ -133,6 +137,8 @@ unsigned = partial(whole, low=0, high=_values.LARGEST_UINT)
 # The keywords that set one field: its descriptor, its name there, and the check.
 FIELDS: dict[str, tuple[str, str, Callable[[str, Any], object]]] = {
     "spp": ("frame", "spp", whole),
+    "adaptive": ("frame", "adaptive", flag),
+    "noise": ("frame", "noise", positive),
     "max_depth": ("frame", "max_depth", unsigned),
     "seed": ("frame", "seed", unsigned),
     "sampler": ("frame", "sampler", partial(choice, names=_c.SAMPLERS)),

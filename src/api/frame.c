@@ -29,6 +29,7 @@ static bool check_desc(const TesseraFrameDesc *desc, Error *error) {
            check_range(desc->exposure_mode, 0, TESSERA_EXPOSURE_AUTO, "exposure_mode", error) &&
            check_range(desc->exposure, -MOST_STOPS, MOST_STOPS, "exposure", error) &&
            check_range(desc->tone_map, 0, TESSERA_TONE_MAP_NEUTRAL, "tone_map", error) &&
+           check_range(desc->noise, 0, 1, "noise", error) &&
            check_range(desc->time_limit, 0, INFINITY, "time_limit", error) &&
            check_range(desc->checkpoint_interval, 0, INFINITY, "checkpoint_interval", error);
 }
@@ -60,6 +61,7 @@ static bool read_request(TesseraFrame *frame, const TesseraFrameDesc *desc, Erro
     task->checkpoint = frame->checkpoint;
     task->checkpoint_interval = desc->has_checkpoint_interval ? desc->checkpoint_interval : -1;
     task->deadline = desc->time_limit > 0 ? clock_seconds() + desc->time_limit : INFINITY;
+    task->noise_goal = desc->noise;
     task->records_spans = desc->record_spans;
     task->progress = desc->progress;
     task->progress_user = desc->progress_user;
@@ -143,6 +145,7 @@ static bool prepare(TesseraFrame *frame, const TesseraFrameDesc *given, Error *e
         return false;
     }
     describe_request(frame, &desc);
+    task->job.dark /= exp2f(task->info.exposure);
     task->fingerprint = view_job_fingerprint(view, &task->job);
     const double metered = clock_seconds();
     Device *device = context_device(frame->view->context, error);

@@ -254,10 +254,17 @@ static bool parse_output(const Option *option, const char *text, void *field, Er
 static bool parse_layers(const Option *option, const char *text, void *field, Error *error) {
     (void)option;
     uint32_t chosen = 0;
-    if (!option_read_set("depth|normal|albedo|object|material", text, &chosen, error)) {
+    if (!option_read_set("depth|normal|albedo|object|material|samples|error", text, &chosen,
+                         error)) {
         return false;
     }
-    *(uint32_t *)field = chosen << TESSERA_LAYER_DEPTH;
+    static const TesseraLayer layers[] = {
+        TESSERA_LAYER_DEPTH,    TESSERA_LAYER_NORMAL,  TESSERA_LAYER_ALBEDO, TESSERA_LAYER_OBJECT,
+        TESSERA_LAYER_MATERIAL, TESSERA_LAYER_SAMPLES, TESSERA_LAYER_ERROR};
+    *(uint32_t *)field = 0;
+    for (size_t i = 0; i < COUNT_OF(layers); i++) {
+        *(uint32_t *)field |= (chosen >> i & 1) << layers[i];
+    }
     return true;
 }
 
@@ -270,6 +277,12 @@ static bool parse_interval(const Option *option, const char *text, void *field, 
 static const Option image[] = {
     {"spp", "N", "Samples for each pixel. Default: the scene's; 64 for a model.", parse_unsigned,
      FIELD(frame.spp), .minimum = 1, .maximum = MAX_SPP},
+    {"adaptive", NULL, "Make --spp a budget for the mean, spent where the picture gains most.",
+     option_flag, .offset = FIELD(frame.adaptive)},
+    {"noise", "V",
+     "Sample adaptively until the estimated relative error is under V, such as 0.02. --spp is then "
+     "a cap, by default of 16384.",
+     parse_float, FIELD(frame.noise), .minimum = 1e-6, .maximum = 1},
     {"resolution", "WxH", "The size of the full frame. Default: the scene's; 1280x720 for a model.",
      parse_resolution, FIELD(view), .minimum = 1, .maximum = MAX_FRAME_SIDE},
     {"max-depth", "N", "The most scatterings on a path. Default: the scene's; 12 for a model.",
@@ -397,8 +410,8 @@ static const Option format[] = {
     {"aov", NULL, "Add raw colour, albedo, normal, depth and variance layers to .exr outputs.",
      option_flag, .offset = FIELD(aov)},
     {"layers", "LIST",
-     "Any of depth, normal, albedo, object and material, each as STEM_LAYER.EXT beside a frame's "
-     "first image.",
+     "Any of depth, normal, albedo, object, material, samples and error, each as STEM_LAYER.EXT "
+     "beside a frame's first image.",
      parse_layers, .offset = FIELD(layers)},
     {"layer-format", "exr|npy|png", "For --layers. Default: exr.", option_choice,
      .offset = FIELD(layer_format)},

@@ -23,10 +23,13 @@ void job_totals_add(JobTotals *totals, const JobTotals *more) {
         totals->schedule = more->schedule;
         totals->triangles = more->triangles;
         totals->least_spp = more->least_spp;
+        totals->most_noise = more->most_noise;
     } else if (more->frames > 0) {
         totals->least_spp = MIN(totals->least_spp, more->least_spp);
+        totals->most_noise = MAX(totals->most_noise, more->most_noise);
     }
     totals->frames += more->frames;
+    totals->spp_sum += more->spp_sum;
     totals->stopped = MAX(totals->stopped, more->stopped);
     totals->passes += more->passes;
     totals->rays += more->rays;
@@ -79,6 +82,8 @@ static JobTotals totals_of_frame(const TesseraDeviceInfo *device, const TesseraV
         .triangles = view->triangles,
         .frames = 1,
         .least_spp = frame->spp,
+        .spp_sum = frame->mean_spp,
+        .most_noise = frame->noise,
         .stopped = frame->stopped,
         .passes = (uint64_t)frame->passes,
         .rays = frame->rays,

@@ -40,6 +40,8 @@ typedef struct JobTotals {
 
     size_t frames;
     uint32_t least_spp;
+    double spp_sum;    /* Of the frames' means. */
+    double most_noise; /* Below 0 if it was not estimated. */
     TesseraStopCause stopped;
     uint64_t passes, rays, discarded_samples;
     size_t peak_device_bytes, peak_host_bytes;

@@ -67,6 +67,10 @@ static void put_image(json_t **root, const TesseraFrameDesc *asked, const Tesser
 static void put_work(json_t **root, const JobTotals *totals, double elapsed) {
     const char *cause = totals->stopped == TESSERA_STOPPED_BY_CALLER ? "signal" : "time-limit";
     json_put(root, "spp", json_integer(totals->least_spp));
+    json_put(root, "mean_spp", json_figure(totals->spp_sum / (double)totals->frames));
+    if (totals->frames > 0 && totals->most_noise >= 0) {
+        json_put(root, "noise", json_figure(totals->most_noise));
+    }
     json_put(root, "requested_spp", json_integer(totals->first.requested_spp));
     json_put(root, "resumed_spp", json_integer(totals->first.resumed_spp));
     json_put(root, "stopped_by",

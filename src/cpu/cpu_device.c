@@ -72,7 +72,7 @@ static bool filter_set_grow(FilterSet *set, int window, size_t count, Error *err
     while (set->bank && set->filters.count < count) {
         const PatchFilter filter = {
             cpu_filter_create(set->bank, error),
-            memory_aligned((size_t)window * window, DENOISE_SIGNALS * sizeof(Rgb), error)};
+            memory_aligned((size_t)window * window, DENOISE_OUTPUT_BYTES, error)};
         if (!filter.filter || !filter.filtered || !array_push(&set->filters, filter, error)) {
             patch_filter_free(filter);
             return false;
@@ -115,23 +115,31 @@ static void trace_tile(const CpuPass *run, int thread, int tile, TraceCounts *co
         pass->progress(pass->context, frame_state_traced_share(frame));
     }
     const double start = clock_seconds();
-    cpu_trace(&frame->scene, &frame->settings, &frame->film, work, counts);
+    if (pass->plan) {
+        const CellWork *cells = &frame->cell_work;
+        for (size_t i = cells->tile_starts[tile]; i < cells->tile_starts[tile + 1]; i++) {
+            cpu_trace(&frame->scene, &frame->settings, &frame->film, cells->runs[i].work, counts);
+        }
+    } else {
+        cpu_trace(&frame->scene, &frame->settings, &frame->film, work, counts);
+    }
     add_span(frame, TESSERA_STAGE_TRACE, thread, tile, start);
     scheduler_tile_done(&frame->scheduler, tile);
 }
 
 static DevelopPatch filter_patch(const CpuPass *run, int thread, int number) {
     FrameState *frame = run->frame;
-    DevelopPatch patch = frame_state_patch(frame, number, NULL);
+    if (!frame->job.denoise) {
+        return frame_state_patch(frame, number, NULL);
+    }
+    const bool each_patch_has_one = filters_needed(frame) == frame->scheduler.patch_count;
+    const PatchFilter *own = &run->set->filters.items[each_patch_has_one ? number : thread];
+    const DevelopPatch patch = frame_state_patch(frame, number, own->filtered);
     if (patch.filtered_area.width > 0) {
-        const bool each_patch_has_one = filters_needed(frame) == frame->scheduler.patch_count;
-        const PatchFilter *own = &run->set->filters.items[each_patch_has_one ? number : thread];
-        const DenoiseJob job = frame_state_denoise_job(frame, patch.filtered_area,
-                                                       run->pass->develop_spp, own->filtered);
+        const DenoiseJob job = frame_state_denoise_job(frame, &patch, run->pass->develop_spp);
         const double start = clock_seconds();
         cpu_filter_run(own->filter, &job);
         add_span(frame, TESSERA_STAGE_FILTER, thread, number, start);
-        patch.filtered = own->filtered;
     }
     return patch;
 }

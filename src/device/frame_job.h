@@ -17,10 +17,12 @@ typedef struct FrameJob {
     uint32_t layers;   /* A TESSERA_LAYER_BIT for each, besides colour. */
     bool denoise;
     bool has_matte;   /* A shadow floor, or glass that shows the background. */
+    bool is_adaptive; /* Its passes have a plan. */
     bool keep_guides; /* Sum them even if this frame reads none, for a checkpoint. */
     bool device_only; /* Layers are not copied to the host. */
     float white;      /* The frame's typical bright value, which the filter scales to 1. */
     float light_unit; /* The light that 1 in the film stands for: a power of two. */
+    float dark;       /* The light that a screen shows at a tenth of its white. */
     Affine normals_to_pose;
     float depth_to_pose;
 } FrameJob;

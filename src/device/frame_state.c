@@ -38,6 +38,65 @@ static bool take_tables(FrameState *frame, Error *error) {
     return frame->spans && scheduler_create(&frame->scheduler, &frame->plan, error);
 }
 
+static TileGrid cells_of_tile(const FrameState *frame, int tile) {
+    const Rect area = tile_grid_rect(&frame->plan.tiles, tile);
+    const Rect cells = film_cell_grid(area);
+    return (TileGrid){area,         FILM_CELL_SIDE,           FILM_CELL_SIDE,          cells.width,
+                      cells.height, cells.x * FILM_CELL_SIDE, cells.y * FILM_CELL_SIDE};
+}
+
+static bool take_cell_work(FrameState *frame, Error *error) {
+    CellWork *work = &frame->cell_work;
+    const int tiles = tile_grid_count(&frame->plan.tiles);
+    size_t runs = 0;
+    for (int tile = 0; tile < tiles; tile++) {
+        const TileGrid cells = cells_of_tile(frame, tile);
+        runs += tile_grid_count(&cells);
+    }
+    const size_t cell_count = rect_pixels(film_cell_grid(frame->film.area));
+    const size_t bytes = cell_count * sizeof(FilmCell) + runs * sizeof(TraceRun);
+    work->cells = memory_aligned(bytes, 1, error);
+    work->tile_starts = memory_zeroed(tiles + 1, sizeof *work->tile_starts, error);
+    if (!work->cells || !work->tile_starts ||
+        !device_take(frame->device, MEMORY_DEVICE, bytes, "the frame", &work->memory, error)) {
+        return false;
+    }
+    frame->film.cells = work->memory.bytes;
+    work->runs = (void *)(work->cells + cell_count);
+    work->device_runs = (const void *)(frame->film.cells + cell_count);
+    return true;
+}
+
+/* Cells that gain nothing get no run. */
+static bool plan_cell_work(FrameState *frame, const Pass *pass, Error *error) {
+    const CellWork *work = &frame->cell_work;
+    const SamplePlan *plan = pass->plan;
+    const uint32_t end = pass->first_sample + pass->sample_count;
+    for (size_t cell = 0; cell < rect_pixels(film_cell_grid(plan->area)); cell++) {
+        work->cells[cell] = (FilmCell){sample_plan_spp(plan, cell, end) -
+                                           sample_plan_spp(plan, cell, pass->first_sample),
+                                       sample_plan_spp(plan, cell, MAX(pass->develop_spp, end))};
+    }
+    TraceRun *run = work->runs;
+    uint32_t samples = 0;
+    for (int tile = 0; tile < tile_grid_count(&frame->plan.tiles); tile++) {
+        const TileGrid cells = cells_of_tile(frame, tile);
+        for (int i = 0; i < tile_grid_count(&cells); i++) {
+            const Rect area = tile_grid_rect(&cells, i);
+            const size_t cell = film_cell_index(plan->area, area.x, area.y);
+            const uint32_t added = work->cells[cell].added;
+            if (added > 0) {
+                *run++ = (TraceRun){{area, sample_plan_spp(plan, cell, pass->first_sample), added},
+                                    samples};
+                samples += (uint32_t)rect_pixels(area) * added;
+            }
+        }
+        work->tile_starts[tile + 1] = run - work->runs;
+    }
+    return frame->device->operations->copy(frame->device, work->memory.bytes, work->cells,
+                                           (char *)run - (char *)work->cells, error);
+}
+
 bool frame_state_begin(FrameState *frame, Device *device, const SceneView *scene,
                        const FrameJob *job, const TesseraSchedule *schedule, Error *error) {
     *frame = (FrameState){.device = device,
@@ -48,7 +107,7 @@ bool frame_state_begin(FrameState *frame, Device *device, const SceneView *scene
     frame->settings.exposure /= job->light_unit;
     frame->settings.indirect_clamp /= job->light_unit;
     if (take_buffers(frame, error) && device->operations->begin_frame(frame, error) &&
-        take_tables(frame, error)) {
+        take_tables(frame, error) && (!job->is_adaptive || take_cell_work(frame, error))) {
         return true;
     }
     if (error->out_of_memory && !*error->field) {
@@ -63,7 +122,8 @@ bool frame_state_run_pass(FrameState *frame, const Pass *pass, Error *error) {
     frame->tiles_traced = 0;
     frame->pass_start = clock_seconds();
     scheduler_start_pass(&frame->scheduler, pass->sample_count > 0, pass->develop_spp > 0);
-    if (!device->operations->run_pass(frame, pass, error) ||
+    if ((pass->plan && !plan_cell_work(frame, pass, error)) ||
+        !device->operations->run_pass(frame, pass, error) ||
         !device->operations->copy(device, &frame->tally, frame->device_tally, sizeof frame->tally,
                                   error)) {
         return false;
@@ -94,6 +154,9 @@ void frame_state_end(FrameState *frame) {
     if (frame->film_memory.bytes) {
         frame->device->operations->end_frame(frame);
         device_give_back(frame->device, &frame->film_memory);
+        device_give_back(frame->device, &frame->cell_work.memory);
+        free(frame->cell_work.cells);
+        free(frame->cell_work.tile_starts);
         scheduler_destroy(&frame->scheduler);
         free(frame->spans);
         frame->spans = NULL;
@@ -135,6 +198,8 @@ DevelopTarget frame_state_target(const FrameState *frame, uint32_t spp) {
                             .light_unit = job->light_unit,
                             .depth_scale = job->trace.depth_scale,
                             .transparent = job->trace.transparent,
+                            .dark = job->dark / job->light_unit,
+                            .filter_dark = sqrtf(DENOISE_DARK) * job->white / job->light_unit,
                             .normals_to_pose = job->normals_to_pose,
                             .depth_to_pose = job->depth_to_pose};
     for (TesseraLayer layer = 0; layer < TESSERA_LAYER_COUNT; layer++) {
@@ -145,19 +210,26 @@ DevelopTarget frame_state_target(const FrameState *frame, uint32_t spp) {
 
 DevelopPatch frame_state_patch(const FrameState *frame, int patch, Rgb *filtered) {
     const Rect area = tile_grid_rect(&frame->plan.patches, patch);
-    return (DevelopPatch){
-        area, frame->job.denoise ? rect_intersect(area, frame->job.covered) : (Rect){0}, filtered};
+    if (!frame->job.denoise) {
+        return (DevelopPatch){.area = area};
+    }
+    const Rect covered = rect_intersect(area, frame->job.covered);
+    return (DevelopPatch){area, covered, filtered,
+                          (float *)(filtered + DENOISE_SIGNALS * rect_pixels(covered))};
 }
 
-DenoiseJob frame_state_denoise_job(const FrameState *frame, Rect area, uint32_t spp, Rgb *output) {
+DenoiseJob frame_state_denoise_job(const FrameState *frame, const DevelopPatch *patch,
+                                   uint32_t spp) {
+    const bool wants_errors = frame->job.layers & TESSERA_LAYER_BIT(TESSERA_LAYER_ERROR);
     return (DenoiseJob){.film = frame->film,
                         .frame_width = frame->job.width,
                         .frame_height = frame->job.height,
                         .spp = spp,
                         .white = frame->job.white / frame->job.light_unit,
-                        .area = area,
-                        .output = output,
-                        .output_stride = area.width};
+                        .area = patch->filtered_area,
+                        .output = patch->filtered,
+                        .output_stride = patch->filtered_area.width,
+                        .errors = wants_errors ? patch->errors : NULL};
 }
 
 bool frame_state_skips_pixels(const FrameState *frame) {

@@ -8,6 +8,7 @@
 #include "device/device.h"
 #include "device/frame_job.h"
 #include "device/scheduler.h"
+#include "film/sample_plan.h"
 #include "kernel/film/develop.h"
 #include "kernel/filter/denoise.h"
 #include "kernel/scene_view.h"
@@ -25,6 +26,7 @@ struct Pass {
     /* May be NULL. It gets the share of the pass that is done, one call at a time. */
     void (*progress)(void *context, double share);
     void *context;
+    const SamplePlan *plan; /* For an adaptive job, whose counts above are means in its round. */
 };
 
 /* What kernels report. It follows the film in the device's memory. */
@@ -32,6 +34,15 @@ typedef struct FrameTally {
     TraceCounts counts;
     int64_t shows_scene;
 } FrameTally;
+
+/* What an adaptive pass does in each cell, on the host and in the device's memory. */
+typedef struct CellWork {
+    FilmCell *cells;     /* The runs follow, and the whole is copied to `memory`. */
+    TraceRun *runs;      /* Tile by tile. */
+    size_t *tile_starts; /* Among the runs, with one more for their end. */
+    Buffer memory;
+    const TraceRun *device_runs;
+} CellWork;
 
 /* How the trace kernel sat on a GPU. All zero on the CPU. */
 typedef struct LaunchFigures {
@@ -53,6 +64,7 @@ struct FrameState {
     Buffer film_memory, layers, host_layers;
     Film film;
     FrameTally *device_tally;
+    CellWork cell_work;
     /* The next pass starts by zeroing these bytes of `film_memory`. */
     size_t clear_start, clear_end;
 
@@ -94,9 +106,11 @@ bool frame_state_fetch_layers(FrameState *frame, Error *error);
 
 DevelopTarget frame_state_target(const FrameState *frame, uint32_t spp);
 
-/* The filter runs only where the scene may show. `filtered` has room for a whole patch. */
+/* The filter runs only where the scene may show. `filtered` has DENOISE_OUTPUT_BYTES for each
+ * pixel of a patch. */
 DevelopPatch frame_state_patch(const FrameState *frame, int patch, Rgb *filtered);
-DenoiseJob frame_state_denoise_job(const FrameState *frame, Rect area, uint32_t spp, Rgb *output);
+DenoiseJob frame_state_denoise_job(const FrameState *frame, const DevelopPatch *patch,
+                                   uint32_t spp);
 
 /* Whether the film has pixels that get no rays, whose samples a pass only counts. */
 bool frame_state_skips_pixels(const FrameState *frame);

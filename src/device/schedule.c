@@ -124,9 +124,13 @@ int schedule_finish_streams(const TesseraSchedule *asked) {
     return asked->launch == TESSERA_LAUNCH_THREADS ? streams : MIN(streams, GPU_FINISH_STREAMS);
 }
 
-uint32_t schedule_launch_samples(const GpuCapacity *gpu, size_t pixels, uint32_t remaining) {
+uint64_t schedule_launch_limit(const GpuCapacity *gpu) {
     const uint64_t threads = (uint64_t)gpu->blocks * gpu->block;
-    const uint64_t limit = MIN(threads * MOST_SAMPLES_PER_THREAD, gpu->max_launch_samples);
+    return MIN(threads * MOST_SAMPLES_PER_THREAD, gpu->max_launch_samples);
+}
+
+uint32_t schedule_launch_samples(const GpuCapacity *gpu, size_t pixels, uint32_t remaining) {
+    const uint64_t limit = schedule_launch_limit(gpu);
     const uint64_t launches = howmany(remaining, MAX(limit / pixels, 1));
     return (uint32_t)howmany(remaining, launches);
 }

@@ -63,6 +63,9 @@ int schedule_cpu_window(const FrameJob *job);
 int schedule_trace_streams(const TesseraSchedule *asked);
 int schedule_finish_streams(const TesseraSchedule *asked);
 
+/* The most samples that one launch should take. */
+uint64_t schedule_launch_limit(const GpuCapacity *gpu);
+
 /* How many of a tile's `remaining` samples for each pixel its next launch takes. At least 1. */
 uint32_t schedule_launch_samples(const GpuCapacity *gpu, size_t pixels, uint32_t remaining);
 

@@ -28,10 +28,11 @@ typedef struct CommonHeader {
     uint64_t pixels;
     uint64_t discarded_samples;
     double depth_scale;
-    uint64_t film_digest;
+    uint64_t body_digest;
 } CommonHeader;
 
-/* Format 1 has only `common`. A digest of the header follows it, and then the film. */
+/* Format 1 has only `common`. A digest of the header follows it, then the film, and then
+ * the round of an adaptive frame. */
 typedef struct CheckpointHeader {
     CommonHeader common;
     FilmPlanes planes;
@@ -43,8 +44,10 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(CheckpointHea
                    sizeof(FilmLight) == 96 && sizeof(FilmGuides) == 56,
                "another layout needs another format, and a reader for this one");
 
-static uint64_t film_digest(const Film *film) {
-    return digest_add(0, film->light, film_bytes(film));
+static uint64_t body_digest(const Checkpoint *checkpoint) {
+    const SamplePlan *plan = &checkpoint->plan;
+    const uint64_t film = digest_add(0, checkpoint->film.light, film_bytes(&checkpoint->film));
+    return plan->round ? digest_add(film, plan->round, sample_plan_bytes(plan)) : film;
 }
 
 bool checkpoint_write(const char *path, const Checkpoint *checkpoint, Error *error) {
@@ -58,7 +61,7 @@ bool checkpoint_write(const char *path, const Checkpoint *checkpoint, Error *err
                    .pixels = rect_pixels(film->area),
                    .discarded_samples = checkpoint->discarded_samples,
                    .depth_scale = checkpoint->depth_scale,
-                   .film_digest = film_digest(film)},
+                   .body_digest = body_digest(checkpoint)},
         .planes = film_planes(film),
         .transport = TRANSPORT_VERSION,
         .light_unit = checkpoint->light_unit,
@@ -71,6 +74,9 @@ bool checkpoint_write(const char *path, const Checkpoint *checkpoint, Error *err
     (void)fwrite(&header, sizeof header, 1, file.stream);
     (void)fwrite(&header_digest, sizeof header_digest, 1, file.stream);
     (void)fwrite(film->light, 1, film_bytes(film), file.stream);
+    if (checkpoint->plan.round) {
+        (void)fwrite(checkpoint->plan.round, 1, sample_plan_bytes(&checkpoint->plan), file.stream);
+    }
     return output_file_commit_durably(&file, error);
 }
 
@@ -120,25 +126,32 @@ static bool check_origin(const CheckpointHeader *header, const Checkpoint *wante
     if (common->options != fingerprint->options ||
         common->pixels != rect_pixels(wanted->film.area) ||
         header->planes != film_planes(&wanted->film)) {
-        return refuse("this checkpoint was made with other options (resolution, crop, seed, "
-                      "sampler, depth, clamp, transparency, time, camera or surroundings)",
-                      error);
+        return refuse(
+            "this checkpoint was made with other options (resolution, crop, seed, "
+            "sampler, adaptive sampling, depth, clamp, transparency, time, camera or surroundings)",
+            error);
     }
     return true;
 }
 
-static bool read_film(FILE *stream, uint64_t digest, const Film *film, Error *error) {
-    if (fread(film->light, 1, film_bytes(film), stream) != film_bytes(film)) {
+static bool read_body(FILE *stream, const CommonHeader *header, const Checkpoint *checkpoint,
+                      Error *error) {
+    const SamplePlan *plan = &checkpoint->plan;
+    if (fread(checkpoint->film.light, film_bytes(&checkpoint->film), 1, stream) != 1 ||
+        (plan->round && fread(plan->round, sample_plan_bytes(plan), 1, stream) != 1)) {
         return refuse("this checkpoint is damaged: it is cut short", error);
     }
-    return (fgetc(stream) == EOF && film_digest(film) == digest) ||
-           refuse("this checkpoint is damaged: its checksum is wrong", error);
+    if (fgetc(stream) != EOF || body_digest(checkpoint) != header->body_digest) {
+        return refuse("this checkpoint is damaged: its checksum is wrong", error);
+    }
+    return !plan->round || sample_plan_holds(plan, header->spp) ||
+           refuse("this checkpoint is damaged: its counts of samples disagree", error);
 }
 
 bool checkpoint_parse(const char *name, FILE *stream, Checkpoint *checkpoint, Error *error) {
     CheckpointHeader header;
     if (!read_header(stream, &header, error) || !check_origin(&header, checkpoint, error) ||
-        !read_film(stream, header.common.film_digest, &checkpoint->film, error)) {
+        !read_body(stream, &header.common, checkpoint, error)) {
         if (ferror(stream)) {
             error_format(error, STATUS_SYSTEM, "cannot be read: %s", strerror(errno));
         }

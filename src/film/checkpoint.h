@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "film/host_film.h"
+#include "film/sample_plan.h"
 
 /* Tells whether two renders trace the same samples, so that their films may be added. */
 typedef struct Fingerprint {
@@ -17,14 +18,15 @@ typedef struct Checkpoint {
     uint32_t spp;                  /* The film holds samples 0 to this. */
     float light_unit, depth_scale; /* What 1 in the film stands for. */
     uint64_t discarded_samples;
-    Film film; /* In host memory, with guides. */
+    Film film;       /* In host memory, with guides. */
+    SamplePlan plan; /* With no round unless sampling is adaptive. */
 } Checkpoint;
 
 /* Whole or not at all, and on the disk when it returns. */
 bool checkpoint_write(const char *path, const Checkpoint *checkpoint, Error *error);
 
-/* The caller sets the fingerprint and the film. A file that is damaged, or was made for others, is
- * refused. If there is no file, `checkpoint` is left as it is. */
+/* The caller sets the fingerprint, the film and the plan. A file that is damaged, or was made for
+ * others, is refused. If there is no file, `checkpoint` is left as it is. */
 bool checkpoint_read(const char *path, Checkpoint *checkpoint, Error *error);
 
 /* The same from an open stream, which errors call `name`. */

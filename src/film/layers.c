@@ -15,6 +15,8 @@ const LayerRow layer_table[TESSERA_LAYER_COUNT] = {
     [TESSERA_LAYER_GUIDE_DISTANCE] = {"guide_distance", "Z", LAYER_FROM_GUIDES, IMAGE_KIND_DEPTH,
                                       "depth"},
     [TESSERA_LAYER_VARIANCE] = {"variance", "RGB", LAYER_FROM_LIGHT, IMAGE_KIND_COLOUR, "variance"},
+    [TESSERA_LAYER_SAMPLES] = {"samples", "Y", LAYER_FROM_LIGHT, IMAGE_KIND_ID, NULL},
+    [TESSERA_LAYER_ERROR] = {"error", "Z", LAYER_FROM_LIGHT, IMAGE_KIND_DEPTH, NULL},
 };
 
 uint32_t layers_from(LayerSource source) {

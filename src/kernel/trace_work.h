@@ -10,6 +10,12 @@ typedef struct TraceWork {
     uint32_t first_sample, sample_count;
 } TraceWork;
 
+/* One of a list of works, as an adaptive pass has for the cells of a tile. */
+typedef struct TraceRun {
+    TraceWork work;
+    uint32_t samples_before; /* In the list. It wraps round. */
+} TraceRun;
+
 typedef struct TraceCounts {
     int64_t rays;
     int64_t discarded_samples; /* Not finite, or capped. */

@@ -64,7 +64,7 @@ static bool follow_leader(Checkpoint *sum, const FrameTask *task, Error *error) 
     return leader.device == own.device;
 }
 
-bool film_ledger_open(FilmLedger *ledger, FrameTask *task, Error *error) {
+bool film_ledger_open(FilmLedger *ledger, FrameTask *task, SamplePlan plan, Error *error) {
     *ledger = (FilmLedger){.next_save = INFINITY};
     if (!task->checkpoint && task->cluster.ranks == 1) {
         return true;
@@ -73,7 +73,8 @@ bool film_ledger_open(FilmLedger *ledger, FrameTask *task, Error *error) {
     Checkpoint *sum = &ledger->sum;
     *sum = (Checkpoint){.fingerprint = task->fingerprint,
                         .light_unit = job->light_unit,
-                        .depth_scale = job->trace.depth_scale};
+                        .depth_scale = job->trace.depth_scale,
+                        .plan = plan};
     if (!host_film_create(frame_job_film_area(job), frame_job_planes(job), &sum->film, error)) {
         return false;
     }
@@ -86,6 +87,9 @@ bool film_ledger_open(FilmLedger *ledger, FrameTask *task, Error *error) {
     }
     if (!follow_leader(sum, task, error)) {
         return false;
+    }
+    if (plan.round) {
+        ranks_broadcast(&task->cluster, plan.round, sample_plan_bytes(&plan));
     }
     job->light_unit = sum->light_unit;
     job->trace.depth_scale = sum->depth_scale;
@@ -118,8 +122,14 @@ bool film_ledger_update(FilmLedger *ledger, FrameTask *task, Error *error) {
 }
 
 bool film_ledger_upload(const FilmLedger *ledger, FrameTask *task, Error *error) {
-    return ledger->sum.spp == 0 || task->cluster.rank > 0 ||
-           frame_state_write_film(&task->state, &ledger->sum.film, error);
+    const Film *film = &ledger->sum.film;
+    if (ledger->sum.spp == 0) {
+        return true;
+    }
+    if (task->cluster.rank > 0) {
+        memset(film->light, 0, film_bytes(film));
+    }
+    return frame_state_write_film(&task->state, film, error);
 }
 
 void film_ledger_close(FilmLedger *ledger) {

@@ -8,7 +8,7 @@
 /* Rank 0 gets the sum over all ranks, once each has called. The others keep their own value. */
 uint64_t ranks_total(const TesseraCluster *cluster, uint64_t value);
 
-/* A few bytes, from rank 0 to all. */
+/* From rank 0 to all. */
 void ranks_broadcast(const TesseraCluster *cluster, void *bytes, size_t size);
 
 /* Empty when zeroed. */
@@ -19,15 +19,15 @@ typedef struct FilmLedger {
     double next_save; /* On the clock; INFINITY with no checkpoint. */
 } FilmLedger;
 
-/* Reads any checkpoint, and takes every rank's spp and units from it. It comes before the frame
- * begins on the device. `ledger` needs `film_ledger_close` whatever the result. */
-bool film_ledger_open(FilmLedger *ledger, FrameTask *task, Error *error);
+/* Reads any checkpoint, and takes every rank's spp, units and `plan` from it. It comes before the
+ * frame begins on the device. `ledger` needs `film_ledger_close` whatever the result. */
+bool film_ledger_open(FilmLedger *ledger, FrameTask *task, SamplePlan plan, Error *error);
 
 /* If the ranks hold new samples, sums their films and saves the checkpoint. A save that fails is
  * noted in the task and is no error, since the picture can still be had. */
 bool film_ledger_update(FilmLedger *ledger, FrameTask *task, Error *error);
 
-/* Replaces the film on rank 0's device by the sum, unless that is empty. */
+/* Puts the sum on rank 0's device and empties the other ranks' films, unless the sum is empty. */
 bool film_ledger_upload(const FilmLedger *ledger, FrameTask *task, Error *error);
 
 void film_ledger_close(FilmLedger *ledger);

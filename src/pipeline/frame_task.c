@@ -8,6 +8,12 @@
 
 #define PASS_SECONDS 0.5
 
+/* How squared error falls with samples. The filter gains less from each, as its bias remains. */
+#define RAW_DECAY 1.0
+#define FILTERED_DECAY 0.6
+#define NOISE_AIM 0.97 /* Of the goal, since falling just short costs another run of the filter.   \
+                        */
+
 /* Samples that take about a second in a heavy scene, for each multiprocessor or thread. */
 #define SHORT_SAMPLES_CUDA 8e6
 #define SHORT_SAMPLES_CPU 2e5
@@ -19,8 +25,10 @@ enum {
 typedef struct FrameRun {
     FrameTask *task;
     FilmLedger ledger;
-    PassPlanner planner;
+    PassPlanner planner; /* Its goal is the next spp at which the picture is looked at. */
+    SamplePlan plan;     /* With no round unless the frame is adaptive. */
     uint32_t pass_spp;
+    bool is_developed;
 } FrameRun;
 
 /* What rank 0 tells every rank to do next. */
@@ -51,7 +59,9 @@ static bool begin(FrameRun *run, Device *device, Error *error) {
     FrameTask *task = run->task;
     const double start = clock_seconds();
     task->state.device = device;
-    if (!film_ledger_open(&run->ledger, task, error) ||
+    if ((task->job.is_adaptive &&
+         !sample_plan_create(frame_job_film_area(&task->job), &run->plan, error)) ||
+        !film_ledger_open(&run->ledger, task, run->plan, error) ||
         !frame_state_begin(&task->state, device, &task->scene, &task->job, &task->schedule,
                            error) ||
         !film_ledger_upload(&run->ledger, task, error)) {
@@ -59,7 +69,13 @@ static bool begin(FrameRun *run, Device *device, Error *error) {
     }
     task->info.start_time = clock_seconds();
     task->info.allocate_seconds = task->info.start_time - start;
+    task->info.noise = -1;
     run->planner = planner_make(task);
+    if (run->plan.round) {
+        const bool may_be_clean = task->noise_goal > 0 && task->info.spp > 0;
+        run->planner.goal_spp =
+            MIN(task->job.spp, may_be_clean ? task->info.spp : run->plan.round->mean.end);
+    }
     return true;
 }
 
@@ -75,9 +91,9 @@ static NextPass agree_on_pass(const FrameRun *run) {
         .save_first = now >= run->ledger.next_save,
     };
     ranks_broadcast(&task->cluster, &next, sizeof next);
-    task->info.stopped = spp >= task->job.spp ? TESSERA_NOT_STOPPED
-                         : is_stopped         ? TESSERA_STOPPED_BY_CALLER
-                                              : TESSERA_STOPPED_BY_TIME_LIMIT;
+    task->info.stopped = spp >= run->planner.goal_spp ? TESSERA_NOT_STOPPED
+                         : is_stopped                 ? TESSERA_STOPPED_BY_CALLER
+                                                      : TESSERA_STOPPED_BY_TIME_LIMIT;
     return next;
 }
 
@@ -119,7 +135,7 @@ static bool run_pass(FrameTask *task, const Pass *pass, Error *error) {
 }
 
 /* This rank's share of the next `spp` samples. */
-static bool trace(FrameRun *run, uint32_t spp, bool develop, Error *error) {
+static bool trace(FrameRun *run, uint32_t spp, bool develops, Error *error) {
     FrameTask *task = run->task;
     const uint64_t rank = task->cluster.rank, ranks = task->cluster.ranks;
     const uint32_t first = (uint32_t)(spp * rank / ranks),
@@ -127,9 +143,10 @@ static bool trace(FrameRun *run, uint32_t spp, bool develop, Error *error) {
     const Pass pass = {
         .first_sample = task->info.spp + first,
         .sample_count = end - first,
-        .develop_spp = develop ? task->info.spp + spp : 0,
+        .develop_spp = develops ? task->info.spp + spp : 0,
         .progress = task->progress ? report_progress : NULL,
         .context = run,
+        .plan = run->plan.round ? &run->plan : NULL,
     };
     const double start = clock_seconds();
     run->pass_spp = spp;
@@ -139,44 +156,110 @@ static bool trace(FrameRun *run, uint32_t spp, bool develop, Error *error) {
     (void)ranks_total(&task->cluster, 0); /* So that the speed is the slowest rank's. */
     run->planner.last_spp = spp;
     run->planner.last_seconds = clock_seconds() - start;
+    run->is_developed = develops;
     task->info.spp += spp;
     return true;
 }
 
-static bool finish(FrameRun *run, bool is_developed, Error *error) {
+/* Up to the planner's goal, unless it is stopped. A lone rank develops in the last pass. */
+static bool trace_to_goal(FrameRun *run, Error *error) {
     FrameTask *task = run->task;
-    const TesseraCluster *cluster = &task->cluster;
-    const TraceCounts counts = task->state.tally.counts;
-    task->info.rays = ranks_total(cluster, counts.rays);
-    task->info.discarded_samples =
-        run->ledger.resumed_discards + ranks_total(cluster, counts.discarded_samples);
-    if (!film_ledger_update(&run->ledger, task, error)) {
-        return false;
+    for (NextPass next = agree_on_pass(run); next.spp > 0; next = agree_on_pass(run)) {
+        const bool is_last = task->info.spp + next.spp == run->planner.goal_spp;
+        if ((next.save_first && !film_ledger_update(&run->ledger, task, error)) ||
+            !trace(run, next.spp, is_last && task->cluster.ranks == 1, error)) {
+            return false;
+        }
     }
-    if (!is_developed && task->is_cancelled) {
-        return error_set(error, STATUS_CANCELLED, "the frame was cancelled");
-    }
-    if (is_developed || cluster->rank > 0) {
+    return true;
+}
+
+/* Gives rank 0 the picture of all ranks' samples so far. */
+static bool develop(FrameRun *run, Error *error) {
+    FrameTask *task = run->task;
+    if (run->is_developed) {
         return true;
     }
-    const Pass develop = {.first_sample = task->info.spp, .develop_spp = task->info.spp};
-    return (cluster->ranks == 1 || film_ledger_upload(&run->ledger, task, error)) &&
-           run_pass(task, &develop, error);
+    run->is_developed = true;
+    const Pass pass = {.first_sample = task->info.spp,
+                       .develop_spp = task->info.spp,
+                       .plan = run->plan.round ? &run->plan : NULL};
+    return (task->cluster.ranks == 1 || (film_ledger_update(&run->ledger, task, error) &&
+                                         film_ledger_upload(&run->ledger, task, error))) &&
+           (task->cluster.rank > 0 || run_pass(task, &pass, error));
+}
+
+/* What rank 0 makes of an adaptive frame's picture. */
+typedef struct Review {
+    double noise;
+    uint32_t next_goal; /* 0 ends the frame. */
+} Review;
+
+static bool review_picture(FrameRun *run, Review *review, Error *error) {
+    const FrameTask *task = run->task;
+    const uint32_t spp = task->info.spp;
+    const ErrorMap errors = {frame_state_layer(&task->state, TESSERA_LAYER_ERROR, true),
+                             task->job.crop, task->job.denoise ? FILTERED_DECAY : RAW_DECAY};
+    *review = (Review){.noise = sqrt(error_map_mean(&errors))};
+    const bool has_goal = task->noise_goal > 0;
+    if (spp >= task->job.spp || task->info.stopped != TESSERA_NOT_STOPPED ||
+        (has_goal && spp >= SAMPLE_PLAN_FIRST_SPP && review->noise <= task->noise_goal)) {
+        return true;
+    }
+    if (spp == run->plan.round->mean.end && !sample_plan_advance(&run->plan, &errors, error)) {
+        return false;
+    }
+    const double aim = NOISE_AIM * task->noise_goal;
+    review->next_goal = has_goal ? sample_plan_reach(&run->plan, &errors, spp, aim * aim)
+                                 : run->plan.round->mean.end;
+    review->next_goal = MIN(review->next_goal, task->job.spp);
+    return true;
+}
+
+/* Sets the planner's next goal, or 0. */
+static bool choose_goal(FrameRun *run, Error *error) {
+    FrameTask *task = run->task;
+    Review review = {.noise = -1};
+    if (run->plan.round) {
+        if (task->cluster.rank == 0 && !review_picture(run, &review, error)) {
+            return false;
+        }
+        ranks_broadcast(&task->cluster, &review, sizeof review);
+        ranks_broadcast(&task->cluster, run->plan.round, sample_plan_bytes(&run->plan));
+    }
+    task->info.noise = review.noise;
+    run->planner.goal_spp = review.next_goal;
+    return true;
 }
 
 static bool run_passes(FrameRun *run, Error *error) {
     FrameTask *task = run->task;
-    bool is_developed = false;
-    for (NextPass next = agree_on_pass(run); next.spp > 0; next = agree_on_pass(run)) {
-        if (next.save_first && !film_ledger_update(&run->ledger, task, error)) {
+    const TesseraCluster *cluster = &task->cluster;
+    while (run->planner.goal_spp > 0) {
+        if (!trace_to_goal(run, error)) {
             return false;
         }
-        is_developed = task->cluster.ranks == 1 && task->info.spp + next.spp == task->job.spp;
-        if (!trace(run, next.spp, is_developed, error)) {
+        /* Saving comes first, since whatever stopped the frame may not wait for the filter. */
+        const bool is_stopped = task->info.stopped != TESSERA_NOT_STOPPED;
+        if (is_stopped && !film_ledger_update(&run->ledger, task, error)) {
+            return false;
+        }
+        if (is_stopped && task->is_cancelled && cluster->ranks == 1) {
+            break;
+        }
+        if (!develop(run, error) || !choose_goal(run, error)) {
             return false;
         }
     }
-    return finish(run, is_developed, error);
+    const TraceCounts counts = task->state.tally.counts;
+    task->info.rays = ranks_total(cluster, counts.rays);
+    task->info.discarded_samples =
+        run->ledger.resumed_discards + ranks_total(cluster, counts.discarded_samples);
+    task->info.mean_spp =
+        run->plan.round ? sample_plan_mean(&run->plan, task->info.spp) : task->info.spp;
+    return film_ledger_update(&run->ledger, task, error) &&
+           (task->info.stopped == TESSERA_NOT_STOPPED || !task->is_cancelled ||
+            error_set(error, STATUS_CANCELLED, "the frame was cancelled"));
 }
 
 static void describe_result(FrameTask *task) {
@@ -206,5 +289,6 @@ bool frame_task_run(FrameTask *task, Device *device, Error *error) {
     }
     frame_state_end(&task->state);
     film_ledger_close(&run.ledger);
+    sample_plan_free(&run.plan);
     return rendered;
 }

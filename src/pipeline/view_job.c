@@ -4,6 +4,11 @@
 #include "math/matrix.h"
 
 #define COVER_SLACK 2.0 /* Pixels, for the rounding of rays. */
+#define ERROR_DARK 0.1f
+
+enum {
+    NOISE_MOST_SPP = 16384
+};
 
 static bool choose_crop(const SceneSettings *settings, const int asked[4], Rect *crop,
                         Error *error) {
@@ -82,17 +87,22 @@ static Rect covered_pixels(const View *view, const Camera *camera) {
 
 bool view_job_make(const View *view, const TesseraFrameDesc *desc, FrameJob *job, Error *error) {
     const SceneSettings *settings = &view->settings;
+    const bool is_adaptive = desc->adaptive || desc->noise > 0;
     *job = (FrameJob){
         .trace = trace_settings_make(settings, &view->camera),
         .width = settings->width,
         .height = settings->height,
-        .spp = desc->spp ? desc->spp : settings->spp,
-        .layers = desc->layers,
+        .spp = desc->spp         ? desc->spp
+               : desc->noise > 0 ? NOISE_MOST_SPP
+                                 : settings->spp,
+        .layers = desc->layers | (is_adaptive ? TESSERA_LAYER_BIT(TESSERA_LAYER_ERROR) : 0),
+        .is_adaptive = is_adaptive,
         .denoise = !desc->no_denoise,
         .keep_guides = desc->checkpoint != NULL,
-        .device_only = desc->device_only,
+        .device_only = desc->device_only && !is_adaptive, /* The host reads its errors. */
         .white = 1,
         .light_unit = 1,
+        .dark = ERROR_DARK,
         .normals_to_pose = view->normals_to_pose,
         .depth_to_pose = view->depth_to_pose,
     };
@@ -123,8 +133,8 @@ Fingerprint view_job_fingerprint(const View *view, const FrameJob *job) {
     options = digest_add(options, &trace->indirect_clamp, sizeof trace->indirect_clamp);
     options = digest_add(options, identity->format_1_options, identity->format_1_size);
     /* What format 1 lacked counts only where it is used, so that its checkpoints still match. */
-    const uint64_t later[] = {identity->later_options, trace->see_through};
-    if (later[0] || later[1]) {
+    const uint64_t later[] = {identity->later_options, trace->see_through, job->is_adaptive};
+    if (later[0] || later[1] || later[2]) {
         options = digest_add(options, later, sizeof later);
     }
     return (Fingerprint){identity->files, options, identity->format_1_files};

@@ -27,6 +27,14 @@ class Cluster(CommandTest):
         self.finish(self.start_ranks(2, *checkpoint, "--spp", 10))
         self.assertEqual(self.image(*checkpoint, "--spp", 11), self.image("--spp", 11, *RAW))
 
+    def test_adaptive_frames_have_the_bits_of_one_process(self):
+        flags = ("--adaptive", "--resolution", "40x24", *RAW)
+        self.finish(self.start_ranks(2, *flags, "--checkpoint", "film", "--spp", 30))
+        self.finish(
+            self.start_ranks(3, *flags, "--checkpoint", "film", "--spp", 80, "-o", "sum.pfm")
+        )
+        self.assertEqual(self.read("sum.pfm"), self.image(*flags, "--spp", 80))
+
     def running_ranks(self, job):
         """The job's two processes, once they have saved a checkpoint."""
         self.wait_until((self.folder / "film").exists)

@@ -12,7 +12,7 @@ static int64_t fixed(double value) {
 }
 
 /* The pixel is the second of a film that starts to the left of the crop. */
-static Developed develop(FilmLight light, FilmGuides guides, uint32_t spp, const Rgb *filtered) {
+static Developed develop(FilmLight light, FilmGuides guides, uint32_t spp, Rgb *filtered) {
     FilmLight lights[2] = {[1] = light};
     FilmGuides all_guides[2] = {[1] = guides};
     const Film film = {.light = lights, .guides = all_guides, .area = {6, 9, 2, 1}};
@@ -28,7 +28,7 @@ static Developed develop(FilmLight light, FilmGuides guides, uint32_t spp, const
                                   .spp = spp,
                                   .depth_scale = 10,
                                   .transparent = true};
-    const DevelopPatch patch = {target.crop, filtered ? target.crop : (Rect){0}, filtered};
+    const DevelopPatch patch = {target.crop, filtered ? target.crop : (Rect){0}, filtered, NULL};
     develop_pixel(&film, &target, &patch, 7, 9);
     return out;
 }
@@ -51,7 +51,7 @@ static void layers_are_means_over_the_samples(void **state) {
 
 static void filter_replaces_the_colour_alone(void **state) {
     (void)state;
-    const Rgb filtered = {7, 8, 9};
+    Rgb filtered = {7, 8, 9};
     const Developed out = develop((FilmLight){.direct = {fixed(6)}}, (FilmGuides){0}, 3, &filtered);
     assert_near(out.colour[1], 8, 0);
     assert_near(out.colour[3], 1, 0);

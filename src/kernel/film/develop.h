@@ -5,6 +5,8 @@
 #include "math/affine.h"
 #include "tessera/tessera.h"
 
+#define DEVELOP_MOST_ERROR 4.0f /* So that no one pixel steers a frame. */
+
 /* Images of the crop, in the memory of one device. */
 typedef struct DevelopTarget {
     float *layers[TESSERA_LAYER_COUNT]; /* NULL if the frame has no such layer. */
@@ -13,6 +15,9 @@ typedef struct DevelopTarget {
     uint32_t spp;
     float light_unit, depth_scale; /* What 1 in the film stands for. */
     bool transparent;              /* The colour has a fourth channel. */
+    /* Errors are relative to light, but never to less than these: the screen's, and the filter's.
+     */
+    float dark, filter_dark;
     Affine normals_to_pose;
     float depth_to_pose;
 } DevelopTarget;
@@ -20,7 +25,8 @@ typedef struct DevelopTarget {
 /* A rectangle to develop, and the part of it that has been through the filter. */
 typedef struct DevelopPatch {
     Rect area, filtered_area;
-    const Rgb *filtered; /* Rows of `filtered_area`; then as many of the matte, if there is one. */
+    Rgb *filtered; /* Rows of `filtered_area`; then as many of the matte, if there is one. */
+    float *errors; /* Rows of `filtered_area`, as DenoiseJob gives them. */
 } DevelopPatch;
 
 INLINE void rgb_store(float *values, Rgb value) {
@@ -76,14 +82,29 @@ INLINE float develop_alpha(const Film *film, const DevelopPatch *patch, int x, i
         rect_holds(area, x, y) ? patch->filtered[rect_index(area, x, y + area.height)] : raw);
 }
 
+/* The expected (x - r)^2 / (r^2 + dark^2), as a mean of the channels. */
+INLINE float develop_error(const DevelopTarget *target, const DevelopPatch *patch, int x, int y,
+                           Rgb shown, Rgb variance) {
+    const float dark = square(target->dark);
+    if (rect_holds(patch->filtered_area, x, y)) {
+        const float light = square(rgb_mean(shown));
+        return patch->errors[rect_index(patch->filtered_area, x, y)] *
+               ((light + square(target->filter_dark)) / (light + dark));
+    }
+    return rgb_mean(rgb(variance.r / (square(shown.r) + dark),
+                        variance.g / (square(shown.g) + dark),
+                        variance.b / (square(shown.b) + dark)));
+}
+
 /* Returns whether the pixel holds more than background. */
 INLINE bool develop_pixel(const Film *film, const DevelopTarget *target, const DevelopPatch *patch,
                           int x, int y) {
     const size_t from = rect_index(film->area, x, y);
     const size_t to = rect_index(target->crop, x, y);
     const FilmLight *light = &film->light[from];
-    const float even_weight = film_half_weight(light, target->spp, 0);
-    const float odd_weight = film_half_weight(light, target->spp, 1);
+    const uint32_t spp = film_pixel_spp(film, target->spp, x, y);
+    const float even_weight = film_half_weight(light, spp, 0);
+    const float odd_weight = film_half_weight(light, spp, 1);
     const float weight = even_weight + odd_weight;
     const float unit = target->light_unit;
     const Rgb raw = film_raw_colour(light, weight);
@@ -97,8 +118,13 @@ INLINE bool develop_pixel(const Film *film, const DevelopTarget *target, const D
         colour[3] = develop_alpha(film, patch, x, y, weight);
     }
     layer_store_rgb(target, TESSERA_LAYER_RAW, to, rgb_scale(raw, unit));
-    layer_store_rgb(target, TESSERA_LAYER_VARIANCE, to,
-                    rgb_scale(film_variance(light, even_weight, odd_weight), unit * unit));
+    const Rgb variance = film_variance(light, even_weight, odd_weight);
+    layer_store_rgb(target, TESSERA_LAYER_VARIANCE, to, rgb_scale(variance, unit * unit));
+    layer_store_float(target, TESSERA_LAYER_SAMPLES, to, (float)spp);
+    if (target->layers[TESSERA_LAYER_ERROR]) {
+        const float error = develop_error(target, patch, x, y, shown, variance);
+        target->layers[TESSERA_LAYER_ERROR][to] = min_float(error, DEVELOP_MOST_ERROR);
+    }
     if (film->guides) {
         develop_guides(target, to, &film->guides[from], weight);
     }
@@ -109,6 +135,7 @@ INLINE bool develop_pixel(const Film *film, const DevelopTarget *target, const D
  * The pixel filter must have no negative lobe. */
 INLINE void film_add_empty_samples(const Film *film, Rect traced, uint32_t samples, int x, int y) {
     if (!rect_holds(traced, x, y)) {
-        film->light[rect_index(film->area, x, y)].background += samples;
+        film->light[rect_index(film->area, x, y)].background +=
+            film->cells ? film->cells[film_cell_index(film->area, x, y)].added : samples;
     }
 }

@@ -8,7 +8,8 @@
 #define FILM_MAX_SAMPLE 0x1p22f /* Brighter samples are capped, and counted. */
 
 enum {
-    FILM_MAX_SPP = 1 << 21 /* With that cap, no sum of this many samples wraps. */
+    FILM_MAX_SPP = 1 << 21, /* With that cap, no sum of this many samples wraps. */
+    FILM_CELL_SIDE = 16,
 };
 
 /* A sample has weight 1, or -1 in a negative lobe of the pixel filter, and goes to the half given
@@ -40,6 +41,20 @@ typedef struct FilmMatte {
  * checkpoints number its rows, so add to its end. */
 #define FILM_OPTIONAL_PLANES(X) X(GUIDES, guides, FilmGuides) X(MATTE, matte, FilmMatte)
 
+/* The pixels of a cell have equal numbers of samples. Cells are fixed in the full frame. */
+typedef struct FilmCell {
+    uint32_t added; /* By the pass that is under way. */
+    uint32_t spp;   /* When it is developed. */
+} FilmCell;
+
+/* The cells that `area` touches, counted in cells. */
+static inline Rect film_cell_grid(Rect area) {
+    const int left = area.x / FILM_CELL_SIDE, top = area.y / FILM_CELL_SIDE;
+    const Rect grid = {left, top, howmany(area.x + area.width, FILM_CELL_SIDE) - left,
+                       howmany(area.y + area.height, FILM_CELL_SIDE) - top};
+    return grid;
+}
+
 /* Rows of `area.width` pixels, top first, in the memory of one device. */
 typedef struct Film {
     FilmLight *light;
@@ -47,4 +62,18 @@ typedef struct Film {
     FILM_OPTIONAL_PLANES(FILM_PLANE_FIELD)
 #undef FILM_PLANE_FIELD
     Rect area;
+    const FilmCell *cells; /* NULL unless sampling is adaptive. */
 } Film;
+
+/* Of the cell with pixel (x, y), in rows of the film's `film_cell_grid`. */
+INLINE size_t film_cell_index(Rect area, int x, int y) {
+    const int left = area.x / FILM_CELL_SIDE;
+    const int columns = howmany(area.x + area.width, FILM_CELL_SIDE) - left;
+    return (size_t)(y / FILM_CELL_SIDE - area.y / FILM_CELL_SIDE) * columns +
+           (x / FILM_CELL_SIDE - left);
+}
+
+/* The samples in a pixel of a film whose mean is `spp`. */
+INLINE uint32_t film_pixel_spp(const Film *film, uint32_t spp, int x, int y) {
+    return film->cells ? film->cells[film_cell_index(film->area, x, y)].spp : spp;
+}

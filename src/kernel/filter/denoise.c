@@ -48,5 +48,6 @@ DenoiseJob denoise_part(const DenoiseJob *job, int window_size, int index) {
     part.area = (Rect){job->area.x + x, job->area.y + y, clamp_int(job->area.width - x, 0, core),
                        clamp_int(job->area.height - y, 0, core)};
     part.output += (size_t)(part.signal * job->area.height + y) * job->output_stride + x;
+    part.errors = job->errors ? job->errors + (size_t)y * job->output_stride + x : NULL;
     return part;
 }

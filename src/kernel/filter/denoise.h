@@ -12,6 +12,8 @@
 extern "C" {
 #endif
 
+#define DENOISE_DARK 0.01f /* Differences in light dimmer than this matter less and less. */
+
 enum {
     DENOISE_HALO = 32,
     /* cuFFT compiles code for each new size, so there are few. */
@@ -31,6 +33,11 @@ typedef enum DenoiseSignal {
     DENOISE_SIGNALS,
 } DenoiseSignal;
 
+enum {
+    /* For each pixel of a job: its signals and its error. */
+    DENOISE_OUTPUT_BYTES = DENOISE_SIGNALS * sizeof(Rgb) + sizeof(float)
+};
+
 /* One rectangle to filter. Its pointers are into the memory of the filter's device. */
 typedef struct DenoiseJob {
     Film film;                     /* With guides. Only `denoise_reach` of it is read. */
@@ -43,6 +50,9 @@ typedef struct DenoiseJob {
     Rgb *output;
     int output_stride;    /* Pixels from one row to the next. */
     DenoiseSignal signal; /* Of a part. */
+    /* If not NULL, receives for each pixel of the colour the expected (x - r)^2 / (r^2 + 0.01), as
+     * a mean of its channels and in units of `white`. It has the same stride. */
+    float *errors;
 } DenoiseJob;
 
 /* The pixels that must be traced before `area` is filtered: it and its halo, within the frame. */

@@ -6,7 +6,6 @@
 #include "math/vec.h"
 
 #define DENOISE_CEILING 64.0f /* Bounds what is transformed, so that float32 is enough. */
-#define DENOISE_DARK 0.01f    /* Differences in light dimmer than this matter less and less. */
 
 /* The network takes a transparent background for a sky this bright. Against black it would smooth
  * the coverage of edges, and colour would no longer match alpha. */
@@ -37,8 +36,9 @@ INLINE DenoiseSample sample_read(const DenoiseJob *job, int x, int y) {
     const size_t index = rect_index(job->film.area, x, y);
     const FilmLight *light = &job->film.light[index];
     const FilmGuides *guides = &job->film.guides[index];
-    const float even = film_half_weight(light, job->spp, 0);
-    const float odd = film_half_weight(light, job->spp, 1);
+    const uint32_t spp = film_pixel_spp(&job->film, job->spp, x, y);
+    const float even = film_half_weight(light, spp, 0);
+    const float odd = film_half_weight(light, spp, 1);
     const float weight = even + odd;
     const float gap = rgb_mean(rgb_sub(film_mean(light->scattered[0], even * job->white),
                                        film_mean(light->scattered[1], odd * job->white)));
@@ -66,8 +66,8 @@ INLINE Rgb sample_compose(const DenoiseJob *job, int x, int y, Rgb scattered) {
                    max_float(scattered.b, 0.0f));
     }
     const FilmLight *light = &job->film.light[rect_index(job->film.area, x, y)];
-    const float weight =
-        film_half_weight(light, job->spp, 0) + film_half_weight(light, job->spp, 1);
+    const uint32_t spp = film_pixel_spp(&job->film, job->spp, x, y);
+    const float weight = film_half_weight(light, spp, 0) + film_half_weight(light, spp, 1);
     const Rgb sum = rgb_madd(scattered, job->white, film_mean(light->direct, weight));
     return rgb(max_float(sum.r, 0.0f), max_float(sum.g, 0.0f), max_float(sum.b, 0.0f));
 }

@@ -63,8 +63,19 @@ INLINE void window_load(const DenoiseWindow *window, int x, int y) {
     }
 }
 
-INLINE float window_known_spp(const DenoiseWindow *window) {
-    return min_float((float)window->job.spp, DENOISE_FITTED_SPP);
+INLINE uint32_t window_spp(const DenoiseWindow *window, int index) {
+    const DenoiseJob *job = &window->job;
+    if (!job->film.cells) {
+        return job->spp;
+    }
+    return film_pixel_spp(
+        &job->film, job->spp,
+        mirror(job->area.x + index % window->size - DENOISE_HALO, job->frame_width),
+        mirror(job->area.y + index / window->size - DENOISE_HALO, job->frame_height));
+}
+
+INLINE float window_known_spp(const DenoiseWindow *window, int index) {
+    return min_float((float)window_spp(window, index), DENOISE_FITTED_SPP);
 }
 
 INLINE DenoisePixel window_begin_pixel(const DenoiseWindow *window, int index) {
@@ -72,7 +83,7 @@ INLINE DenoisePixel window_begin_pixel(const DenoiseWindow *window, int index) {
     DenoisePixel pixel;
     memset(&pixel, 0, sizeof pixel);
     const Description description =
-        describe(sample, window->size, window_known_spp(window), &pixel.contrast);
+        describe(sample, window->size, window_known_spp(window, index), &pixel.contrast);
     pixel.raw = pixel.estimate = sample_bounded(*sample).colour;
     pixel.albedo = rgb_saturate(sample->albedo);
     pixel.normal = description.named.normal;
@@ -91,7 +102,8 @@ INLINE DenoisePixel window_resume_pixel(const DenoiseWindow *window, int stage, 
     for (int slice = 0; slice < PIXEL_SLICES; slice++) {
         pixel.slices[slice] = window->slices[slice * window->plane_stride + index];
     }
-    stage_choose(&stage_weights[stage], &pixel.whole, &sums, sqrtf(window_known_spp(window)));
+    stage_choose(&stage_weights[stage], &pixel.whole, &sums,
+                 sqrtf(window_known_spp(window, index)));
     return pixel.whole;
 }
 
@@ -112,21 +124,35 @@ INLINE void window_store_planes(const DenoiseWindow *window, int index, const St
 
 /* Pure background takes no light from its neighbours. Past the sample counts that were fitted the
  * filter fades, so that its bias falls as fast as the noise. */
-INLINE float window_strength(const DenoiseWindow *window, const DenoiseSample *sample) {
+INLINE float window_strength(const DenoiseWindow *window, int index) {
+    const DenoiseSample *sample = &window->samples[index];
     const bool only_background = sample->depth == 0.0f && rgb_mean(sample->direct) > 0.0f;
-    return only_background ? 0.0f : sqrtf(window_known_spp(window) / (float)window->job.spp);
+    return only_background
+               ? 0.0f
+               : sqrtf(window_known_spp(window, index) / (float)window_spp(window, index));
+}
+
+/* The filter leaves about a fortieth of the raw error at 16 samples, and an eighth at 512. */
+INLINE float window_error(const DenoiseWindow *window, int index, Rgb finished) {
+    const float left = 0.00625f * sqrtf((float)window_spp(window, index));
+    return min_float(left, 1.0f) * square(sample_bounded(window->samples[index]).noise) /
+           (square(rgb_mean(finished) / window->job.white) + DENOISE_DARK);
 }
 
 /* `x` and `y` are in the job's area. */
 INLINE void window_finish_pixel(const DenoiseWindow *window, const DenoisePixel *pixel, int x,
                                 int y) {
     const DenoiseJob *job = &window->job;
-    const DenoiseSample *sample =
-        &window->samples[(y + DENOISE_HALO) * window->size + x + DENOISE_HALO];
-    const Rgb filtered = rgb_lerp(pixel->raw, pixel->estimate, window_strength(window, sample));
-    const Rgb scattered = rgb_add(filtered, sample_excess(sample, window->size, job->spp));
-    job->output[(size_t)y * job->output_stride + x] =
-        sample_compose(job, job->area.x + x, job->area.y + y, scattered);
+    const int index = (y + DENOISE_HALO) * window->size + x + DENOISE_HALO;
+    const DenoiseSample *sample = &window->samples[index];
+    const Rgb filtered = rgb_lerp(pixel->raw, pixel->estimate, window_strength(window, index));
+    const Rgb scattered =
+        rgb_add(filtered, sample_excess(sample, window->size, window_spp(window, index)));
+    const Rgb finished = sample_compose(job, job->area.x + x, job->area.y + y, scattered);
+    job->output[(size_t)y * job->output_stride + x] = finished;
+    if (job->errors && job->signal == DENOISE_COLOUR) {
+        job->errors[(size_t)y * job->output_stride + x] = window_error(window, index, finished);
+    }
 }
 
 /* Ends the stage before `step`, and begins the one of that number. */
@@ -140,7 +166,7 @@ INLINE void window_step(const DenoiseWindow *window, int step, int x, int y) {
             window_finish_pixel(window, &pixel, x - DENOISE_HALO, y - DENOISE_HALO);
             return;
         }
-        planes = stage_offer(&stage_weights[step], &pixel, sqrtf(window_known_spp(window)));
+        planes = stage_offer(&stage_weights[step], &pixel, sqrtf(window_known_spp(window, index)));
         window_store_pixel(window, index, &pixel);
     } else {
         /* Whatever was left here would reach the result through the transforms' rounding. */
