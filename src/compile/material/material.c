@@ -100,23 +100,23 @@ static Parts prepare_principled(Material *material) {
 /* All that the host knows of a kind of material. */
 typedef struct MaterialRecipe {
     Parts parts; /* Those that it always has. */
+    uint32_t sorting_class;
     /* Works out its constants and returns its other parts. `prepared.parts` holds its textures'. */
     Parts (*prepare)(Material *material);
-    uint32_t sorting_class;
 } MaterialRecipe;
 
 static const MaterialRecipe RECIPES[] = {
-    [MATERIAL_DIFFUSE] = {PART_MATTE, NULL, MATERIAL_CLASS_MATTE},
-    [MATERIAL_COATED_DIFFUSE] = {0, prepare_coat, MATERIAL_CLASS_GLOSSY},
-    [MATERIAL_CONDUCTOR] = {0, prepare_conductor, MATERIAL_CLASS_GLOSSY},
-    [MATERIAL_COATED_CONDUCTOR] = {0, prepare_coated_conductor, MATERIAL_CLASS_OTHER},
-    [MATERIAL_DIELECTRIC] = {0, prepare_clear, MATERIAL_CLASS_OTHER},
-    [MATERIAL_THIN_DIELECTRIC] = {0, prepare_clear, MATERIAL_CLASS_OTHER},
-    [MATERIAL_DIFFUSE_TRANSMISSION] = {PART_MATTE | PART_MATTE_BEHIND, NULL, MATERIAL_CLASS_MATTE},
-    [MATERIAL_PRINCIPLED] = {0, prepare_principled, MATERIAL_CLASS_OTHER},
-    [MATERIAL_UNLIT] = {PART_UNLIT, NULL, MATERIAL_CLASS_MATTE},
-    [MATERIAL_MIX] = {PART_MIX, NULL, MATERIAL_CLASS_OTHER},
-    [MATERIAL_INTERFACE] = {0, prepare_clear, MATERIAL_CLASS_OTHER},
+    [MATERIAL_DIFFUSE] = {PART_MATTE, MATERIAL_CLASS_MATTE, NULL},
+    [MATERIAL_COATED_DIFFUSE] = {0, MATERIAL_CLASS_GLOSSY, prepare_coat},
+    [MATERIAL_CONDUCTOR] = {0, MATERIAL_CLASS_GLOSSY, prepare_conductor},
+    [MATERIAL_COATED_CONDUCTOR] = {0, MATERIAL_CLASS_OTHER, prepare_coated_conductor},
+    [MATERIAL_DIELECTRIC] = {0, MATERIAL_CLASS_OTHER, prepare_clear},
+    [MATERIAL_THIN_DIELECTRIC] = {0, MATERIAL_CLASS_OTHER, prepare_clear},
+    [MATERIAL_DIFFUSE_TRANSMISSION] = {PART_MATTE | PART_MATTE_BEHIND, MATERIAL_CLASS_MATTE, NULL},
+    [MATERIAL_PRINCIPLED] = {0, MATERIAL_CLASS_OTHER, prepare_principled},
+    [MATERIAL_UNLIT] = {PART_UNLIT, MATERIAL_CLASS_MATTE, NULL},
+    [MATERIAL_MIX] = {PART_MIX, MATERIAL_CLASS_OTHER, NULL},
+    [MATERIAL_INTERFACE] = {0, MATERIAL_CLASS_OTHER, prepare_clear},
 };
 
 static Material material_prepare(const Scene *scene, Material material) {
