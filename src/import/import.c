@@ -27,6 +27,11 @@ bool import_knows_suffix(const char *path) {
     return importer_for(path) != NULL;
 }
 
+static bool is_usd_name(const char *path) {
+    return path_has_suffix(path, ".usd") || path_has_suffix(path, ".usda") ||
+           path_has_suffix(path, ".usdc") || path_has_suffix(path, ".usdz");
+}
+
 bool import_scene(const char *path, ImportOptions options, Scene *scene, Error *error) {
     const Importer *importer = importer_for(path);
     if (importer && options.variant && importer->import != import_gltf) {
@@ -34,6 +39,13 @@ bool import_scene(const char *path, ImportOptions options, Scene *scene, Error *
     }
     if (importer) {
         return importer->import(path, options, scene, error);
+    }
+    if (is_usd_name(path)) {
+        return error_set(
+            error, STATUS_BAD_INPUT,
+            "%s: is USD, which is not supported; download the model as glTF, or import "
+            "it in Blender and export it as .glb",
+            path);
     }
     return error_set(error, STATUS_BAD_INPUT,
                      "%s: is not a scene: its name should end in .pbrt, .pbrt.gz, .gltf, .glb, "

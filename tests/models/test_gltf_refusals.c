@@ -27,9 +27,13 @@ static void a_file_that_needs_more_than_is_supported_is_refused_by_name(void **s
         {"asset/minVersion", "'2.1'", "is glTF 2.1"},
         {"extensionsRequired", "['KHR_texture_basisu']", "requires KHR_texture_basisu, and KTX2"},
         {"extensionsRequired", "['KHR_texture_basisu']", "gltf-transform/cli ktxdecompress"},
+        {"images/0/uri", "'skin.KTX2'", "images[0]: is KTX2"},
+        {"images/0/mimeType", "'image/ktx2'", "ktxdecompress"},
         {"extensionsRequired", "['ACME_magic']", "requires ACME_magic"},
     };
     assert_each_refused(FAULTS, COUNT_OF(FAULTS));
+    assert_refused(scratch_write_text("chair.usdz", "PK"),
+                   "is USD, which is not supported; download");
 }
 
 static void missing_or_damaged_data_is_named(void **state) {

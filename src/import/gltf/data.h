@@ -3,6 +3,9 @@
 
 #include "import/gltf/item.h"
 
+/* A remedy, to be formatted with a command of glTF Transform. */
+#define CONVERT_WITH "convert the file with `npx @gltf-transform/cli %s IN OUT.glb`"
+
 /* Reads the file, as JSON or as GLB whatever its suffix, into `root` and `binary_chunk`. */
 bool container_read(GltfReader *reader);
 

@@ -49,10 +49,8 @@ static bool extension_is_known(const char *name) {
 static bool extension_refuse(Item root, const char *name) {
     for (size_t i = 0; i < COUNT_OF(CONVERSIONS); i++) {
         if (strcmp(name, CONVERSIONS[i].extension) == 0) {
-            return item_fail(root,
-                             "requires %s, and %s are not supported; convert the file with "
-                             "`npx @gltf-transform/cli %s IN OUT.glb`",
-                             name, CONVERSIONS[i].content, CONVERSIONS[i].command);
+            return item_fail(root, "requires %s, and %s are not supported; " CONVERT_WITH, name,
+                             CONVERSIONS[i].content, CONVERSIONS[i].command);
         }
     }
     return item_fail(root, "requires %s, which is not supported; export the file again without it",

@@ -1,5 +1,6 @@
 /* Images: found as materials ask for them, then decoded together, each once. */
 #include "base/parallel.h"
+#include "base/path.h"
 #include "import/gltf/compression.h"
 #include "import/gltf/data.h"
 #include "import/gltf/surface.h"
@@ -7,6 +8,10 @@
 static bool image_locate(Item image, EncodedImage *encoded) {
     GltfReader *reader = image.reader;
     const char *uri = item_text(image, "uri", NULL);
+    if ((uri && path_has_suffix(uri, ".ktx2")) ||
+        strcmp(item_text(image, "mimeType", ""), "image/ktx2") == 0) {
+        return item_fail(image, "is KTX2, which is not supported; " CONVERT_WITH, "ktxdecompress");
+    }
     if (uri && !uri_is_data(uri)) {
         encoded->name = uri_path(image, uri);
         return encoded->name != NULL;
@@ -73,6 +78,10 @@ bool images_decode(GltfReader *reader) {
                     error_wrap(reader->error, ((Place){reader->path, 0})));
     for (size_t i = 0; i < count; i++) {
         scene->images.items[scene->images.count++] = files[i].image;
+        reader_check(reader, reader->failed ||
+                                 import_texture_warn(reader->warnings, (Place){reader->path, 0},
+                                                     reader->images.items[i].name,
+                                                     files[i].non_finite_count, reader->error));
     }
     drop_opaque_alpha(scene, files);
     free(files);
