@@ -93,16 +93,14 @@ static void reach_take(void *state, const Vec3 *points, size_t count) {
 
 /* The eye in the view's frame, from the model's centre. Each side of the view is a plane of known
  * slope, pushed in until it touches the model, and the eye is where opposite planes meet. */
-static bool eye_place(const Subject *subject, const TesseraViewDesc *desc, Frame view, Vec2 slope,
-                      Vec3 *eye, Error *error) {
+static bool eye_place(const Subject *subject, Frame view, Vec2 slope, Vec3 *eye, Error *error) {
     Reach found = {.origin = bounds_centre(subject->survey.bounds),
                    .directions = {frame_to_world(view, vec3(1, 0, -slope.x)),
                                   frame_to_world(view, vec3(-1, 0, -slope.x)),
                                   frame_to_world(view, vec3(0, 1, -slope.y)),
                                   frame_to_world(view, vec3(0, -1, -slope.y))}};
-    const Affine camera = {.x = view.x, .y = view.y, .z = view.z};
     const Gauge gauge = {.take = reach_take, .state = &found};
-    if (!lighting_measure(subject, desc, &camera, gauge, error)) {
+    if (!lighting_measure(subject, gauge, error)) {
         return false;
     }
     const float *reach = found.farthest;
@@ -125,8 +123,8 @@ static void point_round(const Survey *survey, const Coordinates *coordinates, Ve
     }
 }
 
-bool shot_frame(const Subject *subject, const Coordinates *coordinates, const TesseraViewDesc *desc,
-                double distance, Shot *shot, Error *error) {
+bool shot_frame(const Subject *subject, const Coordinates *coordinates, double distance, Shot *shot,
+                Error *error) {
     const Survey *survey = &subject->survey;
     const Frame model = model_frame(subject);
     const Frame view = view_frame(view_angles(survey, model), model);
@@ -135,7 +133,7 @@ bool shot_frame(const Subject *subject, const Coordinates *coordinates, const Te
                           (survey->is_room ? ROOM_FILL : FRAME_FILL);
     const Vec2 slope = vec2(shorter * max_float(aspect, 1), shorter * max_float(1 / aspect, 1));
     Vec3 eye = vec3(0, 0, -(float)(distance / coordinates->scale));
-    if (distance <= 0 && !eye_place(subject, desc, view, slope, &eye, error)) {
+    if (distance <= 0 && !eye_place(subject, view, slope, &eye, error)) {
         return false;
     }
     point_round(survey, coordinates, frame_to_world(view, eye), shot->look_at);

@@ -4,7 +4,9 @@
 #define ROOM_STUDIO_SHARE 0.5f
 #define ROOM_LEAST_LIGHT 1e-3f
 
-#define LONGEST_SHADOW 1.5f /* That is framed, in heights: a low sun must not shrink the model. */
+/* How much of a shadow is framed, in heights of what casts it. */
+#define LONGEST_SHADOW 1.5f /* A low sun must not shrink the model. */
+#define SOFT_SHADOW 0.55f   /* All round. */
 
 static bool source_is_environment(const LightSource *source) {
     return source->kind == SOURCE_SKY || source->kind == SOURCE_EQUAL_AREA ||
@@ -103,40 +105,41 @@ size_t lighting_sources(const Lighting *lighting, const Subject *subject, const 
     return count;
 }
 
-/* Towards the strongest distant light, or the studio's key. Other light falls from all round. */
-static Vec3 key_direction(const Lighting *lighting, const Subject *subject, Vec3 up) {
-    Vec3 key = up;
-    if (lighting->kind == LIGHTING_STUDIO) {
-        const Vec3 placed = affine_vector(&lighting->replacement.to_world, studio_key());
-        key = affine_vector(&lighting->turn, placed);
-    }
+/* The distant light that is brightest on the floor, or NULL. */
+static const LightSource *sun_find(const Subject *subject, Vec3 up) {
     const Scene *scene = subject_scene(subject);
+    const LightSource *sun = NULL;
     float strongest = 0.0f;
     for (size_t i = 0; i < scene->sources.count && !subject->no_lights; i++) {
         const LightSource *source = &scene->sources.items[i];
         const float on_floor = -rgb_luminance(source->strength) * vec3_dot(source->direction, up);
         if (source->kind == SOURCE_DISTANT && on_floor > strongest) {
             strongest = on_floor;
-            key = vec3_negate(source->direction);
+            sun = source;
         }
     }
-    return key;
+    return sun;
 }
 
-bool lighting_measure(const Subject *subject, const TesseraViewDesc *view, const Affine *camera,
-                      Gauge gauge, Error *error) {
+bool lighting_measure(const Subject *subject, Gauge gauge, Error *error) {
     if (subject->floor != TESSERA_FLOOR_SHADOW) {
         return subject_measure(subject, gauge, error);
     }
     const Affine upright = upright_of_scene(subject->scene, subject->up);
-    const Lighting lighting = lighting_choose(subject, view, SOURCE_LAT_LONG, &upright, camera);
-    const Vec3 up = upright.y, key = key_direction(&lighting, subject, up);
-    const Vec3 level = vec3_madd(up, -vec3_dot(key, up), key);
-    const float rise = max_float(vec3_dot(key, up), vec3_length(level) / LONGEST_SHADOW);
-    ShadowCast cast = {.gauge = gauge,
-                       .floor = subject_floor_centre(subject, up),
-                       .up = up,
-                       .fall = vec3_negate(vec3_madd(level, 1.0f / rise, up))};
+    const Vec3 up = upright.y;
+    ShadowCast cast = {.gauge = gauge, .floor = subject_floor_centre(subject, up), .up = up};
+    const LightSource *sun = sun_find(subject, up);
+    if (sun) {
+        const float descent = -vec3_dot(sun->direction, up);
+        const Vec3 level = vec3_madd(up, descent, sun->direction);
+        const float stretch = 1.0f / max_float(descent, vec3_length(level) / LONGEST_SHADOW);
+        cast.falls[cast.count++] = vec3_madd(level, stretch, vec3_negate(up));
+    }
+    for (; !sun && cast.count < MOST_SHADOWS; cast.count++) {
+        const float turn = 2.0f * PI * (float)cast.count / MOST_SHADOWS;
+        cast.falls[cast.count] =
+            affine_vector(&upright, vec3(SOFT_SHADOW * cosf(turn), -1, SOFT_SHADOW * sinf(turn)));
+    }
     return subject_measure(subject, gauge_with_shadow(&cast), error);
 }
 

@@ -29,10 +29,8 @@ Lighting lighting_choose(const Subject *subject, const TesseraViewDesc *view, So
 size_t lighting_sources(const Lighting *lighting, const Subject *subject, const Scene *posed,
                         LightSource *sources);
 
-/* Runs `gauge` over the subject; and on a shadow floor, over the shadow of the main light too, as
- * it falls for `camera`. */
-bool lighting_measure(const Subject *subject, const TesseraViewDesc *view, const Affine *camera,
-                      Gauge gauge, Error *error);
+/* Runs `gauge` over the subject; and on a shadow floor, over its sun's shadow or a soft one too. */
+bool lighting_measure(const Subject *subject, Gauge gauge, Error *error);
 
 /* Refuses a shape that is neither 2:1 nor square. */
 bool environment_map_kind(int width, int height, SourceKind *kind, Error *error);
@@ -43,6 +41,3 @@ bool environment_map_kind(int width, int height, SourceKind *kind, Error *error)
 /* The built-in light as a lat-long map, for a camera that faces its central meridian.
  * `view_height` is the upward part of its unit direction. */
 bool studio_paint(float view_height, TextureImage *image, Error *error);
-
-/* The direction of its key light, in that map. */
-Vec3 studio_key(void);

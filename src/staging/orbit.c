@@ -4,7 +4,8 @@
 #include "staging/shot.h"
 
 #define DEFAULT_ELEVATION (20 * M_PI / 180)
-#define ORBIT_FILL 0.97 /* Of the shorter side: room for the pixel filter. */
+#define ORBIT_FILL 0.97  /* Of the shorter side: room for the pixel filter. */
+#define SHADOW_FILL 0.82 /* Room for a soft shadow to fade. */
 #define GOLDEN_TURN 0.38196601125010515
 #define SEED_TURN 0.41421356237309505 /* Also far from any fraction, and from the golden turn. */
 
@@ -55,12 +56,12 @@ static bool orbit_fit(const Subject *subject, const Coordinates *coordinates,
     }
     user_point_to_pose(coordinates, centre, orbit->centre);
     Ball ball = {.centre = bounds_centre(bounds)};
-    const Affine front = orbit_front(subject, coordinates);
-    if (needs_distance && !lighting_measure(subject, view, &front, gauge_ball(&ball), error)) {
+    if (needs_distance && !lighting_measure(subject, gauge_ball(&ball), error)) {
         return false;
     }
     const double radius = ball.radius_squared > 0 ? sqrt(ball.radius_squared) : 1;
-    const double slope = ORBIT_FILL * tan(orbit_fov(view) * M_PI / 360);
+    const double fill = subject->floor == TESSERA_FLOOR_SHADOW ? SHADOW_FILL : ORBIT_FILL;
+    const double slope = fill * tan(orbit_fov(view) * M_PI / 360);
     orbit->distance = radius * coordinates->scale / sin(atan(slope));
     return true;
 }

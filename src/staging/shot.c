@@ -123,7 +123,7 @@ bool shot_choose(const Subject *subject, const Coordinates *coordinates,
     shot->chose_fov = lacks_camera && view->fov <= 0.0f;
     shot->chose_look_at = lacks_camera && !view->look_at;
     if (shot->chose_look_at) {
-        return shot_frame(subject, coordinates, view, distance, shot, error) &&
+        return shot_frame(subject, coordinates, distance, shot, error) &&
                shot_aim(scene, coordinates, shot->look_at, distance, shot, error);
     }
     return !view->look_at || shot_aim(scene, coordinates, view->look_at, distance, shot, error);

@@ -26,5 +26,5 @@ Shot shot_of_pose(const Subject *subject, const Coordinates *coordinates, const 
 
 /* Sets `look_at` to an eye, target and up that show the whole model, in the shot's lens and frame,
  * from a side that suits it. If `distance` is above 0, it looks at the centre from so far. */
-bool shot_frame(const Subject *subject, const Coordinates *coordinates, const TesseraViewDesc *desc,
-                double distance, Shot *shot, Error *error);
+bool shot_frame(const Subject *subject, const Coordinates *coordinates, double distance, Shot *shot,
+                Error *error);

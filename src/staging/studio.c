@@ -8,8 +8,6 @@ enum {
     MOST_PANELS = 6,
 };
 
-#define KEY_AZIMUTH (-44.0f)
-#define KEY_ELEVATION 41.0f
 #define HALO_EDGE_COSINE 0.8f
 #define PANEL_SOFT_EDGE 0.25f /* As a share of a panel's half size. */
 
@@ -33,7 +31,7 @@ static const Studio FOR_ONE_CAMERA = {
     .halo = 0.17f,
     .panel_count = 6,
     .panels = {
-        {KEY_AZIMUTH, KEY_ELEVATION, {0.36f, 0.30f}, {8.6f, 8.3f, 7.8f}},
+        {-44, 41, {0.36f, 0.30f}, {8.6f, 8.3f, 7.8f}}, /* Key. */
         {54, 10, {0.30f, 0.50f}, {1.1f, 1.2f, 1.35f}}, /* Fill. */
         {160, 68, {0.55f, 0.14f}, {3.2f, 3.2f, 3.2f}}, /* Overhead. */
         {116, 24, {0.10f, 0.42f}, {5.6f, 5.9f, 6.4f}}, /* Rims, outside the view. */
@@ -42,17 +40,16 @@ static const Studio FOR_ONE_CAMERA = {
     }};
 
 /* Every side is lit, and the boxes hang above the view of any camera that is not looking up. */
-static const Studio ALL_ROUND = {
-    .floor = 0.28f,
-    .wall = 0.24f,
-    .ceiling = 0.20f,
-    .panel_count = 4,
-    .panels = {
-        {KEY_AZIMUTH, KEY_ELEVATION, {0.36f, 0.30f}, {6.6f, 6.4f, 6.0f}},
-        {52, 32, {0.50f, 0.24f}, {2.0f, 2.1f, 2.3f}},
-        {140, 34, {0.40f, 0.26f}, {3.6f, 3.7f, 3.9f}},
-        {-132, 32, {0.50f, 0.24f}, {2.0f, 2.0f, 2.0f}},
-    }};
+static const Studio ALL_ROUND = {.floor = 0.28f,
+                                 .wall = 0.24f,
+                                 .ceiling = 0.20f,
+                                 .panel_count = 4,
+                                 .panels = {
+                                     {-44, 41, {0.36f, 0.30f}, {6.6f, 6.4f, 6.0f}},
+                                     {52, 32, {0.50f, 0.24f}, {2.0f, 2.1f, 2.3f}},
+                                     {140, 34, {0.40f, 0.26f}, {3.6f, 3.7f, 3.9f}},
+                                     {-132, 32, {0.50f, 0.24f}, {2.0f, 2.0f, 2.0f}},
+                                 }};
 
 static float smooth_step(float t) {
     const float s = saturate_float(t);
@@ -66,10 +63,6 @@ static Frame panel_frame(const Panel *panel) {
         vec3(sinf(azimuth) * cosf(elevation), sinf(elevation), cosf(azimuth) * cosf(elevation));
     const Vec3 across = vec3(cosf(azimuth), 0.0f, -sinf(azimuth));
     return (Frame){across, vec3_cross(towards, across), towards};
-}
-
-Vec3 studio_key(void) {
-    return panel_frame(&ALL_ROUND.panels[0]).z;
 }
 
 static float panel_coverage(const Panel *panel, Vec3 local) {

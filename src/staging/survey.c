@@ -281,19 +281,17 @@ Gauge gauge_ball(Ball *ball) {
     return (Gauge){ball_take, ball_could_change, ball};
 }
 
-static Vec3 shadow_of(const ShadowCast *cast, Vec3 point) {
-    const float height = vec3_dot(vec3_sub(point, cast->floor), cast->up);
-    return vec3_madd(cast->fall, height, point);
-}
-
 static void shadow_take(void *state, const Vec3 *points, size_t count) {
     const ShadowCast *cast = state;
-    Vec3 shadows[RUN_POINTS];
-    for (size_t i = 0; i < count; i++) {
-        shadows[i] = shadow_of(cast, points[i]);
-    }
     cast->gauge.take(cast->gauge.state, points, count);
-    cast->gauge.take(cast->gauge.state, shadows, count);
+    for (size_t light = 0; light < cast->count; light++) {
+        Vec3 shadows[RUN_POINTS];
+        for (size_t i = 0; i < count; i++) {
+            const float height = vec3_dot(vec3_sub(points[i], cast->floor), cast->up);
+            shadows[i] = vec3_madd(cast->falls[light], height, points[i]);
+        }
+        cast->gauge.take(cast->gauge.state, shadows, count);
+    }
 }
 
 Gauge gauge_with_shadow(ShadowCast *cast) {

@@ -39,12 +39,17 @@ typedef struct Ball {
 /* Grows the radius. */
 Gauge gauge_ball(Ball *ball);
 
-/* Where a light throws points on the floor. */
+enum {
+    MOST_SHADOWS = 8
+};
+
+/* Where lights throw points on the floor. */
 typedef struct ShadowCast {
     Gauge gauge;
     Vec3 floor, up; /* A point of the floor, and its normal. */
-    Vec3 fall;      /* From a point at a height of 1 to its shadow. */
+    size_t count;
+    Vec3 falls[MOST_SHADOWS]; /* From a point at a height of 1 to each of its shadows. */
 } ShadowCast;
 
-/* Gives `cast->gauge` each point and its shadow. */
+/* Gives `cast->gauge` each point and its shadows. */
 Gauge gauge_with_shadow(ShadowCast *cast);
