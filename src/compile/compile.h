@@ -16,6 +16,8 @@ typedef struct ShapeCopy {
     uint32_t first_vertex;
     uint32_t first_extras, first_primitive; /* NO_INDEX if it has none. */
     uint32_t label;
+    uint32_t light_count;
+    uint32_t first_light_index; /* NO_INDEX unless its dim triangles share a light. */
 } ShapeCopy;
 
 /* A run of shape copies, and of their primitives, that gets a BVH of its own. */
@@ -58,6 +60,12 @@ void shape_copy_corners(const ShapeCopy *copy, uint32_t triangle, Vec3 corners[3
 /* `primitives` has room for the layout's count. */
 bool geometry_compile(const Scene *scene, const SceneLayout *layout, Primitive *primitives,
                       SceneArrays *arrays, Error *error);
+
+/* ---- dim_triangles.c ---- */
+
+/* Needs the shading. A copy that has dim triangles gets fewer lights, and a run of `lights.indices`
+ * that says which each triangle has, from 1; 0 is the one that the dim ones share. */
+bool dim_triangles_find(SceneLayout *layout, SceneArrays *arrays, Error *error);
 
 /* ---- light_tree.c ---- */
 

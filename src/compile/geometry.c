@@ -167,6 +167,7 @@ static Surface surface_make(const Scene *scene, const ShapeCopy *copy) {
                  (shape->single_sided ? SURFACE_SINGLE_SIDED : 0) |
                  (shape->has_twin ? SURFACE_TWIN : 0) |
                  (shape->vertex_alpha ? SURFACE_VERTEX_ALPHA : 0) |
+                 (copy->first_light_index != NO_INDEX ? SURFACE_DIM_IN_PART : 0) |
                  (shape->shadow_floor ? SURFACE_SHADOW_FLOOR : 0) |
                  (shape_has_alpha(shape) || shape->has_twin ? SURFACE_CUTOUT : 0) |
                  (shape_has_alpha(shape) && shape->alpha_cutoff <= 0.0f ? SURFACE_BLENDED : 0) |

@@ -88,6 +88,8 @@ static bool place(Planner *planner, const Shape *shape, Affine transform, uint32
         .first_extras = has_extras ? take(&counts->extras, vertices) : NO_INDEX,
         .first_primitive = is_seen ? take(&planner->layout->primitive_count, count) : NO_INDEX,
         .label = label ? label : shape_label(planner, shape),
+        .light_count = shape_emits(shape) ? (uint32_t)count : 0,
+        .first_light_index = NO_INDEX,
     };
     if (counts->triangles + counts->quadrics > LIMIT_TRIANGLES ||
         counts->vertices > LIMIT_VERTICES) {

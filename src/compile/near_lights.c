@@ -167,26 +167,45 @@ static LightExtent source_light_make(const LightSource *source, Light *light) {
 typedef struct ShapeLights {
     const SceneView *view;
     const ShapeCopy *copy;
-    Light *lights;
-    LightExtent *extents;
+    const LightList *list; /* They go at its end. */
+    uint32_t *indices; /* Of its triangles, or NULL. They come to count from the list's start. */
 } ShapeLights;
 
 static void shape_lights_make(void *context, size_t first, size_t end) {
     const ShapeLights *shape = context;
+    const LightList *list = shape->list;
     for (size_t i = first; i < end; i++) {
-        shape->extents[i] =
-            shape_light_make(shape->view, shape->copy, (uint32_t)i, &shape->lights[i]);
+        const size_t index = list->count + (shape->indices ? shape->indices[i] : i);
+        if (!shape->indices || shape->indices[i] > 0) {
+            list->extents[index] =
+                shape_light_make(shape->view, shape->copy, (uint32_t)i, &list->lights[index]);
+        }
+        if (shape->indices) {
+            shape->indices[i] = (uint32_t)index;
+        }
     }
 }
 
-static uint32_t copy_light_count(const ShapeCopy *copy) {
-    return !shape_emits(copy->shape) ? 0 : copy->mesh ? copy->mesh->triangle_count : 1;
+static void list_add_shape(LightList *list, const ShapeCopy *copy, Surface *surface,
+                           const SceneView *view) {
+    ShapeLights shape = {view, copy, list, NULL};
+    surface->light_offset = (uint32_t)list->count - copy->first_index;
+    if (copy->first_light_index != NO_INDEX) {
+        shape.indices = (uint32_t *)&view->lights.indices[copy->first_light_index];
+        surface->light_offset = copy->first_light_index - copy->first_index;
+        list->lights[list->count] = light_for_copy(view, copy, copy->first_index);
+        list->lights[list->count].kind = LIGHT_DIM;
+        list->extents[list->count] = (LightExtent){0};
+    }
+    parallel_ranges(shape.indices ? copy->mesh->triangle_count : copy->light_count, LIGHTS_PER_TASK,
+                    shape_lights_make, &shape);
+    list->count += copy->light_count;
 }
 
 static size_t tree_light_count(const SceneLayout *layout, const TreePlan *tree) {
     size_t count = 0;
     for (uint32_t i = 0; i < tree->copy_count; i++) {
-        count += copy_light_count(&layout->copies.items[tree->first_copy + i]);
+        count += layout->copies.items[tree->first_copy + i].light_count;
     }
     return count;
 }
@@ -195,13 +214,7 @@ static void list_add_shapes(LightList *list, const SceneLayout *layout, const Tr
                             const SceneView *view) {
     Surface *surfaces = (Surface *)view->surfaces;
     for (uint32_t i = tree->first_copy; i < tree->first_copy + tree->copy_count; i++) {
-        const ShapeCopy *copy = &layout->copies.items[i];
-        const uint32_t count = copy_light_count(copy);
-        surfaces[i].light_offset = (uint32_t)list->count - copy->first_index;
-        parallel_ranges(
-            count, LIGHTS_PER_TASK, shape_lights_make,
-            &(ShapeLights){view, copy, &list->lights[list->count], &list->extents[list->count]});
-        list->count += count;
+        list_add_shape(list, &layout->copies.items[i], &surfaces[i], view);
     }
 }
 

@@ -117,7 +117,8 @@ static bool shapes_compile(const Scene *scene, SceneLayout *layout, World *world
     layout->instances.items = NULL;
     Primitive *primitives =
         memory_aligned(layout->primitive_count + top->instance_count, sizeof *primitives, error);
-    bool ok = primitives && geometry_compile(scene, layout, primitives, arrays, error);
+    bool ok = primitives && dim_triangles_find(layout, arrays, error) &&
+              geometry_compile(scene, layout, primitives, arrays, error);
     const double start = clock_seconds();
     ok = ok && object_trees_compile(layout, primitives, top, arrays, error);
     world->summary.bvh_seconds = clock_seconds() - start;

@@ -22,6 +22,7 @@
     X(path, LightNode, nodes, TOP_LIGHTS)                                                          \
     X(path, Light, object_lights, GEOMETRY) /* In the space of their objects. */                   \
     X(path, LightNode, object_nodes, GEOMETRY)                                                     \
+    X(path, uint32_t, indices, GEOMETRY) /* For surfaces that are dim in part. */                  \
     X(path, FarLight, far, PLACEMENT)                                                              \
     X(path, TextureImage, maps, ENVIRONMENT)                                                       \
     X(path, float, cdfs, ENVIRONMENT)

@@ -39,10 +39,11 @@ enum {
     SURFACE_VERTEX_ALPHA = 1 << 5,
     SURFACE_CUTOUT = 1 << 6, /* Its primitives have TAG_CUTOUT. */
     SURFACE_SHADOW_FLOOR = 1 << 7,
-    SURFACE_TWIN = 1 << 8,      /* Another surface is its back. */
-    SURFACE_BLENDED = 1 << 9,   /* Its alpha may lie between 0 and 1. */
-    SURFACE_PANE = 1 << 10,     /* Thin glass, which may let light straight through. */
-    SURFACE_OF_MODEL = 1 << 11, /* It need not look as pbrt would draw it. */
+    SURFACE_TWIN = 1 << 8,         /* Another surface is its back. */
+    SURFACE_BLENDED = 1 << 9,      /* Its alpha may lie between 0 and 1. */
+    SURFACE_PANE = 1 << 10,        /* Thin glass, which may let light straight through. */
+    SURFACE_OF_MODEL = 1 << 11,    /* It need not look as pbrt would draw it. */
+    SURFACE_DIM_IN_PART = 1 << 12, /* Its `light_offset` leads to `lights.indices`. */
 };
 
 /* What the primitives of one placed shape share. Offsets wrap round, so they may be "negative". */

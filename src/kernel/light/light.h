@@ -58,8 +58,11 @@ INLINE LightHit light_hit_find(Features features, const SceneView *scene, const 
     const bool is_instanced = features & FEATURE_INSTANCED_LIGHTS && instance != NO_INDEX &&
                               scene->instances[instance].light != NO_INDEX;
     const Light *lights = is_instanced ? scene->lights.object_lights : scene->lights.near;
-    const LightHit hit = {&lights[surface->light_offset + index],
-                          is_instanced ? &scene->instances[instance] : NULL};
+    index += surface->light_offset;
+    if (features & FEATURE_TEXTURED_LIGHTS && surface->flags & SURFACE_DIM_IN_PART) {
+        index = scene->lights.indices[index];
+    }
+    const LightHit hit = {&lights[index], is_instanced ? &scene->instances[instance] : NULL};
     return hit;
 }
 
@@ -79,6 +82,9 @@ INLINE Rgb light_radiance(Features features, const SceneView *scene, LightHit hi
 /* The density with which `light_sample` gives a point of it. */
 INLINE float light_pdf(Features features, const SceneView *scene, Receiver receiver, LightHit hit,
                        Vec3 position) {
+    if (features & FEATURE_TEXTURED_LIGHTS && hit.light->kind == LIGHT_DIM) {
+        return 0.0f;
+    }
     const LightView *lights = &scene->lights;
     const uint32_t trail = (hit.instance ? &lights->near[hit.instance->light] : hit.light)->trail;
     const float chance = lights->near_probability *

@@ -129,7 +129,8 @@ INLINE float near_light_pdf(Features features, const SceneView *scene, const Lig
 INLINE Rgb near_light_radiance(Features features, const SceneView *scene, const Light *light,
                                const SurfaceHit *hit, Vec3 direction) {
     bool faces;
-    if (!(features & FEATURE_QUADRICS) || light->kind == LIGHT_TRIANGLE) {
+    if (!(features & (FEATURE_QUADRICS | FEATURE_TEXTURED_LIGHTS)) ||
+        light->kind == LIGHT_TRIANGLE) {
         const Vec3 winding = vec3_cross(vec3_sub(light->corners[1], light->corners[0]),
                                         vec3_sub(light->corners[2], light->corners[0]));
         faces = light_faces(light->flags, winding, direction);

@@ -9,6 +9,7 @@ typedef enum LightKind {
     LIGHT_QUADRIC,
     LIGHT_SPHERE,   /* A whole, round quadric that emits outwards: sampled by the cone it fills. */
     LIGHT_SPOT,     /* A point light is a spot whose cone is the whole sphere. */
+    LIGHT_DIM,      /* The triangles of a surface where its map is dark. Only rays find them. */
     LIGHT_INSTANCE, /* All the lights of an instance's object, which have a tree of their own. */
 } LightKind;
 
