@@ -26,7 +26,7 @@ TesseraComparison *compare_pair(TesseraContext *context, const TesseraCompareDes
 typedef struct FolderComparison {
     TesseraContext *context;
     const TesseraCompareDesc *folders;
-    ARRAY(char *) names; /* Of the images under either folder, sorted. */
+    ARRAY(char *) names; /* Of the images under each folder, sorted, so most come twice. */
     size_t other_files;  /* Under the first. */
     size_t counts[STATUS_BAD_INPUT + 1];
     Status gravest;
@@ -101,21 +101,18 @@ static bool list_names(FolderComparison *job, Error *error) {
     }
     char **names = job->names.items;
     qsort(names, job->names.count, sizeof *names, compare_names);
-    size_t kept = 1;
-    for (size_t i = 1; i < job->names.count; ++i) {
-        if (strcmp(names[i], names[kept - 1]) == 0) {
-            free(names[i]);
-        } else {
-            names[kept++] = names[i];
-        }
-    }
-    job->names.count = kept;
     bool has_exr = false;
-    for (size_t i = 0; i < kept; ++i) {
+    for (size_t i = 0; i < job->names.count; ++i) {
         has_exr |= path_has_suffix(names[i], ".exr");
     }
     return has_exr || !folders->layer ||
            error_set(error, STATUS_BAD_INPUT, "--layer: the folders hold no EXR file");
+}
+
+static size_t next_name(const FolderComparison *job, size_t i) {
+    const bool is_in_both =
+        i + 1 < job->names.count && strcmp(job->names.items[i], job->names.items[i + 1]) == 0;
+    return i + 1 + is_in_both;
 }
 
 /* `pair` needs `pair_free` whatever the result. A layer is asked only of EXR files. */
@@ -125,9 +122,9 @@ static bool pair_make(const TesseraCompareDesc *folders, const char *name, Tesse
     pair->layer = path_has_suffix(name, ".exr") ? folders->layer : NULL;
     pair->image_path = path_join(folders->image_path, name, error);
     pair->reference_path = path_join(folders->reference_path, name, error);
-    if (folders->heat_map_path) {
-        pair->heat_map_path = string_format(error, "%s/%s.png", folders->heat_map_path, name);
-    }
+    pair->heat_map_path = folders->heat_map_path
+                              ? string_format(error, "%s/%s.png", folders->heat_map_path, name)
+                              : NULL;
     return pair->image_path && pair->reference_path &&
            (pair->heat_map_path || !folders->heat_map_path);
 }
@@ -141,7 +138,8 @@ static void pair_free(TesseraCompareDesc *pair) {
 static bool guard_outputs(const FolderComparison *job, const char *json, Error *error) {
     OutputGuard guard = {0};
     bool ok = output_guard_add_output(&guard, json, error);
-    for (size_t i = 0; ok && (json || job->folders->heat_map_path) && i < job->names.count; ++i) {
+    for (size_t i = 0; ok && (json || job->folders->heat_map_path) && i < job->names.count;
+         i = next_name(job, i)) {
         TesseraCompareDesc pair;
         ok = pair_make(job->folders, job->names.items[i], &pair, error) &&
              output_guard_add_input(&guard, pair.image_path, error) &&
@@ -209,7 +207,7 @@ bool compare_folders(TesseraContext *context, const TesseraCompareDesc *folders,
                      bool quiet, Error *error) {
     FolderComparison job = {context, folders, .wants_json = json, .pairs = json_array()};
     bool ok = list_names(&job, error) && guard_outputs(&job, json, error);
-    for (size_t i = 0; ok && i < job.names.count; ++i) {
+    for (size_t i = 0; ok && i < job.names.count; i = next_name(&job, i)) {
         TesseraCompareDesc pair;
         ok = pair_make(folders, job.names.items[i], &pair, error);
         if (ok) {

@@ -131,7 +131,7 @@ static void zlib_inflates_whatever_is_deflated(void **state) {
 }
 
 static void expect_png(ImageKind kind, Image image, const void *expected, size_t size) {
-    const ImageExtras extras = {kind, .display = {4, TONE_MAP_ACES}};
+    const ImageExtras extras = {kind, .display = {.exposure = 4, .tone_map = TONE_MAP_ACES}};
     const StoredImage stored = round_trip("layer.png", &image, extras);
     assert_memory_equal(stored.values, expected, size);
     free(stored.values);
