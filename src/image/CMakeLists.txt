@@ -14,3 +14,7 @@ set_source_files_properties(display.c flip.c flip_exposures.c TARGET_DIRECTORY t
 # So that stb_image_write's row filter is vectorised, and short loops are unrolled.
 set_source_files_properties(deflate_runs.c png_decode.c stb_encode.c TARGET_DIRECTORY tessera_core
   PROPERTIES COMPILE_OPTIONS -O3)
+
+# stb_image_write's JPEG coder shifts spent bits out of an int, which GCC and Clang both define.
+set_property(SOURCE stb_encode.c TARGET_DIRECTORY tessera_core APPEND
+  PROPERTY COMPILE_OPTIONS -fno-sanitize=shift-base)
