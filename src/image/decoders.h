@@ -6,9 +6,10 @@
 
 /* Radiance's RGBE and XYZE. */
 bool hdr_decode(const void *bytes, size_t size, StoredImage *image, Error *error);
+bool jpeg_decode(const void *bytes, size_t size, StoredImage *image, Error *error);
 bool tiff_decode(const void *bytes, size_t size, StoredImage *image, Error *error);
 
-/* PNG, JPEG, TGA and BMP, through stb_image. */
+/* PNG, TGA and BMP, through stb_image. */
 bool stb_decode(const void *bytes, size_t size, StoredImage *image, Error *error);
 
 /* A quicker way through the commonest PNG textures: 8-bit RGB or RGBA that is not interlaced.

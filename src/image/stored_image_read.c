@@ -67,6 +67,9 @@ static bool decode(const void *bytes, size_t size, StoredImage *image, Error *er
     if (holds_at(bytes, size, 0, "RIFF") && holds_at(bytes, size, 8, "WEBP")) {
         return webp_decode(bytes, size, image, error);
     }
+    if (size >= 3 && memcmp(bytes, "\xff\xd8\xff", 3) == 0) {
+        return jpeg_decode(bytes, size, image, error);
+    }
     if (is_tiff(bytes, size)) {
         return tiff_decode(bytes, size, image, error);
     }

@@ -126,6 +126,19 @@ static void formats_with_no_end_marker_are_refused_when_cut_short(void **state) 
     }
 }
 
+static void a_jpeg_needs_all_of_its_data_but_no_end_marker(void **state) {
+    (void)state;
+    Bytes bytes;
+    StoredImage image;
+    Error error;
+    assert_succeeds(input_file_read(FIXTURE("rgb.jpg"), &bytes, &error), &error);
+    assert_succeeds(stored_image_decode("", bytes.data, bytes.size - 2, &image, &error), &error);
+    memcpy(bytes.data + bytes.size - 100, "\xff\xd9", 2);
+    expect_refusal(bytes.data, bytes.size, "premature end");
+    free(image.values);
+    free(bytes.data);
+}
+
 static void a_bad_pfm_is_refused_with_its_cause(void **state) {
     (void)state;
     expect_refusal(BYTES("PF\n2 2\n-1\nshort"), "cut short");
@@ -328,6 +341,7 @@ int main(void) {
         cmocka_unit_test(every_encoding_gives_the_same_picture),
         cmocka_unit_test(a_file_cut_short_is_refused),
         cmocka_unit_test(formats_with_no_end_marker_are_refused_when_cut_short),
+        cmocka_unit_test(a_jpeg_needs_all_of_its_data_but_no_end_marker),
         cmocka_unit_test(a_bad_pfm_is_refused_with_its_cause),
         cmocka_unit_test(pfm_has_either_byte_order_and_its_bottom_row_first),
         cmocka_unit_test(what_cannot_be_read_right_is_refused),
