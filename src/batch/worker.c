@@ -302,7 +302,7 @@ static bool render_scenes(Worker *worker, Error *error) {
     }
     const bool is_rendered = conveyor_run(&worker->renderer, &client, &worker->record, error);
     pthread_join(watcher, NULL);
-    if (!is_rendered) {
+    if (!is_rendered || !renderer_await_environment(&worker->renderer, error)) {
         return false;
     }
     const JobHeading heading = {worker->options->inputs[0], &options, 1, worker->renderer.start};
