@@ -78,6 +78,10 @@ static void a_draco_stream_that_does_not_fit_is_refused(void **state) {
     document_start(NULL);
     saddle_add(100);
     assert_refused(document_save(), "bufferViews[2]: its Draco data is damaged");
+    static const char BOAST[] = "DRACO\2\2\1\1\0\0\0\xff\xff\xff\x1f\xff\xff\xff\x1f";
+    assert_int_equal(document_add_view(BOAST, sizeof BOAST), 3);
+    document_set(DRACO "/bufferView", "3");
+    assert_refused(document_save(), "counts more than it can hold");
 }
 
 static void meshopt_square_add(void) {

@@ -1,10 +1,16 @@
 #include "import/gltf/draco.h"
 
 #include <draco/compression/decode.h>
+#include <draco/compression/point_cloud/point_cloud_decoder.h>
+#include <draco/core/varint_decoding.h>
+#include <draco/metadata/metadata_decoder.h>
 
+#include <algorithm>
 #include <cstring>
 #include <memory>
 #include <vector>
+
+#include "scene/scene_limits.h"
 
 struct DracoMesh {
     std::unique_ptr<draco::Mesh> decoded;
@@ -33,9 +39,36 @@ bool attribute_expand(const draco::PointAttribute &attribute, size_t vertex_coun
     return true;
 }
 
+constexpr uint64_t MOST_ELEMENTS_PER_BYTE = 4096; /* Far beyond what a flat grid packs to. */
+
+/* Draco takes memory for the two counts that open a stream, of vertices and of faces, before it
+ * knows whether any data is behind them. Other faults are left for it to name. */
+bool counts_are_credible(draco::DecoderBuffer buffer) {
+    const auto size = static_cast<uint64_t>(buffer.remaining_size());
+    draco::DracoHeader header{};
+    draco::GeometryMetadata metadata;
+    if (!draco::PointCloudDecoder::DecodeHeader(&buffer, &header).ok() ||
+        (header.flags & METADATA_FLAG_MASK &&
+         !draco::MetadataDecoder().DecodeGeometryMetadata(&buffer, &metadata)) ||
+        header.version_major != 2 || header.version_minor != 2) {
+        return true;
+    }
+    buffer.Advance(header.encoder_method == draco::MESH_EDGEBREAKER_ENCODING ? 1 : 0);
+    const uint64_t most = std::min<uint64_t>(size * MOST_ELEMENTS_PER_BYTE, LIMIT_TRIANGLES);
+    uint32_t first = 0;
+    uint32_t second = 0;
+    return !draco::DecodeVarint(&first, &buffer) || !draco::DecodeVarint(&second, &buffer) ||
+           std::max(first, second) <= most;
+}
+
 bool mesh_decode(const void *bytes, size_t size, DracoMesh &mesh, Error *error) {
     draco::DecoderBuffer buffer;
     buffer.Init(static_cast<const char *>(bytes), size);
+    if (!counts_are_credible(buffer)) {
+        return error_set(error, STATUS_BAD_INPUT,
+                         "its Draco data counts more than it can hold, or than the limit of %d",
+                         LIMIT_TRIANGLES);
+    }
     auto result = draco::Decoder().DecodeMeshFromBuffer(&buffer);
     if (!result.ok()) {
         return error_set(error, STATUS_BAD_INPUT, "its Draco data is damaged: %s",
