@@ -197,6 +197,7 @@ DevelopTarget frame_state_target(const FrameState *frame, uint32_t spp) {
                             .spp = spp,
                             .light_unit = job->light_unit,
                             .depth_scale = job->trace.depth_scale,
+                            .white = job->white / job->light_unit,
                             .transparent = job->trace.transparent,
                             .dark = job->dark / job->light_unit,
                             .filter_dark = sqrtf(DENOISE_DARK) * job->white / job->light_unit,

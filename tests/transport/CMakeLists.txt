@@ -17,3 +17,7 @@ if(TESSERA_HAS_CUDA)
   add_test(NAME philox_cuda COMMAND test_philox_cuda)
   set_tests_properties(philox_cuda PROPERTIES SKIP_RETURN_CODE 77)
 endif()
+
+tessera_test(model_transport ../device/frames.c)
+add_test(NAME model_transport_cuda COMMAND test_model_transport cuda)
+set_tests_properties(model_transport_cuda PROPERTIES SKIP_RETURN_CODE 77)

@@ -1,7 +1,8 @@
 /* Writes the film out as images. Both devices compile it. */
 #pragma once
 
-#include "kernel/film/film_mean.h"
+#include "kernel/film/lamp_edge.h"
+#include "kernel/film/matte.h"
 #include "math/affine.h"
 #include "tessera/tessera.h"
 
@@ -18,6 +19,7 @@ typedef struct DevelopTarget {
     /* Errors are relative to light, but never to less than these: the screen's, and the filter's.
      */
     float dark, filter_dark;
+    float white; /* The frame's typical bright value, in the film. */
     Affine normals_to_pose;
     float depth_to_pose;
 } DevelopTarget;
@@ -76,10 +78,22 @@ INLINE float develop_alpha(const Film *film, const DevelopPatch *patch, int x, i
         return alpha;
     }
     const Rect area = patch->filtered_area;
-    const Rgb raw = matte_mean(&film->matte[from], MATTE_WHOLE, weight);
+    const Rgb raw = matte_picture(&film->matte[from], HALVES_BOTH, weight, alpha);
     return matte_alpha(
-        alpha, raw,
+        &film->matte[from], alpha, raw,
         rect_holds(area, x, y) ? patch->filtered[rect_index(area, x, y + area.height)] : raw);
+}
+
+INLINE Rgb develop_filtered(const Film *film, const DevelopTarget *target,
+                            const DevelopPatch *patch, int x, int y, float weight) {
+    const Rgb filtered = patch->filtered[rect_index(patch->filtered_area, x, y)];
+    /* Against a transparent background, colour has to keep matching alpha. */
+    if (!(target->white > 0.0f) ||
+        film_alpha(&film->light[rect_index(film->area, x, y)], weight) < 1.0f) {
+        return filtered;
+    }
+    const LampSite site = {film, target->spp, target->white, x, y};
+    return rgb_add(filtered, lamp_edge_correction(&site));
 }
 
 /* The expected (x - r)^2 / (r^2 + dark^2), as a mean of the channels. */
@@ -109,7 +123,7 @@ INLINE bool develop_pixel(const Film *film, const DevelopTarget *target, const D
     const float unit = target->light_unit;
     const Rgb raw = film_raw_colour(light, weight);
     const Rgb shown = rect_holds(patch->filtered_area, x, y)
-                          ? patch->filtered[rect_index(patch->filtered_area, x, y)]
+                          ? develop_filtered(film, target, patch, x, y, weight)
                           : raw;
 
     float *colour = target->layers[TESSERA_LAYER_COLOR] + (target->transparent ? 4 : 3) * to;

@@ -31,7 +31,8 @@ typedef struct FilmGuides {
 /* What makes a pixel partly transparent, by halves. The shadow on the floor is `lost` over
  * `unshadowed`, which are both grey light. */
 typedef struct FilmMatte {
-    int64_t clear[2]; /* How much of the background shows through glass. */
+    int64_t glass[2]; /* How much the camera sees of glass that it may see through. */
+    int64_t clear[2]; /* How much of the background shows through it. */
     int64_t floor[2]; /* How much of the floor would show. It counts as background too. */
     int64_t unshadowed[2], lost[2];
 } FilmMatte;

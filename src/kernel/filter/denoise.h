@@ -29,7 +29,7 @@ enum {
 /* The pictures in a film, which are filtered one after the other in the same way. */
 typedef enum DenoiseSignal {
     DENOISE_COLOUR,
-    DENOISE_MATTE, /* If the film has one: see `matte_mean`. */
+    DENOISE_MATTE, /* If the film has one: see `matte_picture`. */
     DENOISE_SIGNALS,
 } DenoiseSignal;
 

@@ -1,7 +1,7 @@
 /* What the filter reads of one pixel of the film. */
 #pragma once
 
-#include "kernel/film/film_mean.h"
+#include "kernel/film/matte.h"
 #include "kernel/filter/denoise.h"
 #include "math/vec.h"
 
@@ -21,15 +21,15 @@ typedef struct DenoiseSample {
     float depth;
 } DenoiseSample;
 
-/* The matte passes for a white floor round a black model, and keeps the colour's other guides. */
+/* The matte passes for light on a grey floor, with the colour's normal and depth. */
 INLINE void sample_take_matte(DenoiseSample *sample, const FilmMatte *matte, float even, float odd,
                               float alpha) {
-    const float gap =
-        rgb_mean(rgb_sub(matte_mean(matte, MATTE_EVEN, even), matte_mean(matte, MATTE_ODD, odd)));
-    sample->colour = matte_mean(matte, MATTE_WHOLE, even + odd);
+    const float gap = rgb_mean(rgb_sub(matte_picture(matte, HALF_EVEN, even, alpha),
+                                       matte_picture(matte, HALF_ODD, odd, alpha)));
+    sample->colour = matte_picture(matte, HALVES_BOTH, even + odd, alpha);
     sample->noise = gap * sqrtf(fabsf(even * odd)) * film_inverse_weight(even + odd);
     sample->direct = rgb_grey(0.0f);
-    sample->albedo = rgb_grey(fmaf(0.5f, rgb_mean(sample->albedo), 1.0f - alpha));
+    sample->albedo = rgb_grey(sample->colour.b * (0.5f / MATTE_BASE));
 }
 
 INLINE DenoiseSample sample_read(const DenoiseJob *job, int x, int y) {

@@ -10,8 +10,8 @@
 #include "kernel/path/path_light.h"
 
 /* In radii of the model. A sky's shadow has no end, and nor has that of a lamp's own shade. */
-#define SHADOW_FADE_START 0.6f
-#define SHADOW_FADE_END 2.0f
+#define SHADOW_FADE_START 0.5f
+#define SHADOW_FADE_END 1.8f
 
 INLINE float shadow_fade(Vec2 uv) {
     const float distance = sqrtf(fmaf(uv.x, uv.x, uv.y * uv.y));

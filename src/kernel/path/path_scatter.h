@@ -157,6 +157,10 @@ INLINE PathRays path_scatter(Features features, const PathContext *context, Path
         vertex_sample(features, context->scene, at, path,
                       sampler_stratified(sampler, DIMENSION_DIRECTION), u_plain.y);
     if (features & FEATURE_MATTE) {
+        if (path->depth == 0 &&
+            vertex_is_seen_through(features, context, path, at, path->ray.direction)) {
+            path_add_matte(&path_matte(context, path)->glass[path_half(path)], path, 1.0f);
+        }
         const bool through = vertex_is_seen_through(features, context, path, at, sample.wi);
         path->sample &= ~(uint32_t)PATH_THROUGH_GLASS;
         path->sample |= through ? PATH_THROUGH_GLASS : 0;
