@@ -28,8 +28,8 @@ static void every_spelling_gives_the_same_triangle(void **state) {
         "V 0 0 0\rV +5E-1 0 0\rV 0 -2 0\rF -3 -2 -1\r",
         "v 0 0 0\nv 0,5 0 0\nv 0 \\\n-2 0\nf 1 2\\\r\n3\n",
         "f 1 2 3\nv 0 0 0 1\nv 1 0 0 2\nv 0 -1 0 0.5\n",
-        "v 0 0 0\nv 0.5 0 0\nv 0 -2 0\nvn -nan(ind) 1.#QNAN inf\nvt 0\ns off\nf 1/0/0 2/1/1 "
-        "3//-2\n",
+        ("v 0 0 0\nv 0.5 0 0\nv 0 -2 0\nvn -nan(ind) 1.#QNAN inf\nvt 0\ns off\nf 1/0/0 2/1/1 "
+         "3//-2\n"),
     };
     for (size_t i = 0; i < COUNT_OF(TEXTS); i++) {
         obj_load("", TEXTS[i]);

@@ -52,15 +52,18 @@ static bool part_join(ObjWelder *welder, NameTable *keys, size_t run, uint32_t l
     char key[32];
     const int length = snprintf(key, sizeof key, "%x %x", label, runs[run].material);
     uint32_t number = 0;
-    if (!name_table_add(keys, key, (size_t)length, &number, error) ||
-        (number == welder->parts.count &&
-         !array_push(&welder->parts, ((ObjPart){run, run, 0, label}), error))) {
+    if (!name_table_add(keys, key, (size_t)length, &number, error)) {
         return false;
     }
+    const size_t corner_count =
+        run_end(welder->contents, run).first_corner - runs[run].first_corner;
+    if (number >= welder->parts.count) {
+        return array_push(&welder->parts, ((ObjPart){run, run, corner_count, label}), error);
+    }
     ObjPart *part = &welder->parts.items[number];
-    welder->next_runs[part->last_run] = part->last_run == run ? 0 : run;
+    welder->next_runs[part->last_run] = run;
     part->last_run = run;
-    part->corner_count += run_end(welder->contents, run).first_corner - runs[run].first_corner;
+    part->corner_count += corner_count;
     return true;
 }
 
@@ -109,8 +112,9 @@ static bool run_weld(ObjWelder *welder, size_t run, Polygons *faces) {
         ok = polygons_count_face(faces, contents->face_sizes.items[face], welder->model->error);
     }
     for (size_t i = first.first_corner; ok && i < end.first_corner; i++) {
-        ok = vertex_find(welder, contents->corners.items[i],
-                         &faces->corners.items[faces->corners.count++]);
+        uint32_t vertex = 0;
+        ok = vertex_find(welder, contents->corners.items[i], &vertex) &&
+             array_push(&faces->corners, vertex, welder->model->error);
     }
     return ok;
 }

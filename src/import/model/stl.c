@@ -96,10 +96,10 @@ static bool binary_read(Model *model) {
         model_mesh_free(&mesh);
         return false;
     }
-    for (uint32_t i = 0; i < mesh.vertices.vertex_count; i++) {
-        const char *facet = model->file.data + FACETS_START + (size_t)(i / 3) * FACET_SIZE;
+    for (size_t i = 0; i < 3 * count; i++) {
+        const char *facet = model->file.data + FACETS_START + i / 3 * FACET_SIZE;
         memcpy(&mesh.vertices.positions[i], facet + (1 + i % 3) * sizeof(Vec3), sizeof(Vec3));
-        mesh.faces.corners.items[mesh.faces.corners.count++] = i;
+        mesh.faces.corners.items[mesh.faces.corners.count++] = (uint32_t)i;
     }
     return model_place_mesh(model, &mesh, label);
 }

@@ -93,17 +93,18 @@ typedef struct PendingSky {
 } PendingSky;
 
 typedef struct PbrtReader {
+    GraphicsState state;
     Scene *scene;
     SceneFiles files;
     Report report;
     Tokenizer tokenizer;
     Statement statement;
-    bool in_world;
-    GraphicsState state;
     ARRAY(Block) blocks;
     Attributes attributes;
     float iso, shutter;
     uint32_t default_material;
+    bool in_world;
+    bool is_far; /* See far_scene.h. */
     size_t triangle_count;
 
     Names coordinate_systems, materials, media, objects, textures[TEXTURE_TYPE_COUNT];
@@ -115,9 +116,7 @@ typedef struct PbrtReader {
     ARRAY(MeshDraft) mesh_drafts;
     ARRAY(PoweredShape) powered_shapes;
     ARRAY(PendingSky) pending_skies;
-
-    bool is_far;                                 /* See far_scene.h. */
-    ARRAY(Matrix) exact_shapes, exact_instances; /* Only if so. */
+    ARRAY(Matrix) exact_shapes, exact_instances; /* Only in a far scene. */
 } PbrtReader;
 
 /* Carries out one directive. Errors and warnings go to the statement's report. */
