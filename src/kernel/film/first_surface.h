@@ -49,6 +49,7 @@ INLINE FirstSurface first_surface_through(const SceneView *scene, const Camera *
     memset(&first, 0, sizeof first);
     Ray ray = camera_ray(camera, raster, NULL);
     SurfaceHit at;
+    at.surface = NO_INDEX;
     const Hit hit = first_surface_hit(scene, &ray, &at);
     if (hit.primitive == NO_INDEX) {
         return first;
