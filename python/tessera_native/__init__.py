@@ -36,4 +36,4 @@ def main() -> None:
         os.environ["LD_LIBRARY_PATH"] = ":".join(filter(None, folders))
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
-    os.execv(COMMAND, [COMMAND, *sys.argv[1:]])
+    os.execv(COMMAND, [str(COMMAND), *sys.argv[1:]])
