@@ -16,6 +16,8 @@ from ._errors import call, decode
 from ._runtime import Handle
 from ._values import PathLike
 
+NEARLY_BLACK = 1e-12
+
 
 @dataclass(frozen=True)
 class SceneInfo:
@@ -124,7 +126,7 @@ class Scene:
         roughness: float | None = None,
         transmission: float = 0,
         ior: float = 1.5,
-        emission: ArrayLike = 0,
+        emission: ArrayLike | None = None,
         transparency: float = 0,
         thin_walled: bool = False,
         base_color_image: int | None = None,
@@ -142,6 +144,8 @@ class Scene:
         is_glass = _values.real("transmission", transmission) > 0
         if base_color is None:
             base_color = 1 if base_color_image or is_glass else 0.8
+        if emission is None:
+            emission = 1 if emission_image else 0
         if metallic is None:
             metallic = 1 if metallic_roughness_image else 0
         if roughness is None:
@@ -163,6 +167,13 @@ class Scene:
             normal_image=optional_id("normal_image", normal_image),
             emission_image=optional_id("emission_image", emission_image),
         )
+        # Beside an image, the library takes a factor of 0 as its default, which is 1.
+        if not any(desc.emission):
+            desc.emission_image = 0
+        if not desc.metallic and not desc.roughness:
+            desc.metallic_roughness_image = 0
+        if desc.base_color_image and not any(desc.base_color):
+            desc.base_color[:] = [NEARLY_BLACK] * 3  # The image stays, for its alpha.
         return self._add("material", desc)
 
     def add_mesh(

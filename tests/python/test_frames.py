@@ -111,6 +111,25 @@ class Pictures(Workshop):
         self.assertGreater(plain.color.std(), 0.01)
         self.assert_same(tessera.render(scene, **SMALL).color, plain.color)
 
+    def test_a_factor_of_zero_hides_its_image(self):
+        def picture(**keywords):
+            scene = tessera.Scene()
+            white = scene.add_image(np.ones((2, 2, 3)))
+            images = {keyword: white for keyword in keywords if keyword.endswith("_image")}
+            material = scene.add_material(**keywords | images)
+            scene.add_instance(scene.add_mesh(POSITIONS, INDICES, material=material))
+            return tessera.render(scene, sky=1, denoise=False, **SMALL).color
+
+        for image, factors in (
+            ("base_color_image", ["base_color"]),
+            ("emission_image", ["emission"]),
+            ("metallic_roughness_image", ["metallic", "roughness"]),
+        ):
+            for factor, given in (0, dict.fromkeys(factors, 0)), (1, {}):
+                with self.subTest(image, factor=factor):
+                    plain = picture(**dict.fromkeys(factors, factor))
+                    self.assertLess(abs(picture(**given, **{image: True}) - plain).mean(), 1e-4)
+
     def test_another_camera_or_other_transforms_reuse_the_world(self):
         scene, moved = gem_scene(), np.eye(4)
         options = {**SMALL, "layers": ["depth"], "look_at": (0, 0, 9, 0, 0, 0, 0, 1, 0)}
