@@ -6,7 +6,8 @@ import re
 import sys
 import warnings
 from collections import deque
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,8 @@ KEYWORDS = {
     "studio": "env",
     "tone_map": "tonemap",
     "transform_count": "transforms",
+    "triangle_count": "indices",
+    "vertex_count": "positions",
     **dict.fromkeys(("width", "height"), "resolution"),
     **dict.fromkeys(("tile_width", "tile_height"), "tile"),
     **dict.fromkeys(("view_count", "elevation", "poses_path"), "views"),
@@ -93,6 +96,19 @@ def call(name: str, *arguments: Any, path: str | None = None) -> Any:
     if not result:
         raise exception_from(error, path)
     return result
+
+
+@contextmanager
+def blaming(keyword: str, stand_in: str = "") -> Iterator[None]:
+    """For an array that the library knows by other fields, or as the file `stand_in`."""
+    try:
+        yield
+    except InputError as error:
+        if stand_in and error.file != stand_in:
+            raise
+        message = str(error).removeprefix(f"{stand_in}: ").removesuffix(f" ({error.keyword}=)")
+        error.args, error.file, error.keyword = (f"{message} ({keyword}=)",), None, keyword
+        raise
 
 
 # The library logs on its own threads, where a warning could neither raise nor name a caller.

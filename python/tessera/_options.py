@@ -194,6 +194,7 @@ class Request:
         )
         self.frame = _c.FrameDesc(schedule=ctypes.pointer(self.schedule))
         self.arrays: list[NDArray[Any]] = []
+        self.poses_file: str | None = None  # That stands for an array of poses.
         self.loading = {keyword: given[keyword] for keyword in LOAD_KEYWORDS if keyword in given}
 
         for keyword in given.keys() & FIELDS.keys():
@@ -267,7 +268,7 @@ class Request:
         if views is None:
             return
         if not isinstance(views, str | os.PathLike):
-            views = self.write_poses(views)
+            views = self.poses_file = self.write_poses(views)
         words = _values.text("views", views).split(b":")
         kind, *numbers = (word.decode(errors="replace") for word in words)
         if isinstance(views, str) and views == "cameras":

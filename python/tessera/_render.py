@@ -12,13 +12,13 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from . import _c, _runtime, _values
-from ._errors import InputError, OutOfMemoryError, TesseraError, call, decode, warn
+from ._errors import InputError, OutOfMemoryError, TesseraError, blaming, call, decode, warn
 from ._frame import Frame, Names
 from ._options import RenderOptions, Request, ViewsOptions
 from ._runtime import Handle
@@ -79,7 +79,8 @@ class Views:
 
     def __init__(self, scene: Scene, request: Request, in_flight: int = 1) -> None:
         self._scene, self._request, self._in_flight = scene, request, in_flight
-        self._handle = scene._sequence(request.context, request.sequence)
+        with blaming("views", request.poses_file) if request.poses_file else nullcontext():
+            self._handle = scene._sequence(request.context, request.sequence)
         self._names = cache(partial(names_in, self._handle))
         info = _c.library.tessera_sequence_info(self._handle).contents
         self._view_count: int = info.view_count

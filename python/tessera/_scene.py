@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _c, _runtime, _values
-from ._errors import call, decode
+from ._errors import blaming, call, decode
 from ._runtime import Handle
 from ._values import PathLike
 
@@ -116,7 +116,8 @@ class Scene:
         Floats are linear. uint8 is sRGB where a material reads a colour from it.
         """
         array = _values.image_array("pixels", pixels)
-        return self._add("image", _values.image_desc(array))
+        with blaming("pixels"):
+            return self._add("image", _values.image_desc(array))
 
     def add_material(
         self,
@@ -337,6 +338,7 @@ class Environment:
                 path = self._source
                 address = call("environment_load", context, os.fsencode(path), path=path)
             else:
-                address = call("environment_create", context, _values.image_desc(self._source))
+                with blaming("env"):
+                    address = call("environment_create", context, _values.image_desc(self._source))
             self._handles.setdefault(context, Handle("environment", address))
         return self._handles[context]

@@ -253,7 +253,13 @@ class Refusals(Workshop):
             "device": ("gpu", "cuda:-1", 0),
             "camera": ("nobody", 7, -1, "a\0b"),
             "transforms": (np.eye(4), [np.ones((4, 4))], [np.eye(4)] * 9),
-            "env": (np.ones((3, 8, 3)), np.ones((4, 8, 2)), np.ones((4, 8, 3), int)),
+            "env": (
+                np.ones((3, 8, 3)),
+                np.ones((4, 8, 2)),
+                np.ones((4, 8, 3), int),
+                -np.ones((4, 8, 3)),
+                np.ones((4, 8, 3), np.uint8),
+            ),
             "background": ("pink", (0, 0, 256)),
             "transparent": ("no",),
             "exposure": ("bright", np.inf),
@@ -299,6 +305,7 @@ class Refusals(Workshop):
         for index, call in enumerate(calls):
             with self.subTest(index), self.assertRaises((tessera.InputError, TypeError)):
                 call()
+        self.assertRaisesRegex(tessera.InputError, "pixels=", scene.add_image, np.ones((1, 70000)))
         self.assertEqual(scene.info, before)
 
     def test_a_frame_refuses_what_it_cannot_do(self):

@@ -57,6 +57,8 @@ class Streams(Workshop):
         for views in (*wrong, [np.ones((4, 4))], [np.full((4, 4), np.nan)], 3):
             with self.subTest(views), self.assertRaises(tessera.InputError):
                 tessera.render_views("model.glb", views, fov=40)
+        with self.assertRaisesRegex(tessera.InputError, r"^frame 0: .*transposed.*\(views=\)$"):
+            tessera.render_views("model.glb", [np.ones((4, 4))], fov=40)
 
     def test_a_folder_gives_batchs_frames_in_order_around_its_bad_scenes(self):
         for index, name in enumerate(("a.glb", "c.GLB", "deep/d.glb")):
