@@ -32,6 +32,23 @@ if TYPE_CHECKING:
 Source = Scene | PathLike
 ErrorHandler = Callable[[Source, TesseraError], object]
 
+# What is wrong with one of these is wrong for every scene, so it ends a batch.
+SCENE_FREE_KEYWORDS = frozenset(
+    (
+        "spp",
+        "max_depth",
+        "noise",
+        "exposure",
+        "transparent",
+        "fov",
+        "sky",
+        "env_rotate",
+        "env_scale",
+        "tile",
+        "streams",
+    )
+)
+
 
 def names_in(sequence: Handle) -> Names:
     info = _c.library.tessera_sequence_info(sequence).contents
@@ -216,7 +233,7 @@ def stream(
                     raise outcome
                 _runtime.wait(outcome._handle)
             except (InputError, OutOfMemoryError) as error:
-                if on_error is None:
+                if on_error is None or error.keyword in SCENE_FREE_KEYWORDS:
                     raise
                 failed = job
                 on_error(job.source, error)
@@ -287,7 +304,8 @@ def render_batch(
             Unless `confine=False`, no scene may read outside the folder given, or else its own.
         views: As for `render_views`.
         on_error: What becomes of a scene that is bad or too large: a warning, an exception, or a
-            call of `on_error(scene, error)`. A device that fails always raises.
+            call of `on_error(scene, error)`. A device that fails always raises, and so does an
+            option that is out of range.
         in_flight: How many frames are submitted ahead of the one that the caller has.
         load_ahead: How many scenes are loaded, each on a thread, ahead of the one being rendered.
     """

@@ -89,6 +89,14 @@ class Streams(Workshop):
             self.assertEqual(list(tessera.render_batch("empty")), [])
         self.assertRaises(ZeroDivisionError, list, tessera.render_batch(1 / 0 for _ in "a"))
 
+    def test_an_option_that_no_scene_could_take_ends_the_batch(self):
+        wrong = {"fov": 400, "spp": 2**30, "exposure": 99, "sky": -1, "see_through": True}
+        for keyword, value in wrong.items():
+            with self.subTest(keyword), self.assertRaises(tessera.InputError):
+                next(tessera.render_batch(["model.glb"] * 2, **{**SMALL, keyword: value}))
+        with self.assertWarnsRegex(tessera.TesseraWarning, "left out"):
+            self.assertEqual(list(tessera.render_batch("model.glb", camera=3, **SMALL)), [])
+
     def test_a_batch_confines_its_scenes(self):
         Path("inner").mkdir()
         Path("outer.pbrt").write_text('Shape "sphere"\n')
