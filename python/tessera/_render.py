@@ -273,6 +273,8 @@ def scenes_under(folder: Path) -> Iterator[Path | InputError]:
     is_empty = True
     for parent, folders, files in os.walk(folder, onerror=failures.append):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for link in filter(Path.is_symlink, map(Path(parent).joinpath, folders)):
+            warn(f"{link}: a link to a folder is not searched; name it as an input")
         for name in sorted(files):
             if not name.startswith(".") and _c.library.tessera_is_scene_name(os.fsencode(name)):
                 is_empty = False

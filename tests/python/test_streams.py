@@ -97,6 +97,13 @@ class Streams(Workshop):
         with self.assertWarnsRegex(tessera.TesseraWarning, "left out"):
             self.assertEqual(list(tessera.render_batch("model.glb", camera=3, **SMALL)), [])
 
+    def test_a_link_to_a_folder_is_not_passed_over_in_silence(self):
+        write_model("models/a.glb")
+        write_model("elsewhere/b.glb")
+        Path("models/more").symlink_to("../elsewhere")
+        with self.assertWarnsRegex(tessera.TesseraWarning, "^models/more: a link to a folder"):
+            self.assertEqual(len(list(tessera.render_batch("models", **SMALL))), 1)
+
     def test_a_batch_confines_its_scenes(self):
         Path("inner").mkdir()
         Path("outer.pbrt").write_text('Shape "sphere"\n')
