@@ -196,6 +196,8 @@ class Request:
         self.arrays: list[NDArray[Any]] = []
         self.poses_file: str | None = None  # That stands for an array of poses.
         self.loading = {keyword: given[keyword] for keyword in LOAD_KEYWORDS if keyword in given}
+        self.rendering = {keyword: given[keyword] for keyword in given.keys() - self.loading.keys()}
+        self.views = views
 
         for keyword in given.keys() & FIELDS.keys():
             descriptor, field, check = FIELDS[keyword]

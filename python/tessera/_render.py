@@ -91,7 +91,8 @@ def render(scene: Source, **options: Unpack[RenderOptions]) -> Frame:
 class Views:
     """The frames of one scene, from `render_views`. Each iteration renders them anew.
 
-    Every view of one time comes before the next time.
+    Every view of one time comes before the next time. It pickles as the call that made it, so a
+    DataLoader's dataset may hold it.
     """
 
     def __init__(self, scene: Scene, request: Request, in_flight: int = 1) -> None:
@@ -102,6 +103,10 @@ class Views:
         info = _c.library.tessera_sequence_info(self._handle).contents
         self._view_count: int = info.view_count
         self._time_count: int = info.time_count
+
+    def __reduce__(self) -> tuple[Callable[..., Views], tuple[object, ...]]:
+        again = partial(render_views, in_flight=self._in_flight, **self._request.rendering)
+        return again, (self._scene, self._request.views)
 
     def __len__(self) -> int:
         return self._view_count * self._time_count

@@ -3,6 +3,7 @@
 import gc
 import itertools
 import json
+import pickle
 import threading
 from pathlib import Path
 
@@ -51,6 +52,11 @@ class Streams(Workshop):
         first = list(tessera.render_views("model.glb", "sphere:3", seed=4, **options))
         again = tessera.render_views("model.glb", [f.pose for f in first], seed=4, **options)
         self.assert_same([frame.color for frame in again], np.array([f.color for f in first]))
+
+    def test_views_pickle_for_a_spawned_worker(self):
+        options = {**SMALL, "strict": True, "env": np.ones((4, 8, 3)), "seed": 3}
+        views = tessera.render_views("model.glb", "sphere:3", **options)
+        self.assert_same(pickle.loads(pickle.dumps(views))[2].color, views[2].color)
 
     def test_wrong_views_are_refused_at_the_call(self):
         wrong = "orbit", "orbit:0", "orbit:2:up", "sphere:2:20", "orbit:-1", "spiral:3", np.eye(4)
