@@ -42,6 +42,7 @@ elseif(NOT OPENEXR_FOUND)
 endif()
 
 if(missing_packages)
-  message(FATAL_ERROR "Libraries are missing. On Debian and Ubuntu:\n"
+  message(FATAL_ERROR "Libraries are missing, or older than docs/install.md asks for. On Debian 12 "
+                      "and Ubuntu 24.04 or later:\n"
                       "  apt-get install${missing_packages}\n")
 endif()
