@@ -61,7 +61,7 @@ def weights_header(model: Denoiser) -> str:
 
 
 def example_planes(spp: int) -> Tensor:
-    """The film that tests/denoise/test_definition.c makes too: edges, noise and bright spots."""
+    """The film that tests/denoise/test_denoise_exact.c makes too: edges, noise and highlights."""
     y, x, c = torch.meshgrid(*map(torch.arange, (EXAMPLE_HEIGHT, EXAMPLE_WIDTH, 3)), indexing="ij")
     side = 2 * x + y > 60
     albedo = (1 + (x // 9 + y // 7 + c) % 3) / 4
