@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/fair_lock.h"
 #include "base/parallel.h"
 #include "cpu/filter.h"
 #include "cpu/trace.h"
@@ -30,7 +31,7 @@ typedef struct FilterSet {
 
 typedef struct CpuDevice {
     Device device;
-    pthread_mutex_t turn; /* One pass fills every core, so frames take turns. It guards `sets`. */
+    FairLock turn; /* One pass fills every core, so frames take turns. It guards `sets`. */
     FilterSet sets[WINDOW_SIZES];
 } CpuDevice;
 
@@ -95,9 +96,9 @@ static bool begin_frame(FrameState *frame, Error *error) {
     }
     const int window = schedule_cpu_window(&frame->job);
     frame->work_bytes = cpu_filter_bytes(window, filters_needed(frame));
-    pthread_mutex_lock(&cpu->turn);
+    fair_lock_take(&cpu->turn);
     const bool made = filter_set_grow(filter_set_of(frame), window, filters_needed(frame), error);
-    pthread_mutex_unlock(&cpu->turn);
+    fair_lock_release(&cpu->turn);
     return made;
 }
 
@@ -199,14 +200,14 @@ static void count_empty_samples(const FrameState *frame, uint32_t samples) {
 static bool run_pass(FrameState *frame, const Pass *pass, Error *error) {
     (void)error;
     CpuDevice *cpu = (CpuDevice *)frame->device;
-    pthread_mutex_lock(&cpu->turn);
+    fair_lock_take(&cpu->turn);
     parallel_ranges(frame->clear_end - frame->clear_start, CLEARED_PER_TASK, clear_bytes,
                     (char *)frame->film_memory.bytes + frame->clear_start);
     if (frame_state_skips_pixels(frame)) {
         count_empty_samples(frame, pass->sample_count);
     }
     parallel_for(frame->schedule.threads, work, &(CpuPass){frame, pass, filter_set_of(frame)});
-    pthread_mutex_unlock(&cpu->turn);
+    fair_lock_release(&cpu->turn);
     return true;
 }
 
@@ -234,7 +235,7 @@ Device *cpu_device_open(int threads, Error *error) {
     }
     device_init(&cpu->device, &operations);
     cpu->device.info = cpu_device_describe(threads);
-    cpu->turn = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    cpu->turn = fair_lock_make();
     return &cpu->device;
 }
 

@@ -1,4 +1,4 @@
-foreach(name buffer_pool checkpoint_file develop pass_planner schedule scheduler)
+foreach(name buffer_pool checkpoint_file develop fair_lock pass_planner schedule scheduler)
   tessera_test(${name})
 endforeach()
 foreach(name adaptive backend devices_agree light_unit pipeline)
