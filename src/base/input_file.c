@@ -28,7 +28,7 @@ static bool make_room(Bytes *bytes, size_t size, const char *path, Error *error)
 }
 
 static bool read_plain(const char *path, size_t size, Bytes *bytes, Error *error) {
-    FILE *file = fopen(path, "rb");
+    FILE *file = fopen(path, "rbe");
     if (!file) {
         return cannot_read(path, error);
     }
@@ -64,7 +64,7 @@ static bool inflate_into(gzFile file, Bytes room, size_t limit, size_t *size, co
 }
 
 static bool read_gzip(const char *path, size_t packed_size, Bytes *bytes, Error *error) {
-    gzFile file = gzopen(path, "rb");
+    gzFile file = gzopen(path, "rbe");
     if (!file) {
         return cannot_read(path, error);
     }

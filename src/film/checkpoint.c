@@ -165,7 +165,7 @@ bool checkpoint_parse(const char *name, FILE *stream, Checkpoint *checkpoint, Er
 }
 
 bool checkpoint_read(const char *path, Checkpoint *checkpoint, Error *error) {
-    FILE *stream = fopen(path, "rb");
+    FILE *stream = fopen(path, "rbe");
     if (!stream) {
         return errno == ENOENT ||
                error_set(error, STATUS_SYSTEM, "%s: cannot be read: %s", path, strerror(errno));
@@ -218,9 +218,13 @@ bool checkpoint_lock(const char *checkpoint_path, CheckpointLock *lock, Error *e
     return lock->path != NULL;
 }
 
+/* A file of that name that holds anything is the user's own. */
 void checkpoint_unlock(CheckpointLock *lock) {
     if (lock->path) {
-        (void)unlink(lock->path);
+        struct stat named;
+        if (stat(lock->path, &named) == 0 && named.st_size == 0) {
+            (void)unlink(lock->path);
+        }
         (void)close(lock->descriptor);
         free(lock->path);
         lock->path = NULL;

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "base/input_file.h"
 #include "base/memory.h"
 #include "film/checkpoint.h"
@@ -87,11 +89,26 @@ static void any_other_length_is_refused(void **state) {
     free(bytes.data);
 }
 
+static void unlocking_removes_only_the_locks_own_file(void **state) {
+    (void)state;
+    (void)scratch_write_text("taken.lock", "notes");
+    const char *const names[] = {"free", "taken"};
+    for (int i = 0; i < 2; i++) {
+        CheckpointLock lock;
+        Error error;
+        assert_succeeds(checkpoint_lock(scratch_path(names[i]), &lock, &error), &error);
+        checkpoint_unlock(&lock);
+    }
+    assert_int_equal(access(scratch_path("free.lock"), F_OK), -1);
+    assert_int_equal(access(scratch_path("taken.lock"), F_OK), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(everything_survives_a_round_trip),
         cmocka_unit_test(any_flipped_bit_is_refused),
         cmocka_unit_test(any_other_length_is_refused),
+        cmocka_unit_test(unlocking_removes_only_the_locks_own_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
