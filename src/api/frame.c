@@ -48,9 +48,9 @@ static bool read_cluster(const TesseraCluster *given, TesseraCluster *cluster, E
 /* Films of unlike scenes must never be added, and only their files tell them apart. */
 static bool check_identity(const TesseraView *view, const FrameTask *task, Error *error) {
     return view->view.identity.has_files || (!task->checkpoint && task->cluster.ranks == 1) ||
-           error_in_field(error, task->checkpoint ? "checkpoint" : "cluster",
-                          "checkpoints and clusters need a scene and an environment that are all "
-                          "from files, with the scene loaded for_checkpoints");
+           error_in_field(
+               error, task->checkpoint ? "checkpoint" : "cluster",
+               "checkpoints and clusters need a scene from a file, loaded for_checkpoints");
 }
 
 static bool read_request(TesseraFrame *frame, const TesseraFrameDesc *desc, Error *error) {
