@@ -13,6 +13,7 @@
 #include "client/frame_files.h"
 #include "client/job_reports.h"
 #include "client/messages.h"
+#include "client/stop_signal.h"
 
 enum {
     FOLDER_DEPTH = 4
@@ -98,6 +99,7 @@ bool workload_open(Workload *workload, const JobOptions *options, Error *error) 
         return true;
     }
     release_first(workload);
+    stop_signal_catch(); /* So that the scratch folder is removed. */
     return make_scratch(workload, error);
 }
 
@@ -236,9 +238,9 @@ static bool trip_convey(JobTrip *trip, JobRecord *record, Error *error) {
     Renderer *renderer = &trip->workload->renderer;
     renderer->options.quiet = true;
     renderer->options.no_warnings |= trip->workload->path_count == 1;
-    const bool ok = conveyor_run(renderer, &client, record, error);
+    const bool ok = stop_signal_received() || conveyor_run(renderer, &client, record, error);
     renderer->options.no_warnings = true;
-    return ok;
+    return stop_signal_received() ? error_set(error, STATUS_CANCELLED, "stopped by a signal") : ok;
 }
 
 static bool run_many_frames(JobTrip *trip, JobRecord *record, Run *run, Error *error) {

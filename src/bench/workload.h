@@ -35,6 +35,7 @@ typedef struct Workload {
     char *scratch; /* A temporary folder for the pictures of many frames. */
 } Workload;
 
+/* With many frames it catches the stop signals, after any of which every run fails. */
 bool workload_open(Workload *workload, const JobOptions *options, Error *error);
 void workload_close(Workload *workload);
 

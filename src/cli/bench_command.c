@@ -6,6 +6,7 @@
 #include "bench/reports.h"
 #include "cli/commands.h"
 #include "client/frame_files.h"
+#include "client/stop_signal.h"
 
 #define FIELD(name) offsetof(BenchOptions, name)
 
@@ -159,7 +160,7 @@ static bool run_bench(const CommandLine *line, Error *error) {
     output_guard_free(&session.guard);
     json_decref(session.baseline.root);
     array_free(&session.sweep);
-    return succeeded;
+    return succeeded || stop_signal_received(); /* The signal then gives the status. */
 }
 
 static const Option lists[] = {

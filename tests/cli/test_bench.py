@@ -2,10 +2,12 @@
 
 import csv
 import json
+import os
 import re
+import signal
 from xml.etree import ElementTree
 
-from harness import FIXTURES, LAMP, RAW, CommandTest
+from harness import ENDLESS, FIXTURES, LAMP, RAW, CommandTest
 
 SMALL = ("--device", "cpu", "--resolution", "48x32", "--spp", 2, "--runs", 3)
 TILES = ("--tile", "16,32x16")
@@ -136,6 +138,19 @@ class Bench(CommandTest):
         self.assertIn(">host 0<", self.read("b.html").decode())
         stages = {event["name"] for event in self.json("t.json")["traceEvents"]}
         self.assertLessEqual({"load", "compile", "trace", "write"}, stages)
+
+    def test_a_signal_leaves_no_pictures_and_no_report(self):
+        scratch = self.folder / "scratch"
+        scratch.mkdir()
+        for number, flags in ((signal.SIGINT, ()), (signal.SIGTERM, TILES)):
+            job = self.start(
+                "bench", LAMP, *SMALL, *RAW, *ENDLESS, *flags, "--views", "orbit:2",
+                "--json", "b.json", env=os.environ | {"TMPDIR": str(scratch)},
+            )  # fmt: skip
+            self.wait_until(lambda: self.files("scratch"))
+            job.send_signal(number)
+            self.finish(job, 128 + number)
+            self.assertEqual((self.files(), self.files("scratch")), (["scratch"], []))
 
     def test_many_frames_are_not_compared_with_one(self):
         done = self.bench(*RAW, *TILES, "--views", "orbit:2", "--baseline", FORMAT_1, status=2)
