@@ -124,15 +124,16 @@ static bool matches(const char *pattern, const char *name) {
 static void remove_leftovers(DIR *folder, bool frames_too) {
     for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
         if (matches("*.+([0-9]).part", entry->d_name) ||
-            (frames_too && matches("[0-9][0-9]+([0-9])?(_depth|_normal|_albedo|_object|_material)"
-                                   ".@(png|jpg|exr|pfm|npy)",
-                                   entry->d_name))) {
+            (frames_too &&
+             matches("[0-9][0-9]+([0-9])?(_depth|_normal|_albedo|_object|_material|_samples|_error)"
+                     ".@(png|jpg|exr|pfm|npy)",
+                     entry->d_name))) {
             (void)unlinkat(dirfd(folder), entry->d_name, 0);
         }
     }
 }
 
-bool scene_folder_prepare(const char *folder, Error *error) {
+bool scene_folder_prepare(const char *folder, bool may_overwrite, Error *error) {
     if (strlen(folder) + NAME_MAX >= PATH_MAX) {
         return cannot_prepare(folder, ENAMETOOLONG, error);
     }
@@ -144,7 +145,7 @@ bool scene_folder_prepare(const char *folder, Error *error) {
         return cannot_prepare(folder, errno, error);
     }
     const int cause = unlinkat(dirfd(entries), SCENE_MARK_NAME, 0) == 0 ? 0 : errno;
-    remove_leftovers(entries, cause == 0);
+    remove_leftovers(entries, cause == 0 || may_overwrite);
     (void)closedir(entries);
     return cause == 0 || cause == ENOENT || cannot_prepare(folder, cause, error);
 }

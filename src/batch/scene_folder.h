@@ -17,8 +17,9 @@ typedef enum FolderState {
 FolderState scene_folder_inspect(const char *folder, const char *source, const Recipe *recipe,
                                  Error *why);
 
-/* Makes it, and clears what an earlier run left. STATUS_BAD_INPUT if the name is at fault. */
-bool scene_folder_prepare(const char *folder, Error *error);
+/* Makes it, and clears what an earlier run left. Frames with no mark may be the user's, and go only
+ * if it `may_overwrite`. STATUS_BAD_INPUT if the name is at fault. */
+bool scene_folder_prepare(const char *folder, bool may_overwrite, Error *error);
 
 /* The note for the mark, which holds `line` of the report. For the caller to free. */
 char *scene_folder_note(const char *source, const char *recipe_text, json_t *line, Error *error);

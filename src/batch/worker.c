@@ -173,7 +173,7 @@ static bool prepare_folder(void *user, const ConveyedScene *conveyed, Error *err
     output_guard_free(&guard);
     free(mark);
     tell(&(Packet){PACKET_LOADED, .scene = scene->order->number});
-    return is_ready && scene_folder_prepare(scene->folder, error);
+    return is_ready && scene_folder_prepare(scene->folder, worker->options->overwrite, error);
 }
 
 static bool write_frame(void *user, const ConveyedFrame *conveyed, Error *error) {

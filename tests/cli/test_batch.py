@@ -167,6 +167,15 @@ class Reruns(BatchTest):
         self.write("out/a.gltf/transforms.json", '{"frames": []}')
         self.assert_one_line(self.batch(status=2), "not written by batch")
 
+    def test_overwriting_leaves_no_old_layer_of_a_finished_or_a_stopped_scene(self):
+        self.add_models("a.gltf", "b.gltf")
+        layers = "depth,normal,albedo,object,material,samples,error"
+        self.batch("--views", "orbit:2", "--layers", layers)
+        (self.folder / "out/b.gltf/transforms.json").unlink()
+        self.batch("--overwrite")
+        for name in ("a.gltf", "b.gltf"):
+            self.assertEqual(self.files(f"out/{name}"), ["000.png", "transforms.json"])
+
     def test_lines_that_the_report_lost_come_back(self):
         self.add_models("a.gltf", "b.gltf")
         self.batch()
