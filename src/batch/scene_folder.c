@@ -14,25 +14,40 @@
 
 enum {
     NOTE_FORMAT = 1,
-    MISSING = -1,
+    HEAD_BYTES = 16 << 10,
 };
 
-/* One word for the options and the scene's size, so that a rerun need not parse each mark. */
+/* A digest as text. */
 typedef struct Stamp {
     char text[sizeof "0123456789abcdef"];
 } Stamp;
 
-static json_int_t size_of_file(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 ? status.st_size : MISSING;
+static Stamp stamp_of(uint64_t digest) {
+    Stamp stamp;
+    (void)snprintf(stamp.text, sizeof stamp.text, "%016" PRIx64, digest);
+    return stamp;
 }
 
-static Stamp stamp_of(const char *recipe_text, json_int_t bytes) {
+/* Of its size and its head, since a rerun cannot read a whole dataset. Empty if unreadable. */
+static Stamp stamp_of_scene(const char *path) {
+    struct stat status;
+    FILE *stream = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+    if (!stream) {
+        return (Stamp){""};
+    }
+    char head[HEAD_BYTES];
+    const size_t size = fread(head, 1, sizeof head, stream);
+    const bool is_read = !ferror(stream);
+    (void)fclose(stream);
+    return is_read ? stamp_of(digest_add(digest_add(0, &status.st_size, sizeof status.st_size),
+                                         head, size))
+                   : (Stamp){""};
+}
+
+/* One word for the options and the scene, so that a rerun need not parse each mark. */
+static Stamp stamp_of_work(const char *recipe_text, Stamp scene) {
     const uint64_t options = digest_add(0, recipe_text, strlen(recipe_text));
-    Stamp stamp;
-    (void)snprintf(stamp.text, sizeof stamp.text, "%016" PRIx64,
-                   digest_add(options, &bytes, sizeof bytes));
-    return stamp;
+    return stamp_of(digest_add(options, scene.text, strlen(scene.text)));
 }
 
 static bool read_mark(const char *folder, Bytes *mark) {
@@ -65,8 +80,9 @@ static FolderState judge_note(json_t *note, const char *folder, const char *sour
                      folder, option);
         return FOLDER_OF_OTHER_WORK;
     }
-    const json_int_t bytes = size_of_file(source);
-    if (bytes == MISSING || bytes == json_integer_value(json_object_get(note, "scene_bytes"))) {
+    const Stamp scene = stamp_of_scene(source);
+    const char *stored = json_string_value(json_object_get(note, "scene"));
+    if (scene.text[0] == '\0' || (stored && strcmp(scene.text, stored) == 0)) {
         return FOLDER_FINISHED;
     }
     error_format(why, STATUS_BAD_INPUT, "%s: holds the pictures of another file than %s", folder,
@@ -83,7 +99,7 @@ FolderState scene_folder_inspect(const char *folder, const char *source, const R
     /* A power cut, or a copy that was stopped, may have cut it short. */
     FolderState state = FOLDER_UNFINISHED;
     if (path_has_suffix(mark.data, "\n}\n") &&
-        strstr(mark.data, stamp_of(recipe->text, size_of_file(source)).text)) {
+        strstr(mark.data, stamp_of_work(recipe->text, stamp_of_scene(source)).text)) {
         state = FOLDER_FINISHED;
     } else {
         json_t *root = json_loadb(mark.data, mark.size, 0, NULL);
@@ -151,9 +167,9 @@ bool scene_folder_prepare(const char *folder, bool may_overwrite, Error *error) 
 }
 
 char *scene_folder_note(const char *source, const char *recipe_text, json_t *line, Error *error) {
-    const json_int_t bytes = size_of_file(source);
-    json_t *note = json_pack("{s:i, s:s, s:I, s:o, s:O}", "format", NOTE_FORMAT, "stamp",
-                             stamp_of(recipe_text, bytes).text, "scene_bytes", bytes, "options",
+    const Stamp scene = stamp_of_scene(source);
+    json_t *note = json_pack("{s:i, s:s, s:s, s:o, s:O}", "format", NOTE_FORMAT, "stamp",
+                             stamp_of_work(recipe_text, scene).text, "scene", scene.text, "options",
                              json_loads(recipe_text, 0, NULL), "report", line);
     char *text = json_dumps(note, JSON_COMPACT);
     json_decref(note);

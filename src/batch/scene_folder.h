@@ -8,7 +8,7 @@
 #define SCENE_MARK_NAME "transforms.json"
 
 typedef enum FolderState {
-    FOLDER_UNFINISHED, /* Also if its scene has changed size since. */
+    FOLDER_UNFINISHED, /* Also if its scene has changed since. */
     FOLDER_FINISHED,
     FOLDER_OF_OTHER_WORK, /* Finished with other options, or from another file. */
 } FolderState;

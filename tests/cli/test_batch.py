@@ -176,6 +176,14 @@ class Reruns(BatchTest):
         for name in ("a.gltf", "b.gltf"):
             self.assertEqual(self.files(f"out/{name}"), ["000.png", "transforms.json"])
 
+    def test_scenes_of_one_name_and_size_are_told_apart(self):
+        self.write("models/a.gltf", " " + SAIL.read_text())
+        self.write("moved/a.gltf", " " + SAIL.read_text())
+        self.write("others/a.gltf", SAIL.read_text() + " ")
+        self.batch()
+        self.assertIn("1 finished before", self.batch(inputs=["moved"]).stdout)
+        self.assert_one_line(self.batch(inputs=["others"], status=2), "another file")
+
     def test_lines_that_the_report_lost_come_back(self):
         self.add_models("a.gltf", "b.gltf")
         self.batch()
