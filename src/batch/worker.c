@@ -281,6 +281,30 @@ static void bind_to_supervisor(void) {
     }
 }
 
+/* A bad poses file would fail each scene after it had loaded, so an empty one tries it first. */
+static bool check_poses(Renderer *renderer, Error *error) {
+    const JobOptions *options = &renderer->options;
+    if (!options->sequence.poses_path) {
+        return true;
+    }
+    const TesseraViewDesc view = {sizeof view,
+                                  .width = options->view.width,
+                                  .height = options->view.height,
+                                  .camera = options->view.camera,
+                                  .look_at = options->view.look_at,
+                                  .fov = options->view.fov,
+                                  .has_sky = true};
+    TesseraSequenceDesc desc = options->sequence;
+    desc.world = NULL;
+    desc.view = &view;
+    desc.times = TESSERA_TIMES_ONE;
+    LoadedSequence empty = {.scene = tessera_scene_create(renderer->context, error)};
+    empty.sequence = empty.scene ? tessera_sequence_create(empty.scene, &desc, error) : NULL;
+    const bool is_fine = empty.sequence != NULL;
+    loaded_sequence_release(&empty);
+    return is_fine || error_explain(error, options);
+}
+
 static bool render_scenes(Worker *worker, Error *error) {
     JobOptions options = worker->options->job;
     options.no_warnings = !worker->setup.is_leader;
@@ -297,6 +321,7 @@ static bool render_scenes(Worker *worker, Error *error) {
                                    .scene_ended = end_scene};
     pthread_t watcher;
     if (!renderer_open(&worker->renderer, &options, error) ||
+        !check_poses(&worker->renderer, error) ||
         !thread_start(&watcher, watch_device_start, &worker->renderer, error)) {
         return false;
     }

@@ -24,7 +24,7 @@ enum {
     MAX_FRAME_PIXELS = 1 << 28,
     MAX_SPP = 1 << 21,
     MAX_DEPTH = 10000,
-    MAX_VIEWS = 1000000,
+    MAX_VIEWS = 100000,
     MAX_STREAMS = 64,
     MIN_TILE_SIDE = 16,
     WARP_THREADS = 32,

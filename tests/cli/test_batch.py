@@ -184,6 +184,21 @@ class Reruns(BatchTest):
         self.assertIn("1 finished before", self.batch(inputs=["moved"]).stdout)
         self.assert_one_line(self.batch(inputs=["others"], status=2), "another file")
 
+    def test_views_that_no_scene_can_have_are_refused_once(self):
+        self.add_models("a.gltf", "b.gltf")
+        self.write("poses.json", '{"frames": [{}]}')
+        self.assert_one_line(self.batch("--views", "poses.json", status=2), "poses.json: frame 0")
+        self.assert_one_line(self.batch("--views", "orbit:100001", status=2), "1 to 100000")
+        self.assertEqual(self.report(), {})
+
+    def test_every_scene_takes_the_given_poses(self):
+        self.add_models("a.gltf", "b.gltf")
+        flags = ("--normalize", "--time", "0:1:2")
+        self.batch("--views", "orbit:2", "--normalize", out="orbit")
+        done = self.batch("--views", "orbit/a.gltf/transforms.json", *flags)
+        self.assertEqual(done.stderr, "")
+        self.assertEqual([line["frames"] for line in self.report().values()], [4, 4])
+
     def test_lines_that_the_report_lost_come_back(self):
         self.add_models("a.gltf", "b.gltf")
         self.batch()
