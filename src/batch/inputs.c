@@ -91,7 +91,8 @@ static bool search_folder(const Search *search, const char *path, Error *error) 
     return is_searched;
 }
 
-/* Whatever is not a folder is taken for a scene, whose reader says what is wrong with it. */
+/* Whatever is not a folder is taken for a scene, whose reader says what is wrong with it. A missing
+ * one with no scene's suffix was meant for a folder. */
 static bool add_path(SceneList *list, const char *given, const char *out, Error *error) {
     int length = (int)strlen(given);
     while (length > 1 && given[length - 1] == '/') {
@@ -99,7 +100,8 @@ static bool add_path(SceneList *list, const char *given, const char *out, Error 
     }
     char *path = string_format(error, "%.*s", length, given);
     if (path && !is_folder(path)) {
-        const bool is_added = add_scene(list, path, path_name(path), "", 0, error);
+        const int cause = tessera_is_scene_name(path) || access(path, F_OK) == 0 ? 0 : errno;
+        const bool is_added = add_scene(list, path, path_name(path), "", cause, error);
         free(path);
         return is_added;
     }

@@ -199,6 +199,10 @@ class Reruns(BatchTest):
         self.assertEqual(done.stderr, "")
         self.assertEqual([line["frames"] for line in self.report().values()], [4, 4])
 
+    def test_a_mistyped_folder_is_called_missing(self):
+        self.batch(inputs=["modles"], status=2)
+        self.assertIn("No such file or directory", self.failures()["modles"])
+
     def test_lines_that_the_report_lost_come_back(self):
         self.add_models("a.gltf", "b.gltf")
         self.batch()
