@@ -3,7 +3,17 @@
 import os
 import signal
 
-from harness import ENDLESS, LAMP, RAW, TESSERA, BatchTest, CommandTest, catches_sigterm, children
+from harness import (
+    ENDLESS,
+    LAMP,
+    RAW,
+    SAIL,
+    TESSERA,
+    BatchTest,
+    CommandTest,
+    catches_sigterm,
+    children,
+)
 
 PROGRAM = os.environ["TESSERA_MPI"]
 MPIRUN = os.environ["MPIRUN"]
@@ -71,6 +81,13 @@ class Cluster(CommandTest):
         self.render(*flags, "-o", "one/{view}.pfm")
         for name in ("000.pfm", "001.pfm", "002.pfm"):
             self.assertEqual(self.read(f"sum/{name}"), self.read(f"one/{name}"))
+
+    def test_a_shadow_has_the_bits_of_one_process(self):
+        flags = ("--shadow", "--transparent", "--resolution", "24x24", "--spp", 7)
+        render = ("render", SAIL, "--device", "cpu", *flags, "-o", "sum.exr")
+        self.finish(self.start("-n", 3, PROGRAM, *render, launcher=[MPIRUN]))
+        self.render(*flags, "-o", "one.exr", scene=SAIL)
+        self.assertEqual(self.read("sum.exr"), self.read("one.exr"))
 
     def test_ranks_divide_the_cores_that_the_job_may_use(self):
         cores = sorted(os.sched_getaffinity(0))[:2]
