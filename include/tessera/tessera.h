@@ -164,6 +164,9 @@ typedef struct TesseraLoadDesc {
     bool for_checkpoints; /* Take the digest of every file, which checkpoints and clusters need. */
     const char *confine_to; /* A folder, outside which no file is read. */
     const char *variant;    /* A glTF material variant, by name or else by index. */
+    /* The one that frames will go on from. A scene far from the origin is left there if the
+     * checkpoint was begun in format 1, whose samples were traced so. */
+    const char *checkpoint;
 } TesseraLoadDesc;
 
 /* Reads a pbrt, glTF or model file. Its warnings are logged, and kept in its info. */

@@ -99,7 +99,10 @@ class ContextDesc(Descriptor):
 
 
 class LoadDesc(Descriptor):
-    _fields_ = (*each(c_bool, "strict for_checkpoints"), *each(c_char_p, "confine_to variant"))
+    _fields_ = (
+        *each(c_bool, "strict for_checkpoints"),
+        *each(c_char_p, "confine_to variant checkpoint"),
+    )
 
 
 class ImageDesc(Descriptor):

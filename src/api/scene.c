@@ -6,6 +6,7 @@
 #include "api/context.h"
 #include "base/clock.h"
 #include "base/digest.h"
+#include "film/checkpoint.h"
 #include "import/import.h"
 #include "import/model_common.h"
 #include "scene/animation.h"
@@ -104,6 +105,28 @@ static bool files_list(TesseraScene *scene, const char *path, Error *error) {
     return true;
 }
 
+/* Format 1 traced a far scene where its file has it, and samples add up only with their like. */
+static bool scene_move_back(TesseraScene *scene, const char *path, ImportOptions options,
+                            Error *error) {
+    const double *origin = scene->scene.origin;
+    if (origin[0] == 0 && origin[1] == 0 && origin[2] == 0) {
+        return true;
+    }
+    context_log(
+        scene->context,
+        &(TesseraMessage){
+            TESSERA_LOG_WARNING, path,
+            "it is left far from the origin, as it was when the checkpoint was begun; a new "
+            "checkpoint would keep finer detail",
+            "", 1});
+    scene_free(&scene->scene);
+    scene->scene = scene_empty();
+    warnings_free(&scene->warnings);
+    scene->warnings = (Warnings){.strict = scene->warnings.strict};
+    options.keeps_origin = true;
+    return import_scene(path, options, &scene->scene, error);
+}
+
 static bool scene_read(TesseraScene *scene, const char *path, const TesseraLoadDesc *given,
                        Error *error) {
     TesseraLoadDesc desc;
@@ -116,11 +139,13 @@ static bool scene_read(TesseraScene *scene, const char *path, const TesseraLoadD
     const double start = clock_seconds();
     scene->warnings.strict = desc.strict;
     scene->has_digest = desc.for_checkpoints;
+    scene->resumes_format_1 = desc.checkpoint && checkpoint_began_in_format_1(desc.checkpoint);
     scene->variant_digest = desc.variant ? digest_add(1, desc.variant, strlen(desc.variant)) : 0;
     scene->inputs = input_log_create(path, desc.for_checkpoints, desc.confine_to, error);
     const ImportOptions options = {
         .inputs = scene->inputs, .warnings = &scene->warnings, .variant = desc.variant};
-    if (!scene->inputs || !import_scene(path, options, &scene->scene, error)) {
+    if (!scene->inputs || !import_scene(path, options, &scene->scene, error) ||
+        (scene->resumes_format_1 && !scene_move_back(scene, path, options, error))) {
         return false;
     }
     scene_recount(scene);
@@ -180,6 +205,7 @@ TesseraScene *tessera_scene_share(TesseraScene *scene, TesseraContext *context,
         shared->info = scene->info;
         shared->inputs = scene->inputs;
         shared->has_digest = scene->has_digest;
+        shared->resumes_format_1 = scene->resumes_format_1;
         shared->variant_digest = scene->variant_digest;
     }
     return api_leave_with(&call, shared);

@@ -19,6 +19,7 @@ struct TesseraScene {
 
     InputLog *inputs; /* NULL for a scene from arrays. */
     bool has_digest;
+    bool resumes_format_1;   /* It is staged as that format's release did. */
     uint64_t variant_digest; /* 0 if none was chosen. */
     ARRAY(void *) lent;      /* The memory that `info` points into. */
 

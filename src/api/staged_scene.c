@@ -24,6 +24,7 @@ bool scene_take_subject(TesseraScene *scene, const TesseraWorldDesc *world,
         !subject_make(&scene->scene, &desc, sequence, subject, error)) {
         return scene_blame(scene, error);
     }
+    subject->crops_cameras = scene->resumes_format_1;
     if (subject->has_times && !subject->is_animated) {
         context_log(scene->context,
                     &(TesseraMessage){TESSERA_LOG_WARNING, scene->info.path,

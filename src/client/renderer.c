@@ -138,6 +138,7 @@ void renderer_close(Renderer *renderer) {
 static TesseraScene *read_scene(const Renderer *renderer, const char *path, const char *folder,
                                 Error *error) {
     TesseraLoadDesc desc = renderer->options.load;
+    desc.checkpoint = renderer->options.frame.checkpoint;
     char *own_folder = path_beside(path, ".", error);
     if (renderer->options.confinement == CONFINEMENT_ON) {
         desc.confine_to = folder ? folder : own_folder;

@@ -36,7 +36,7 @@ typedef struct CommonHeader {
 typedef struct CheckpointHeader {
     CommonHeader common;
     FilmPlanes planes;
-    uint32_t transport;
+    uint16_t transport, began_in_format_1;
     double light_unit;
 } CheckpointHeader;
 
@@ -64,6 +64,7 @@ bool checkpoint_write(const char *path, const Checkpoint *checkpoint, Error *err
                    .body_digest = body_digest(checkpoint)},
         .planes = film_planes(film),
         .transport = TRANSPORT_VERSION,
+        .began_in_format_1 = checkpoint->began_in_format_1,
         .light_unit = checkpoint->light_unit,
     };
     const uint64_t header_digest = digest_add(0, &header, sizeof header);
@@ -90,7 +91,8 @@ static bool is_unit(double value) {
 }
 
 static bool read_header(FILE *stream, CheckpointHeader *header, Error *error) {
-    *header = (CheckpointHeader){.planes = FILM_GUIDES, .transport = 1, .light_unit = 1};
+    *header = (CheckpointHeader){
+        .planes = FILM_GUIDES, .transport = 1, .began_in_format_1 = true, .light_unit = 1};
     const CommonHeader *common = &header->common;
     size_t size = fread(header, 1, sizeof *common, stream);
     if (size < sizeof common->magic || memcmp(common->magic, MAGIC, sizeof common->magic) != 0) {
@@ -161,6 +163,7 @@ bool checkpoint_parse(const char *name, FILE *stream, Checkpoint *checkpoint, Er
     checkpoint->light_unit = (float)header.light_unit;
     checkpoint->depth_scale = (float)header.common.depth_scale;
     checkpoint->discarded_samples = header.common.discarded_samples;
+    checkpoint->began_in_format_1 = header.began_in_format_1;
     return true;
 }
 
@@ -173,6 +176,18 @@ bool checkpoint_read(const char *path, Checkpoint *checkpoint, Error *error) {
     const bool parsed = checkpoint_parse(path, stream, checkpoint, error);
     (void)fclose(stream);
     return parsed;
+}
+
+bool checkpoint_began_in_format_1(const char *path) {
+    FILE *stream = fopen(path, "rb");
+    if (!stream) {
+        return false;
+    }
+    CheckpointHeader header;
+    Error unused;
+    const bool is_sound = read_header(stream, &header, &unused);
+    (void)fclose(stream);
+    return is_sound && header.began_in_format_1;
 }
 
 static bool is_file_at(int descriptor, const char *path) {

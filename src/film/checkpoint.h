@@ -18,6 +18,7 @@ typedef struct Checkpoint {
     uint32_t spp;                  /* The film holds samples 0 to this. */
     float light_unit, depth_scale; /* What 1 in the film stands for. */
     uint64_t discarded_samples;
+    bool began_in_format_1;
     Film film;       /* In host memory, with guides. */
     SamplePlan plan; /* With no round unless sampling is adaptive. */
 } Checkpoint;
@@ -31,6 +32,9 @@ bool checkpoint_read(const char *path, Checkpoint *checkpoint, Error *error);
 
 /* The same from an open stream, which errors call `name`. */
 bool checkpoint_parse(const char *name, FILE *stream, Checkpoint *checkpoint, Error *error);
+
+/* False also for a file that is missing or damaged, which `checkpoint_read` will deal with. */
+bool checkpoint_began_in_format_1(const char *path);
 
 /* Keeps other renders from the same checkpoint, since the last to save would discard the samples of
  * the rest. Not held when zeroed. The system lets go of it when a process dies. */

@@ -11,6 +11,7 @@ typedef struct ImportOptions {
     InputLog *inputs;    /* Every file is read through it. It may be NULL. */
     Warnings *warnings;  /* It says whether the import is strict. */
     const char *variant; /* A glTF material variant, by name or else by index; or NULL. */
+    bool keeps_origin;   /* Leave even a far scene where its file has it. */
 } ImportOptions;
 
 /* Chooses the importer by the file's suffix. */

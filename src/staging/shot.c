@@ -43,7 +43,8 @@ static void window_fit(float aspect, const SceneSettings *settings, SceneCamera 
     camera->has_window = true;
 }
 
-static void frame_choose(const Scene *scene, const TesseraViewDesc *view, Shot *shot) {
+static void frame_choose(const Subject *subject, const TesseraViewDesc *view, Shot *shot) {
+    const Scene *scene = subject_scene(subject);
     SceneSettings *settings = &shot->settings;
     SceneCamera *camera = &shot->camera;
     if (view->width > 0) {
@@ -54,7 +55,8 @@ static void frame_choose(const Scene *scene, const TesseraViewDesc *view, Shot *
         settings->height = frame_side(1.0f / camera->aspect);
     }
     if (scene->is_model) {
-        window_fit(view->width > 0 ? camera->aspect : 0.0f, settings, camera);
+        window_fit(view->width > 0 && !subject->crops_cameras ? camera->aspect : 0.0f, settings,
+                   camera);
     }
 }
 
@@ -78,7 +80,7 @@ Shot shot_of_camera(const Subject *subject, const Coordinates *coordinates,
         shot.camera.fov = view->fov;
         shot.camera.vertical_fov = shot.camera.has_window = false;
     }
-    frame_choose(scene, view, &shot);
+    frame_choose(subject, view, &shot);
     pose_update(coordinates, &shot);
     return shot;
 }

@@ -15,6 +15,7 @@ typedef struct Subject {
     TesseraUpAxis up;
     TesseraFloor floor;
     bool no_lights, movable;
+    bool crops_cameras; /* To a narrower frame, as the samples of a format 1 checkpoint were. */
 
     bool has_times;
     bool is_animated; /* It has times, and an animation to play at them. */

@@ -141,6 +141,20 @@ class Checkpoints(CommandTest):
             self.write("film", content)
             self.assert_refused(cause)
 
+    def test_format_1_goes_on_with_the_scene_as_it_was_staged(self):
+        for name in ("far.obj", "far.pbrt", "far.gltf", "wide.gltf"):
+            with self.subTest(name):
+                words = ("render", FIXTURES / "format1" / name, "--device", "cpu", *RAW)
+                words += ("--resolution", "4x4", *CHECKPOINT, "-o", "a.pfm", "--stats", "s.json")
+                shutil.copy(FIXTURES / "format1" / f"{name}.checkpoint", self.folder / "film")
+                for held in (4, 6):  # The second time, it has been saved as format 2.
+                    done = self.finish(self.start(*words, "--spp", held + 2))
+                    self.assertEqual(self.json("s.json")["resumed_spp"], held)
+                    self.assertEqual("left far from the origin" in done.stderr, "far" in name)
+                (self.folder / "film").unlink()
+                for _ in range(2):
+                    self.assertNotIn("left far", self.finish(self.start(*words, "--spp", 1)).stderr)
+
     def test_format_1_is_still_read(self):
         shutil.copy(FIXTURES / "format1.checkpoint", self.folder / "film")
         rows = pfm_rows(self.image(*CHECKPOINT, *SMALL, "--max-depth", 5))

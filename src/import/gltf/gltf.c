@@ -59,7 +59,7 @@ bool import_gltf(const char *path, ImportOptions options, Scene *scene, Error *e
                     tables_allocate(&reader) && variants_read(&reader, options.variant) &&
                     hierarchy_read(&reader) && animations_read(&reader) && cameras_place(&reader) &&
                     lights_place(&reader) && meshes_place(&reader) && images_decode(&reader) &&
-                    nodes_recentre(&reader) && scene_settle(&reader);
+                    (options.keeps_origin || nodes_recentre(&reader)) && scene_settle(&reader);
     reader_free(&reader);
     return ok;
 }

@@ -83,7 +83,7 @@ bool model_recentre(Model *model) {
         return false;
     }
     extents_measure(model, extents);
-    if (is_far(model, extents)) {
+    if (!model->options.keeps_origin && is_far(model, extents)) {
         model_move(model, extents);
     }
     free(extents);

@@ -97,7 +97,7 @@ bool import_pbrt(const char *path, ImportOptions options, Scene *scene, Error *e
     if (!scene_read(path, options, false, scene, error)) {
         return false;
     }
-    if (!far_scene_detect(scene, moved.origin)) {
+    if (options.keeps_origin || !far_scene_detect(scene, moved.origin)) {
         return true;
     }
     scene_free(scene);
