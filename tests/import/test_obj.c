@@ -27,6 +27,7 @@ static void every_spelling_gives_the_same_triangle(void **state) {
         "\xef\xbb\xbf  v 0 0 0\r\n\tv .5 0 0 # two\r\n\r\nv 0 -2. 0\r\n f 1 2 3#face\r\n\x1a",
         "V 0 0 0\rV +5E-1 0 0\rV 0 -2 0\rF -3 -2 -1\r",
         "v 0 0 0\nv 0,5 0 0\nv 0 \\\n-2 0\nf 1 2\\\r\n3\n",
+        "v 0 0 0\nv nan nan nan\nv 0.5 0 0\nv 0 -2 0\nf 1 3 4\n",
         "f 1 2 3\nv 0 0 0 1\nv 1 0 0 2\nv 0 -1 0 0.5\n",
         ("v 0 0 0\nv 0.5 0 0\nv 0 -2 0\nvn -nan(ind) 1.#QNAN inf\nvt 0\ns off\nf 1/0/0 2/1/1 "
          "3//-2\n"),
@@ -51,7 +52,7 @@ static void errors_give_the_line(void **state) {
         {"# one\r\nv 0 \\\r\n 0 0\r\nv 0 zero 0\r\n",
          "bad.obj:4: expected a number, but found \"zero\""},
         {"v 0 0\nv 0 0 0\n", "bad.obj:1: expected a number, but the line ends"},
-        {"v 0 0 0\nv nan 0 0\n", "bad.obj:2: a position is not finite"},
+        {CORNERS "v nan 0 0\nv 0 1e30 0\nf 1 2 5\n", "bad.obj:5: a position is not finite"},
         {CORNERS "f 1 2 3\nv 1 0", "bad.obj:5: the file is cut off"},
         {CORNERS "f 1 2 3\nf 1 2", "bad.obj:5: the file is cut off"},
         {CORNERS "f 1/1/1 2/2/2 3/3", "bad.obj:4: the file is cut off"},

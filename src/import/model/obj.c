@@ -11,6 +11,12 @@ typedef struct ObjReach {
     Place place;
 } ObjReach;
 
+/* A position that is not finite. Scanners write them for holes, where no face uses them. */
+typedef struct ObjHole {
+    uint32_t index;
+    Place place;
+} ObjHole;
+
 typedef struct ObjReader {
     Model *model;
     TextCursor text;
@@ -19,6 +25,7 @@ typedef struct ObjReader {
     ObjRun names; /* Of the next face. Its material is NO_INDEX before any `usemtl`. */
     bool names_changed;
     ObjReach positions, uvs, normals;
+    ARRAY(ObjHole) holes;
     size_t triangle_count;
 } ObjReader;
 
@@ -61,7 +68,10 @@ static bool position_read(ObjReader *reader) {
         }
         if (!(fabsf(numbers[axis].rounded) <= MODEL_LARGEST_COORDINATE &&
               isfinite(numbers[axis].value))) {
-            return text_fail(&reader->text, MODEL_BAD_POSITION);
+            const ObjHole hole = {(uint32_t)contents->positions.count, reader->text.place};
+            return array_push(&reader->holes, hole, error) &&
+                   array_push(&contents->positions, vec3(NAN, NAN, NAN), error) &&
+                   array_push(&contents->remainders, vec3(0, 0, 0), error);
         }
     }
     return (count < 6 || colour_add(contents, &numbers[3], error)) &&
@@ -259,6 +269,21 @@ static bool reach_warn(Model *model, ObjReach reach, size_t count, const char *w
                reach.count, count, what);
 }
 
+static bool holes_check(const ObjReader *reader) {
+    const ObjContents *contents = &reader->contents;
+    for (size_t i = 0; reader->holes.count > 0 && i < contents->corners.count; i++) {
+        const uint32_t index = contents->corners.items[i].position;
+        if (isnan(contents->positions.items[index].x)) {
+            const ObjHole *hole = reader->holes.items;
+            while (hole->index != index) {
+                hole++;
+            }
+            return error_at(reader->model->error, hole->place, MODEL_BAD_POSITION);
+        }
+    }
+    return true;
+}
+
 static bool indices_check(ObjReader *reader) {
     const ObjContents *contents = &reader->contents;
     Model *model = reader->model;
@@ -289,6 +314,7 @@ static void reader_free(ObjReader *reader) {
     array_free(&contents->face_sizes);
     array_free(&contents->runs);
     name_table_free(&contents->names);
+    array_free(&reader->holes);
     mtl_libraries_free(&reader->libraries);
 }
 
@@ -301,8 +327,8 @@ bool obj_read(Model *model) {
     }
     free(model->file.data);
     model->file = (Bytes){0};
-    ok = ok && indices_check(&reader) && obj_meshes_add(model, &reader.contents) &&
-         mtl_materials_settle(model, &reader.libraries);
+    ok = ok && indices_check(&reader) && holes_check(&reader) &&
+         obj_meshes_add(model, &reader.contents) && mtl_materials_settle(model, &reader.libraries);
     reader_free(&reader);
     return ok;
 }
