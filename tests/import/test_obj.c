@@ -72,6 +72,22 @@ static void errors_give_the_line(void **state) {
     assert_contains(stage.error.message, "bad.mtl:3: expected a number");
 }
 
+static void a_library_may_write_numbers_as_source_code_does(void **state) {
+    (void)state;
+    static const char *const LIBRARIES[] = {
+        "newmtl a\nKd 0.5, 0.25, 0.125\nd 0.75;\n",
+        "newmtl a\nKd 0.5f 0.25F 0.125f;\nd 0.75f",
+        "newmtl a\nKd 0.5 0.25 0.125 // brown\nd 0.75 // clear\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(LIBRARIES); i++) {
+        obj_load(LIBRARIES[i], "mtllib it.mtl\nusemtl a\n" CORNERS "f 1 2 3\n");
+        const Rgb colour = stage.scene.materials.items[shape_at(0)->material].colour.value;
+        assert_vec3(vec3(colour.r, colour.g, colour.b), 0.5, 0.25, 0.125);
+        assert_true(shape_at(0)->alpha.value.r == 0.75f);
+        assert_int_equal(stage.warnings.list.count, strstr(LIBRARIES[i], "//") != NULL);
+    }
+}
+
 static void nothing_is_dropped_in_silence(void **state) {
     (void)state;
     obj_load("Kd 1 0 0\nnewmtl a\nglow 1\n",
@@ -205,6 +221,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         stage_test(every_spelling_gives_the_same_triangle),
         stage_test(errors_give_the_line),
+        stage_test(a_library_may_write_numbers_as_source_code_does),
         stage_test(nothing_is_dropped_in_silence),
         stage_test(libraries_and_names_may_hold_spaces),
         stage_test(vertex_colours_may_be_bytes_or_partial),

@@ -143,6 +143,30 @@ static bool map_read(MtlReader *reader, MapKind kind) {
 
 /* ---- Statements ---- */
 
+/* As programs' source has it: 0.5, or 0.5; or 0.5f. */
+static bool take_marked_number(TextCursor *text, Decimal *number) {
+    const char *end = decimal_scan(text->at, text->end, number);
+    const size_t marks = end ? strspn(end, "fF,;") : 0;
+    if (marks == 0 || !text_word_ends(end + marks)) {
+        return false;
+    }
+    text->at = end + marks;
+    return true;
+}
+
+/* Reads up to `most` numbers. After the first `needed`, anything else gets only a warning. */
+static bool values_read(MtlReader *reader, int needed, int most, Decimal *numbers, int *count) {
+    TextCursor *text = &reader->text;
+    for (*count = 0; text_has_more(text); ++*count) {
+        if (*count == most || (!text_take_number(text, &numbers[*count]) &&
+                               !take_marked_number(text, &numbers[*count]))) {
+            return *count < needed ? text_reject(text, "a number")
+                                   : mtl_warn(reader, "what follows a key's value is ignored");
+        }
+    }
+    return true;
+}
+
 /* A key with no value keeps its default. */
 static bool colour_read(MtlReader *reader, Rgb *colour) {
     TextCursor ahead = reader->text;
@@ -152,7 +176,7 @@ static bool colour_read(MtlReader *reader, Rgb *colour) {
     }
     Decimal numbers[4]; /* Some exporters add an alpha. */
     int count = 0;
-    if (!text_numbers(&reader->text, 0, 4, numbers, &count)) {
+    if (!values_read(reader, 3, 4, numbers, &count)) {
         return false;
     }
     if (count == 1) {
@@ -171,7 +195,7 @@ static bool number_read(MtlReader *reader, float *value) {
     }
     Decimal numbers[3];
     int count = 0;
-    const bool ok = text_numbers(&reader->text, 0, 3, numbers, &count);
+    const bool ok = values_read(reader, 1, 3, numbers, &count);
     *value = ok && count > 0 ? numbers[0].rounded : *value;
     return ok;
 }
