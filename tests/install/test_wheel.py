@@ -4,6 +4,7 @@ It builds once, for the CPU alone: the wheel that is repaired is the one that pi
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import unittest
@@ -41,6 +42,7 @@ class Wheel(InstallationTest):
         (self.folder / "flag.off").write_text("OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n")
         readers = (
             [programs / "tessera", "info", "flag.off"],
+            [programs / "tessera", "batch", "flag.off", "--out", "flags", *OPTIONS],
             [programs / "python", "-I", "-c", "import tessera; tessera.load('flag.off')"],
         )
         carried = list(programs.parent.rglob("tessera_native/libassimp.so*"))
@@ -49,6 +51,7 @@ class Wheel(InstallationTest):
             for words in readers:
                 self.run_command(*words)
             library.write_text("spoiled")
+            shutil.rmtree(self.folder / "flags")
             for words in readers:
                 self.assertRaisesRegex(AssertionError, "(?i)assimp", self.run_command, *words)
 

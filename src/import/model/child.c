@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <link.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -57,11 +59,14 @@ static void library_path_setting(char *setting, size_t size) {
     inherited = inherited ? inherited : "";
     (void)snprintf(setting, size, "LD_LIBRARY_PATH=%s", inherited);
 #ifdef CHILD_LIBRARIES_ARE_BESIDE_US /* As they are in a wheel. */
-    Dl_info us;
-    if (dladdr("", &us) && us.dli_fname[0] == '/') {
-        (void)snprintf(setting, size, "LD_LIBRARY_PATH=%.*s%s%s",
-                       (int)(strrchr(us.dli_fname, '/') - us.dli_fname), us.dli_fname,
-                       *inherited ? ":" : "", inherited);
+    /* A program's link map has no name, and its argv[0], which dladdr gives, need not be a path. */
+    Dl_info unused;
+    struct link_map *us = NULL;
+    char file[PATH_MAX];
+    if (dladdr1("", &unused, (void **)&us, RTLD_DL_LINKMAP) &&
+        realpath(*us->l_name ? us->l_name : "/proc/self/exe", file)) {
+        (void)snprintf(setting, size, "LD_LIBRARY_PATH=%.*s%s%s", (int)(strrchr(file, '/') - file),
+                       file, *inherited ? ":" : "", inherited);
     }
 #endif
 }
