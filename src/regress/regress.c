@@ -35,7 +35,8 @@ static bool guard_scene_files(TesseraContext *context, const Case *test, OutputG
     return ok;
 }
 
-/* Only reading a scene tells which files it needs, so each is read before anything is written. */
+/* Only reading a scene tells which files it needs, so each is read before anything is written.
+ * A reference may have any name, so an update reads those of the other cases too. */
 static bool guard_inputs(const Suite *suite, const RegressOptions *options, const bool *selected,
                          OutputGuard *guard, Error *error) {
     const TesseraContextDesc desc = {sizeof desc, .device = TESSERA_DEVICE_CPU,
@@ -51,7 +52,7 @@ static bool guard_inputs(const Suite *suite, const RegressOptions *options, cons
                                   output_guard_add_input(guard, test->choices, error)));
         const bool is_read = read && strcmp(read->scene, test->scene) == 0 &&
                              !read->options.load.variant && !test->options.load.variant;
-        if (ok && selected[i] && !is_read) {
+        if (ok && (selected[i] || options->update) && !is_read) {
             ok = guard_scene_files(context, test, guard, error);
             read = test;
         }

@@ -139,6 +139,7 @@ class Regress(CommandTest):
         before = self.read("images/1-new.png"), self.read("sky.exr")
         self.suite(case("a", reference="images/1-new.png"), case("b", scene="textured.pbrt"))
         self.assert_one_line(self.regress("--update", status=2), "is an input")
+        self.assert_one_line(self.regress("--update", "--case", "a", status=2), "is an input")
         self.suite(case("a", reference="sky.exr", env="sky.exr"))
         self.assert_one_line(self.regress("--update", status=2), "is an input")
         self.suite(case("a", scene="textured.pbrt"))
