@@ -137,11 +137,12 @@ static bool run_feeders(GpuFrame *frame, const Pass *pass, Error *error) {
     return started == count;
 }
 
-static __global__ void empty_samples_kernel(const __grid_constant__ Film film, Rect traced,
+static __global__ void empty_samples_kernel(const __grid_constant__ Film film,
+                                            const __grid_constant__ Silhouette traced,
                                             uint32_t samples) {
     int x, y;
     if (thread_pixel(film.area, &x, &y)) {
-        film_add_empty_samples(&film, traced, samples, x, y);
+        film_add_empty_samples(&film, &traced, samples, x, y);
     }
 }
 
@@ -157,7 +158,7 @@ static bool prepare_film(const GpuFrame *frame, const Pass *pass, Error *error) 
     }
     if (frame_state_skips_pixels(state)) {
         empty_samples_kernel<<<pixel_blocks(state->film.area), PIXEL_BLOCK, 0, stream>>>(
-            state->film, state->plan.tiles.area, pass->sample_count);
+            state->film, state->traced, pass->sample_count);
     }
     return cuda_check(cudaGetLastError(), "count the background", error) &&
            cuda_check(cudaEventRecord(frame->start.film_ready, stream), "render", error);

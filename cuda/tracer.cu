@@ -150,14 +150,16 @@ static TileLaunch next_samples(const GpuFrame *frame, const Pass *pass, int tile
             done + samples == pass->sample_count};
 }
 
+static_assert((int)RUN_MOST_SAMPLES <= (int)TRACE_MAX_SAMPLES);
+
 static TileLaunch next_runs(const GpuFrame *frame, int tile, uint32_t done) {
-    const CellWork *cells = &frame->state->cell_work;
+    const RunList *list = &frame->state->run_list;
     const uint64_t limit = schedule_launch_limit(&frame->shape.capacity);
-    const size_t first = cells->tile_starts[tile] + done;
+    const size_t first = list->tile_starts[tile] + done;
     size_t end = first;
     uint64_t total = 0;
-    for (; end < cells->tile_starts[tile + 1]; end++) {
-        const TraceWork *work = &cells->runs[end].work;
+    for (; end < list->tile_starts[tile + 1]; end++) {
+        const TraceWork *work = &list->runs[end].work;
         const uint64_t samples = rect_pixels(work->area) * work->sample_count;
         if (end > first && total + samples > limit) {
             break;
@@ -165,17 +167,17 @@ static TileLaunch next_runs(const GpuFrame *frame, int tile, uint32_t done) {
         total += samples;
     }
     const uint32_t count = (uint32_t)(end - first);
-    return {{{}, cells->device_runs + first, count, (uint32_t)total},
+    return {{{}, list->device_runs + first, count, (uint32_t)total},
             0,
             done + count,
-            end == cells->tile_starts[tile + 1]};
+            end == list->tile_starts[tile + 1]};
 }
 
 TileLaunch tracer_next_launch(const GpuFrame *frame, const Pass *pass, int tile, uint32_t done) {
     FrameState *state = frame->state;
     const GpuCapacity *capacity = &frame->shape.capacity;
-    TileLaunch next =
-        pass->plan ? next_runs(frame, tile, done) : next_samples(frame, pass, tile, done);
+    TileLaunch next = state->run_list.is_in_use ? next_runs(frame, tile, done)
+                                                : next_samples(frame, pass, tile, done);
     const int sharers = MIN(frame->trace_count, tile_grid_count(&state->plan.tiles) - tile);
     const int share =
         schedule_frame_share(capacity, __atomic_load_n(&frame->gpu->passes, __ATOMIC_RELAXED),

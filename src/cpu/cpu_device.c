@@ -116,10 +116,10 @@ static void trace_tile(const CpuPass *run, int thread, int tile, TraceCounts *co
         pass->progress(pass->context, frame_state_traced_share(frame));
     }
     const double start = clock_seconds();
-    if (pass->plan) {
-        const CellWork *cells = &frame->cell_work;
-        for (size_t i = cells->tile_starts[tile]; i < cells->tile_starts[tile + 1]; i++) {
-            cpu_trace(&frame->scene, &frame->settings, &frame->film, cells->runs[i].work, counts);
+    const RunList *list = &frame->run_list;
+    if (list->is_in_use) {
+        for (size_t i = list->tile_starts[tile]; i < list->tile_starts[tile + 1]; i++) {
+            cpu_trace(&frame->scene, &frame->settings, &frame->film, list->runs[i].work, counts);
         }
     } else {
         cpu_trace(&frame->scene, &frame->settings, &frame->film, work, counts);
@@ -192,7 +192,7 @@ static void count_empty_samples(const FrameState *frame, uint32_t samples) {
     const Rect area = frame->film.area;
     for (int y = area.y; y < area.y + area.height; y++) {
         for (int x = area.x; x < area.x + area.width; x++) {
-            film_add_empty_samples(&frame->film, frame->plan.tiles.area, samples, x, y);
+            film_add_empty_samples(&frame->film, &frame->traced, samples, x, y);
         }
     }
 }

@@ -3,6 +3,9 @@
 #include "film/layers.h"
 #include "kernel/filter/denoise.h"
 
+/* Fewer do not repay the search that each sample then makes for its run. */
+#define LEAST_SHARE_OF_GAPS 0.1
+
 enum {
     LAYER_ALIGNMENT = 64 /* In floats. DLPack asks for 256 bytes. */
 };
@@ -16,14 +19,31 @@ static bool has_negative_lobe(const PixelFilterAxis *filter) {
     return memcmp(filter->negative, positive.negative, sizeof filter->negative) != 0;
 }
 
+/* Whether a sample that misses the scene can be counted without being drawn. */
+static bool misses_are_alike(const FrameJob *job) {
+    return job->trace.transparent && !has_negative_lobe(&job->trace.filter_x) &&
+           !has_negative_lobe(&job->trace.filter_y);
+}
+
 Rect frame_job_traced_area(const FrameJob *job) {
     const Rect film = frame_job_film_area(job);
-    if (!job->trace.transparent || has_negative_lobe(&job->trace.filter_x) ||
-        has_negative_lobe(&job->trace.filter_y)) {
+    if (!misses_are_alike(job)) {
         return film;
     }
-    const Rect covered = rect_intersect(film, job->covered);
+    const Rect covered = rect_intersect(film, job->silhouette.bounds);
     return covered.width > 0 ? covered : (Rect){film.x, film.y, 1, 1};
+}
+
+bool frame_job_skips_gaps(const FrameJob *job) {
+    const Silhouette *silhouette = &job->silhouette;
+    const size_t cell_pixels =
+        (size_t)silhouette_cell_side(silhouette) * silhouette_cell_side(silhouette);
+    size_t gap_pixels = 0;
+    for (int row = 0; row < SILHOUETTE_CELLS; row++) {
+        gap_pixels += cell_pixels * __builtin_popcountll(silhouette->gaps[row]);
+    }
+    return misses_are_alike(job) && !job->is_adaptive &&
+           gap_pixels > LEAST_SHARE_OF_GAPS * (double)rect_pixels(silhouette->bounds);
 }
 
 FilmPlanes frame_job_planes(const FrameJob *job) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "film/host_film.h"
+#include "kernel/film/silhouette.h"
 #include "kernel/settings.h"
 
 #ifdef __cplusplus
@@ -12,9 +13,9 @@ typedef struct FrameJob {
     TraceSettings trace;
     int width, height; /* Of the full frame. */
     Rect crop;         /* The part that is developed. */
-    Rect covered;      /* Outside it, every camera ray misses the scene. */
-    uint32_t spp;      /* The most that the passes will reach: a hint for the schedule. */
-    uint32_t layers;   /* A TESSERA_LAYER_BIT for each, besides colour. */
+    Silhouette silhouette;
+    uint32_t spp;    /* The most that the passes will reach: a hint for the schedule. */
+    uint32_t layers; /* A TESSERA_LAYER_BIT for each, besides colour. */
     bool denoise;
     bool has_matte;   /* A shadow floor, or glass that shows the background. */
     bool is_adaptive; /* Its passes have a plan. */
@@ -32,6 +33,9 @@ Rect frame_job_film_area(const FrameJob *job);
 
 /* The part of the film that needs rays. Never empty. */
 Rect frame_job_traced_area(const FrameJob *job);
+
+/* Whether the gaps in the silhouette get no rays either. */
+bool frame_job_skips_gaps(const FrameJob *job);
 
 FilmPlanes frame_job_planes(const FrameJob *job);
 

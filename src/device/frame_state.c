@@ -38,63 +38,37 @@ static bool take_tables(FrameState *frame, Error *error) {
     return frame->spans && scheduler_create(&frame->scheduler, &frame->plan, error);
 }
 
-static TileGrid cells_of_tile(const FrameState *frame, int tile) {
-    const Rect area = tile_grid_rect(&frame->plan.tiles, tile);
-    const Rect cells = film_cell_grid(area);
-    return (TileGrid){area,         FILM_CELL_SIDE,           FILM_CELL_SIDE,          cells.width,
-                      cells.height, cells.x * FILM_CELL_SIDE, cells.y * FILM_CELL_SIDE};
+static bool take_run_list(FrameState *frame, Error *error) {
+    const FrameJob *job = &frame->job;
+    RunList *list = &frame->run_list;
+    if (!job->is_adaptive) {
+        return !frame_job_skips_gaps(job) ||
+               run_list_create_for_silhouette(list, frame->device, &frame->plan.tiles,
+                                              &job->silhouette, error);
+    }
+    const bool made =
+        run_list_create_for_cells(list, frame->device, &frame->plan.tiles, frame->film.area, error);
+    frame->film.cells = list->memory.bytes;
+    return made;
 }
 
-static bool take_cell_work(FrameState *frame, Error *error) {
-    CellWork *work = &frame->cell_work;
-    const int tiles = tile_grid_count(&frame->plan.tiles);
-    size_t runs = 0;
-    for (int tile = 0; tile < tiles; tile++) {
-        const TileGrid cells = cells_of_tile(frame, tile);
-        runs += tile_grid_count(&cells);
+static bool choose_work(FrameState *frame, const Pass *pass, Error *error) {
+    const TileGrid *tiles = &frame->plan.tiles;
+    RunList *list = &frame->run_list;
+    frame->traced = (Silhouette){.bounds = tiles->area};
+    list->is_in_use = false;
+    if (pass->plan) {
+        return run_list_fill_cells(list, tiles, pass->plan, pass->first_sample, pass->sample_count,
+                                   pass->develop_spp, error);
     }
-    const size_t cell_count = rect_pixels(film_cell_grid(frame->film.area));
-    const size_t bytes = cell_count * sizeof(FilmCell) + runs * sizeof(TraceRun);
-    work->cells = memory_aligned(bytes, 1, error);
-    work->tile_starts = memory_zeroed(tiles + 1, sizeof *work->tile_starts, error);
-    if (!work->cells || !work->tile_starts ||
-        !device_take(frame->device, MEMORY_DEVICE, bytes, "the frame", &work->memory, error)) {
-        return false;
+    /* A run is never split, so each must fit in a launch. */
+    if (!frame_job_skips_gaps(&frame->job) || pass->sample_count == 0 ||
+        rect_pixels(tiles->area) * pass->sample_count > RUN_MOST_SAMPLES) {
+        return true;
     }
-    frame->film.cells = work->memory.bytes;
-    work->runs = (void *)(work->cells + cell_count);
-    work->device_runs = (const void *)(frame->film.cells + cell_count);
-    return true;
-}
-
-/* Cells that gain nothing get no run. */
-static bool plan_cell_work(FrameState *frame, const Pass *pass, Error *error) {
-    const CellWork *work = &frame->cell_work;
-    const SamplePlan *plan = pass->plan;
-    const uint32_t end = pass->first_sample + pass->sample_count;
-    for (size_t cell = 0; cell < rect_pixels(film_cell_grid(plan->area)); cell++) {
-        work->cells[cell] = (FilmCell){sample_plan_spp(plan, cell, end) -
-                                           sample_plan_spp(plan, cell, pass->first_sample),
-                                       sample_plan_spp(plan, cell, MAX(pass->develop_spp, end))};
-    }
-    TraceRun *run = work->runs;
-    uint32_t samples = 0;
-    for (int tile = 0; tile < tile_grid_count(&frame->plan.tiles); tile++) {
-        const TileGrid cells = cells_of_tile(frame, tile);
-        for (int i = 0; i < tile_grid_count(&cells); i++) {
-            const Rect area = tile_grid_rect(&cells, i);
-            const size_t cell = film_cell_index(plan->area, area.x, area.y);
-            const uint32_t added = work->cells[cell].added;
-            if (added > 0) {
-                *run++ = (TraceRun){{area, sample_plan_spp(plan, cell, pass->first_sample), added},
-                                    samples};
-                samples += (uint32_t)rect_pixels(area) * added;
-            }
-        }
-        work->tile_starts[tile + 1] = run - work->runs;
-    }
-    return frame->device->operations->copy(frame->device, work->memory.bytes, work->cells,
-                                           (char *)run - (char *)work->cells, error);
+    frame->traced = frame->job.silhouette;
+    return run_list_fill_silhouette(list, tiles, &frame->traced, pass->first_sample,
+                                    pass->sample_count, error);
 }
 
 bool frame_state_begin(FrameState *frame, Device *device, const SceneView *scene,
@@ -107,7 +81,7 @@ bool frame_state_begin(FrameState *frame, Device *device, const SceneView *scene
     frame->settings.exposure /= job->light_unit;
     frame->settings.indirect_clamp /= job->light_unit;
     if (take_buffers(frame, error) && device->operations->begin_frame(frame, error) &&
-        take_tables(frame, error) && (!job->is_adaptive || take_cell_work(frame, error))) {
+        take_tables(frame, error) && take_run_list(frame, error)) {
         return true;
     }
     if (error->out_of_memory && !*error->field) {
@@ -122,8 +96,7 @@ bool frame_state_run_pass(FrameState *frame, const Pass *pass, Error *error) {
     frame->tiles_traced = 0;
     frame->pass_start = clock_seconds();
     scheduler_start_pass(&frame->scheduler, pass->sample_count > 0, pass->develop_spp > 0);
-    if ((pass->plan && !plan_cell_work(frame, pass, error)) ||
-        !device->operations->run_pass(frame, pass, error) ||
+    if (!choose_work(frame, pass, error) || !device->operations->run_pass(frame, pass, error) ||
         !device->operations->copy(device, &frame->tally, frame->device_tally, sizeof frame->tally,
                                   error)) {
         return false;
@@ -154,9 +127,7 @@ void frame_state_end(FrameState *frame) {
     if (frame->film_memory.bytes) {
         frame->device->operations->end_frame(frame);
         device_give_back(frame->device, &frame->film_memory);
-        device_give_back(frame->device, &frame->cell_work.memory);
-        free(frame->cell_work.cells);
-        free(frame->cell_work.tile_starts);
+        run_list_destroy(&frame->run_list);
         scheduler_destroy(&frame->scheduler);
         free(frame->spans);
         frame->spans = NULL;
@@ -214,7 +185,7 @@ DevelopPatch frame_state_patch(const FrameState *frame, int patch, Rgb *filtered
     if (!frame->job.denoise) {
         return (DevelopPatch){.area = area};
     }
-    const Rect covered = rect_intersect(area, frame->job.covered);
+    const Rect covered = rect_intersect(area, frame->job.silhouette.bounds);
     return (DevelopPatch){area, covered, filtered,
                           (float *)(filtered + DENOISE_SIGNALS * rect_pixels(covered))};
 }
@@ -234,7 +205,8 @@ DenoiseJob frame_state_denoise_job(const FrameState *frame, const DevelopPatch *
 }
 
 bool frame_state_skips_pixels(const FrameState *frame) {
-    return rect_pixels(frame->plan.tiles.area) < rect_pixels(frame->film.area);
+    return rect_pixels(frame->plan.tiles.area) < rect_pixels(frame->film.area) ||
+           frame_job_skips_gaps(&frame->job);
 }
 
 bool frame_state_has_surface_layers(const FrameState *frame) {

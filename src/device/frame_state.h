@@ -7,6 +7,7 @@
 
 #include "device/device.h"
 #include "device/frame_job.h"
+#include "device/run_list.h"
 #include "device/scheduler.h"
 #include "film/sample_plan.h"
 #include "kernel/film/develop.h"
@@ -35,15 +36,6 @@ typedef struct FrameTally {
     int64_t shows_scene;
 } FrameTally;
 
-/* What an adaptive pass does in each cell, on the host and in the device's memory. */
-typedef struct CellWork {
-    FilmCell *cells;     /* The runs follow, and the whole is copied to `memory`. */
-    TraceRun *runs;      /* Tile by tile. */
-    size_t *tile_starts; /* Among the runs, with one more for their end. */
-    Buffer memory;
-    const TraceRun *device_runs;
-} CellWork;
-
 /* How the trace kernel sat on a GPU. All zero on the CPU. */
 typedef struct LaunchFigures {
     double occupancy;
@@ -64,7 +56,8 @@ struct FrameState {
     Buffer film_memory, layers, host_layers;
     Film film;
     FrameTally *device_tally;
-    CellWork cell_work;
+    Silhouette traced; /* The pixels that get rays in this pass. */
+    RunList run_list;
     /* The next pass starts by zeroing these bytes of `film_memory`. */
     size_t clear_start, clear_end;
 
@@ -112,7 +105,7 @@ DevelopPatch frame_state_patch(const FrameState *frame, int patch, Rgb *filtered
 DenoiseJob frame_state_denoise_job(const FrameState *frame, const DevelopPatch *patch,
                                    uint32_t spp);
 
-/* Whether the film has pixels that get no rays, whose samples a pass only counts. */
+/* Whether the film has pixels that get no rays, whose samples this pass only counts. */
 bool frame_state_skips_pixels(const FrameState *frame);
 bool frame_state_has_surface_layers(const FrameState *frame);
 

@@ -82,7 +82,7 @@ static TilePlan plan_with_patches(const FrameJob *job, const TesseraSchedule *sc
     if (job->denoise) {
         const int core = window - 2 * DENOISE_HALO;
         plan.halo = DENOISE_HALO;
-        const Rect filtered = rect_intersect(job->covered, job->crop);
+        const Rect filtered = rect_intersect(job->silhouette.bounds, job->crop);
         const Rect corner = filtered.width > 0 ? filtered : job->crop; /* The fewest windows. */
         plan.patches = tile_grid_through(job->crop, core, core, corner.x, corner.y);
     } else {

@@ -1,9 +1,8 @@
 #include "pipeline/view_job.h"
 
 #include "base/digest.h"
-#include "math/matrix.h"
+#include "pipeline/view_silhouette.h"
 
-#define COVER_SLACK 2.0 /* Pixels, for the rounding of rays. */
 #define ERROR_DARK 0.1f
 
 enum {
@@ -24,65 +23,6 @@ static bool choose_crop(const SceneSettings *settings, const int asked[4], Rect 
             crop->width <= width - crop->x && crop->height <= height - crop->y) ||
            error_in_field(error, "crop", "%d,%d,%d,%d is outside the %dx%d frame", crop->x, crop->y,
                           crop->width, crop->height, width, height);
-}
-
-/* A range of raster positions on each axis. */
-typedef struct RasterBounds {
-    double low[2], high[2];
-} RasterBounds;
-
-/* False if the point is not in front of a perspective camera. */
-static bool raster_include(RasterBounds *bounds, const Camera *camera, const Matrix *to_camera,
-                           Vec3 point) {
-    double local[3];
-    for (int i = 0; i < 3; i++) {
-        const double *row = to_camera->m[i];
-        local[i] = row[0] * point.x + row[1] * point.y + row[2] * point.z + row[3];
-    }
-    const double depth = camera->projection == PROJECTION_PERSPECTIVE ? local[2] : 1;
-    const double raster[2] = {(local[0] / depth - camera->screen_corner.x) / camera->screen_step.x,
-                              (local[1] / depth - camera->screen_corner.y) / camera->screen_step.y};
-    for (int axis = 0; axis < 2; axis++) {
-        bounds->low[axis] = fmin(bounds->low[axis], raster[axis]);
-        bounds->high[axis] = fmax(bounds->high[axis], raster[axis]);
-    }
-    return depth > 0 && isfinite(raster[0] + raster[1]);
-}
-
-static int pixel_within(double position, int length) {
-    return (int)fmin(fmax(position, 0), length);
-}
-
-/* The pixels whose rays may meet the scene, from the boxes at the top of its tree. */
-static Rect covered_pixels(const View *view, const Camera *camera) {
-    const Rect whole = {0, 0, view->settings.width, view->settings.height};
-    const bool is_flat = camera->projection == PROJECTION_PERSPECTIVE ||
-                         camera->projection == PROJECTION_ORTHOGRAPHIC;
-    Matrix to_camera;
-    if (!is_flat || camera->lens_radius > 0 || camera->medium != NO_INDEX ||
-        !matrix_invert(matrix_from_affine(&camera->to_world), &to_camera)) {
-        return whole;
-    }
-    Bounds boxes[COVER_MOST_BOXES];
-    const size_t count = placed_world_cover(&view->placed, boxes);
-    RasterBounds bounds = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
-    for (const Bounds *box = boxes; box < boxes + count; box++) {
-        for (int corner = 0; corner < 8; corner++) {
-            const Vec3 point =
-                vec3(corner & 1 ? box->high.x : box->low.x, corner & 2 ? box->high.y : box->low.y,
-                     corner & 4 ? box->high.z : box->low.z);
-            if (!raster_include(&bounds, camera, &to_camera, point)) {
-                return whole;
-            }
-        }
-    }
-    const Vec2 radius = view->settings.filter.radius;
-    const double margin = fmaxf(radius.x, radius.y) + COVER_SLACK;
-    const int left = pixel_within(bounds.low[0] - margin, whole.width);
-    const int top = pixel_within(bounds.low[1] - margin, whole.height);
-    return rect_intersect(whole, (Rect){left, top,
-                                        pixel_within(bounds.high[0] + margin, whole.width) - left,
-                                        pixel_within(bounds.high[1] + margin, whole.height) - top});
 }
 
 bool view_job_make(const View *view, const TesseraFrameDesc *desc, FrameJob *job, Error *error) {
@@ -114,7 +54,7 @@ bool view_job_make(const View *view, const TesseraFrameDesc *desc, FrameJob *job
     trace->transparent = desc->transparent || desc->has_background || view->has_shadow_floor;
     trace->see_through = desc->see_through;
     job->has_matte = desc->see_through || view->has_shadow_floor;
-    job->covered = covered_pixels(view, &trace->camera);
+    job->silhouette = view_silhouette(view, &trace->camera);
     return (trace->transparent || !desc->see_through ||
             error_in_field(error, "transparent",
                            "glass can show only a background that is left out")) &&

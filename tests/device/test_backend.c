@@ -120,7 +120,7 @@ static void raw_image_ignores_passes_and_crops(void **state) {
 static FrameJob denoised_job(void) {
     FrameJob job = device_is_host(device) ? raw_job(100, 24, 2) : raw_job(640, 400, SPP);
     job.denoise = true;
-    job.covered = job.crop;
+    job.silhouette = (Silhouette){.bounds = job.crop};
     return job;
 }
 
@@ -194,7 +194,7 @@ static void skipping_the_background_changes_no_pixel(void **state) {
         FrameJob job = small_ball_job(set_ups[i / 2], i % 2);
         job.layers = TESSERA_LAYER_BIT(TESSERA_LAYER_RAW);
         FrameJob unskipped = job;
-        unskipped.covered = job.crop;
+        unskipped.silhouette = (Silhouette){.bounds = job.crop};
         Image whole = plain_image(&unskipped);
         Image raw = frames_copy(layer(TESSERA_LAYER_RAW));
         const int windows = count_spans(TESSERA_STAGE_FILTER);
@@ -207,6 +207,28 @@ static void skipping_the_background_changes_no_pixel(void **state) {
         image_free(&whole);
         image_free(&raw);
     }
+}
+
+/* Balls along a diagonal, whose silhouette is mostly gaps. */
+static void skipping_gaps_changes_no_bit(void **state) {
+    (void)state;
+    const char *path = scratch_write_text(
+        "balls.pbrt", "LookAt 0 0 -20 0 0 0 0 1 0 Camera \"perspective\" \"float fov\" 30\n"
+                      "WorldBegin LightSource \"infinite\"\n"
+                      "Translate -6 -4 0 Shape \"sphere\" Translate 6 4 0 Shape \"sphere\"\n"
+                      "Translate 6 4 0 Shape \"sphere\" Translate -11 -1 0 Shape \"sphere\"\n");
+    const FrameJob job = job_for(
+        path, 150, 100, (TesseraFrameDesc){.spp = 3, .transparent = true, .no_denoise = true});
+    FrameJob unskipped = job;
+    unskipped.silhouette = (Silhouette){.bounds = job.silhouette.bounds};
+    Image whole = plain_image(&unskipped);
+    const int64_t rays = frame.tally.counts.rays;
+    static const uint32_t two_passes[] = {1, 0};
+    for (size_t i = 0; i < COUNT_OF(schedules); i++) {
+        assert_matches(whole, &job, render(&job, &schedules[i], two_passes));
+        assert_in_range(frame.tally.counts.rays, 1, rays / 2);
+    }
+    image_free(&whole);
 }
 
 static void film_survives_the_trip_through_the_host(void **state) {
@@ -310,6 +332,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(denoised_image_ignores_schedules_and_crops),
         cmocka_unit_test(filter_starts_after_its_halo_is_traced),
         cmocka_unit_test(skipping_the_background_changes_no_pixel),
+        cmocka_unit_test(skipping_gaps_changes_no_bit),
         cmocka_unit_test(film_survives_the_trip_through_the_host),
     };
     const struct CMUnitTest gpu[] = {

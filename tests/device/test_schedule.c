@@ -9,7 +9,7 @@ static FrameJob job_of(int width, int height, uint32_t spp, bool denoise) {
     return (FrameJob){.width = width,
                       .height = height,
                       .crop = {0, 0, width, height},
-                      .covered = {0, 0, width, height},
+                      .silhouette = {.bounds = {0, 0, width, height}},
                       .spp = spp,
                       .denoise = denoise};
 }

@@ -144,12 +144,3 @@ INLINE bool develop_pixel(const Film *film, const DevelopTarget *target, const D
     }
     return film_shows_scene(film, from, target->transparent, weight);
 }
-
-/* Counts `samples` more in a pixel whose every ray would leave through a transparent background.
- * The pixel filter must have no negative lobe. */
-INLINE void film_add_empty_samples(const Film *film, Rect traced, uint32_t samples, int x, int y) {
-    if (!rect_holds(traced, x, y)) {
-        film->light[rect_index(film->area, x, y)].background +=
-            film->cells ? film->cells[film_cell_index(film->area, x, y)].added : samples;
-    }
-}
