@@ -132,7 +132,7 @@ typedef struct TesseraContextDesc {
     void *log_user;
 } TesseraContextDesc;
 
-/* Fills in up to `capacity` devices, the CPU last, and returns how many. */
+/* Fills in up to `capacity` devices, of which the last is always the CPU, and returns how many. */
 TESSERA_API int tessera_list_devices(TesseraDeviceInfo *devices, int capacity);
 
 /* Returns at once, and starts the device in the background. Refuses a processor without AVX2. */
@@ -617,7 +617,7 @@ typedef struct TesseraFrameInfo {
     float exposure;
     bool chose_exposure;
     TesseraToneMap tone_map;
-    double meter_seconds, device_wait_seconds, upload_seconds; /* 0 if they were done before. */
+    double meter_seconds, device_wait_seconds, upload_seconds; /* Of this submission alone. */
 
     /* Known once `tessera_frame_wait` has succeeded. */
     uint32_t spp, resumed_spp;

@@ -59,8 +59,8 @@ bool host_succeeds_in_child(bool (*function)(void *), void *argument) {
 
 static bool has_gpu(void *unused) {
     (void)unused;
-    TesseraDeviceInfo first;
-    return tessera_list_devices(&first, 1) == 1 && first.kind == TESSERA_DEVICE_CUDA;
+    TesseraDeviceInfo devices[2]; /* The last place is always the CPU's. */
+    return tessera_list_devices(devices, 2) == 2;
 }
 
 bool host_begin(int argc, char **argv) {
