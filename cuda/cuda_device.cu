@@ -31,8 +31,10 @@ static bool leave(Visit visit, bool succeeded) {
 /* Pinning huge pages in place is several times as fast as cudaHostAlloc. */
 static void *allocate_pinned(size_t size, const char *purpose, Error *error) {
     void *memory = memory_map(size, purpose, error);
-    if (memory && !cuda_check(cudaHostRegister(memory, size, cudaHostRegisterMapped),
-                              "pin host memory", error)) {
+    const cudaError_t result =
+        memory ? cudaHostRegister(memory, size, cudaHostRegisterMapped) : cudaSuccess;
+    if (!cuda_check(result, "pin host memory", error)) {
+        error->out_of_memory = result == cudaErrorMemoryAllocation;
         (void)munmap(memory, size);
         return NULL;
     }
