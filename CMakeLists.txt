@@ -4,6 +4,7 @@ project(tessera VERSION 0.2.0 DESCRIPTION "A GPU path tracer" LANGUAGES C CXX)
 option(TESSERA_CUDA "Build the CUDA back end when nvcc is found" ON)
 option(TESSERA_TESTS "Build the tests" ON)
 option(TESSERA_WERROR "Treat compiler warnings as errors" OFF)
+option(TESSERA_CHECK_BOUNDS "Check the indices of the transport code, on both back ends" OFF)
 set(TESSERA_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)

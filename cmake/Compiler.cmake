@@ -7,6 +7,9 @@ foreach(language C CXX)
   set(CMAKE_${language}_FLAGS_RELEASE "-O2")
 endforeach()
 add_compile_definitions(_GNU_SOURCE=1)
+if(TESSERA_CHECK_BOUNDS)
+  add_compile_definitions(TESSERA_CHECK_BOUNDS)
+endif()
 
 # One set of objects serves the programs and both forms of the library. With their names hidden,
 # they call each other directly, as a program's do.

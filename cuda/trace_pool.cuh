@@ -113,7 +113,14 @@ INLINE Pool pool_of_block(const TraceLaunch *launch) {
 }
 
 INLINE uint16_t *pool_entry(Pool pool, uint32_t list, uint32_t place) {
+    CHECK_INDEX(pool.lists, LIST_COUNT, list);
+    CHECK_INDEX(pool.lists, pool.size, place);
     return &pool.lists[list / 2 * pool.size + (list % 2 ? pool.size - 1 - place : place)];
+}
+
+/* Every slot that a stage works on comes from here. */
+INLINE uint32_t pool_listed_slot(Pool pool, uint32_t list, uint32_t place) {
+    return (uint32_t)INDEX_IN(pool.rays, pool.size, *pool_entry(pool, list, place));
 }
 
 /* The whole warp calls this. Each lane names its own list, or NO_LIST. */

@@ -38,7 +38,7 @@ INLINE LaneRay pool_queued_ray(Pool pool, RayQueue queue, uint32_t place) {
     const bool is_scattered = place < queue.scattered_end;
     const RayKind kind = is_shadow ? RAY_SHADOW : is_scattered ? RAY_SCATTERED : RAY_CAMERA;
     const uint32_t first = is_shadow ? queue.camera_end : is_scattered ? 0 : queue.scattered_end;
-    return {*pool_entry(pool, LIST_RAYS + kind, place - first), kind};
+    return {pool_listed_slot(pool, LIST_RAYS + kind, place - first), kind};
 }
 
 INLINE void pool_end_ray(Features features, Pool pool, const Traversal *walk, uint32_t slot) {

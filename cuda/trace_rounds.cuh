@@ -115,7 +115,7 @@ INLINE uint32_t pool_hit_slot(Pool pool, uint32_t place) {
     for (; place >= pool.counters->lengths[group]; group--) {
         place -= pool.counters->lengths[group];
     }
-    return *pool_entry(pool, group, place);
+    return pool_listed_slot(pool, group, place);
 }
 
 /* Warps take a batch at a time. Regeneration is quick and comes last, so that all end together. */
@@ -131,8 +131,8 @@ INLINE void pool_shade(Features features, const TraceLaunch *launch, Pool pool) 
         uint32_t slot = NO_INDEX;
         NewRays rays = {NO_LIST, false};
         if (first >= ended_start) {
-            slot =
-                place < ended_end ? *pool_entry(pool, LIST_ENDED, place - ended_start) : NO_INDEX;
+            slot = place < ended_end ? pool_listed_slot(pool, LIST_ENDED, place - ended_start)
+                                     : NO_INDEX;
             rays = warp_regenerate(features, launch, pool, slot);
         } else if (place < hits_end) {
             slot = pool_hit_slot(pool, place);

@@ -34,6 +34,9 @@ typedef enum ArrayGroup {
 
 void scene_arrays_free(const SceneArrays *arrays, unsigned groups);
 
+/* Tells the view its counts, in a build that checks bounds. */
+void scene_arrays_set_lengths(SceneArrays *arrays);
+
 /* One of a scene's maps, prepared for the strength that it had there. */
 typedef struct PreparedMap {
     uint32_t scene_image;

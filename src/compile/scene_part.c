@@ -51,6 +51,16 @@ void scene_arrays_free(const SceneArrays *arrays, unsigned groups) {
     }
 }
 
+void scene_arrays_set_lengths(SceneArrays *arrays) {
+#ifdef TESSERA_CHECK_BOUNDS
+#define SET_LENGTH(path, Type, name, group)                                                        \
+    arrays->view.path name##_length = (ArrayLength){arrays->counts.path name, true};
+    SCENE_ARRAYS(SET_LENGTH)
+#else
+    (void)arrays;
+#endif
+}
+
 static size_t texel_bytes(const TextureImage *image) {
     static const size_t sizes[] = {
         [TEXEL_GREY8] = 1, [TEXEL_RGBA8] = 4, [TEXEL_GREY_FLOAT] = 4, [TEXEL_RGBA_FLOAT] = 16};

@@ -243,6 +243,7 @@ bool world_place(const World *world, const PlacementOptions *options, PlacedWorl
     ScenePart *environment = environment_shown(world, options);
     scene_part_lend(environment, &arrays);
     arrays.view.features |= scene_features(&arrays, groups);
+    scene_arrays_set_lengths(&arrays);
     *placed = (PlacedWorld){
         .parts = {[SCENE_PART_SHADING] = scene_part_retain(world->shading),
                   [SCENE_PART_GEOMETRY] = scene_part_retain(world->geometry),

@@ -1,8 +1,10 @@
 /* Every array of a compiled scene, once. A SceneView's pointers, and the counting, copying and
  * freeing of what they point to, follow from these rows: X(path, item type, name, group).
  *
- * The group says how long an array lives; see compile/scene_part.h. */
+ * The group says how long an array lives; see compile/scene_part.h. Read its items with AT. */
 #pragma once
+
+#include "kernel/checked.h"
 
 #define GEOMETRY_ARRAYS(X, path)                                                                   \
     X(path, BvhNode, nodes, TOP_TREE)                                                              \
@@ -36,4 +38,6 @@
 /* `path name` is a member of SceneView. */
 #define SCENE_ARRAYS(X) GEOMETRY_ARRAYS(X, ) LIGHT_ARRAYS(X, lights.) SHADING_ARRAYS(X, shading.)
 
-#define SCENE_ARRAY_POINTER(path, Type, name, group) const Type *name;
+#define SCENE_ARRAY_POINTER(path, Type, name, group)                                               \
+    const Type *name;                                                                              \
+    ARRAY_LENGTH_FIELD(name)

@@ -4,7 +4,7 @@ tessera_test(sphere_map)
 
 add_library(transport_world STATIC world.c ../pbrt/imported.c)
 target_link_libraries(transport_world PUBLIC test_support)
-foreach(name light_sampling light_tree paths furnace instancing first_surface)
+foreach(name light_sampling light_tree paths furnace instancing first_surface checked_indices)
   tessera_test(${name})
   target_link_libraries(test_${name} PRIVATE transport_world)
 endforeach()

@@ -61,7 +61,8 @@ static uint32_t light_count(const Specimen *world) {
 
 static float chance_of(const Specimen *world, Receiver receiver, uint32_t light) {
     const LightView *lights = &world->view->lights;
-    return light_tree_probability(lights->nodes, lights->root, receiver, lights->near[light].trail);
+    return light_tree_probability(lights, TREE_OF_WORLD, lights->root, receiver,
+                                  lights->near[light].trail);
 }
 
 /* The tree gets the normal as a path stores it. */
@@ -95,7 +96,8 @@ static void check_choices(const Specimen *world, Receiver receiver, uint64_t *se
         const LightView *lights = &world->view->lights;
         LightChoice choice =
             light_choice_begin(lattice_point(i, POINTS).x, random_pair(seed), 1.0f);
-        const uint32_t light = light_tree_sample(lights->nodes, lights->root, receiver, &choice);
+        const uint32_t light =
+            light_tree_sample(lights, TREE_OF_WORLD, lights->root, receiver, &choice);
         if (light == NO_INDEX) {
             dead_ends++;
         } else if (counts[light]++ == 0) {

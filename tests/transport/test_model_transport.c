@@ -40,7 +40,7 @@ static const char parts[] =
 #define VEIL "2"
 #define GLOW "3"
 #define ROUND "4"
-#define AT(mesh, height) "{'mesh':" mesh ",'translation':[0," #height ",0]},"
+#define NODE(mesh, height) "{'mesh':" mesh ",'translation':[0," #height ",0]},"
 #define WIDE(mesh, height) "{'mesh':" mesh ",'translation':[0," #height ",0],'scale':[50,1,50]},"
 #define SUN(rotation)                                                                              \
     "{'extensions':{'KHR_lights_punctual':{'light':0}},'rotation':[" rotation "]},"
@@ -137,19 +137,20 @@ static void light_that_rays_can_find_through_a_pane_counts_once(void **state) {
 static void a_facet_does_not_shadow_itself(void **state) {
     (void)state;
     /* The sun is 5 degrees under the facet, and at x = 0.7 the normal leans 16.2 towards it. */
-    const Shot shot = {AT(ROUND, 0) SUN("0.03084356,0.70643377,-0.03084356,0.70643377"),
+    const Shot shot = {NODE(ROUND, 0) SUN("0.03084356,0.70643377,-0.03084356,0.70643377"),
                        .eye_x = 0.7, .half_width = 0.02};
     assert_near(spread_of(shot, raw, 1).mean, 0.5 * sin((16.17 - 5) * M_PI / 180), 0.003);
 }
 
 static void blended_layers_cover_a_pixel_without_noise(void **state) {
     (void)state;
-    const Shot layers = {AT(VEIL, 0) AT(VEIL, 0.1) AT(VEIL, 0.2), .sky = 1, .half_width = 0.5};
+    const Shot layers = {NODE(VEIL, 0) NODE(VEIL, 0.1) NODE(VEIL, 0.2), .sky = 1,
+                         .half_width = 0.5};
     const Spread alpha = spread_of(layers, raw_alpha, 3);
     assert_near(alpha.least, 0.875, 1e-6);
     assert_near(alpha.most, 0.875, 1e-6);
     /* A decal in the very plane of a wall leaves no hole in it, whichever is met first. */
-    const char *const decals[] = {AT(VEIL, 0) AT(GREY, 0), AT(GREY, 0) AT(VEIL, 0)};
+    const char *const decals[] = {NODE(VEIL, 0) NODE(GREY, 0), NODE(GREY, 0) NODE(VEIL, 0)};
     for (size_t i = 0; i < COUNT_OF(decals); i++) {
         assert_near(spread_of((Shot){decals[i], .half_width = 0.5}, raw_alpha, 3).least, 1, 0);
     }
@@ -157,7 +158,7 @@ static void blended_layers_cover_a_pixel_without_noise(void **state) {
 
 static void glass_shows_the_background_if_asked(void **state) {
     (void)state;
-    const Shot pane = {AT(PANE, 0), .sky = 1, .half_width = 0.5};
+    const Shot pane = {NODE(PANE, 0), .sky = 1, .half_width = 0.5};
     assert_near(spread_of(pane, raw_alpha, 3).least, 1, 0);
     const TesseraFrameDesc through = {.spp = 64, .transparent = true, .see_through = true};
     const Spread alpha = spread_of(pane, through, 3);
@@ -167,7 +168,7 @@ static void glass_shows_the_background_if_asked(void **state) {
 
 static void the_floor_shows_its_shadow_and_nothing_else(void **state) {
     (void)state;
-    Shot shot = {AT(GREY, 0) AT(GREY, 1), .sky = 1, .eye_x = 1.15, .half_width = 0.05,
+    Shot shot = {NODE(GREY, 0) NODE(GREY, 1), .sky = 1, .eye_x = 1.15, .half_width = 0.05,
                  .floor = TESSERA_FLOOR_SHADOW};
     const Spread noisy = spread_of(shot, raw_alpha, 3);
     const Spread clean = spread_of(shot, (TesseraFrameDesc){.spp = 64}, 3);
@@ -182,7 +183,7 @@ static void the_floor_shows_its_shadow_and_nothing_else(void **state) {
 static void the_suns_shadow_is_whole_however_long(void **state) {
     (void)state;
     /* It shines along +x from 10 degrees up. */
-    const Shot shot = {AT(GREY, 0) AT(VEIL, 1)
+    const Shot shot = {NODE(GREY, 0) NODE(VEIL, 1)
                            SUN("-0.06162842,-0.70441603,-0.06162842,0.70441603"),
                        .eye_x = 5.67, .half_width = 0.5, .floor = TESSERA_FLOOR_SHADOW};
     assert_near(spread_of(shot, raw_alpha, 3).mean, 0.5, 0.03);
@@ -214,8 +215,8 @@ static void a_wider_mask_changes_no_bit(void **state) {
     }
     const char *textured = TESSERA_SOURCE_DIR "/tests/fuzz/inputs/gltf/seed-texture.glb";
     check_wider_masks(frames_view(context, textured, SIDE, SIDE), raw);
-    Shot shot = {AT(ROUND, 0) AT(PANE, 0.5) AT(VEIL, 1) AT(GLOW, -1) SUN(OVERHEAD), .sky = 1,
-                 .half_width = 2};
+    Shot shot = {NODE(ROUND, 0) NODE(PANE, 0.5) NODE(VEIL, 1) NODE(GLOW, -1) SUN(OVERHEAD),
+                 .sky = 1, .half_width = 2};
     check_wider_masks(shot_view(shot), raw);
     shot.floor = TESSERA_FLOOR_SHADOW;
     check_wider_masks(shot_view(shot),

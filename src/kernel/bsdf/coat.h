@@ -61,6 +61,7 @@ typedef struct CoatShares {
 } CoatShares;
 
 INLINE const CoatTable *coat_table(const ShadingView *view, const Bsdf *bsdf) {
+    CHECK_SPAN(view->tables, bsdf->table, sizeof(CoatTable) / sizeof(float));
     return (const CoatTable *)(view->tables + bsdf->table);
 }
 

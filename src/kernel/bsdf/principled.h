@@ -35,6 +35,8 @@ typedef struct Specular {
 } Specular;
 
 INLINE const PrincipledTables *principled_tables(const ShadingSite *site) {
+    CHECK_SPAN(site->view->tables, site->material->prepared.table,
+               sizeof(PrincipledTables) / sizeof(float));
     return (const PrincipledTables *)(site->view->tables + site->material->prepared.table);
 }
 
@@ -125,6 +127,8 @@ INLINE void principled_set_glass(const ShadingSite *site, Bsdf *bsdf, Rgb base, 
                                  float roughness, SchlickAlbedo single) {
     float albedo = single.head_on + single.grazing;
     if (bsdf->parts & PART_REFRACTS) {
+        CHECK_SPAN(site->view->tables, site->material->prepared.glass_table,
+                   sizeof(GlassTables) / sizeof(float));
         const GlassTables *tables =
             (const GlassTables *)(site->view->tables + site->material->prepared.glass_table);
         const AlbedoTable *table = bsdf->eta < 1.0f ? &tables->leaving : &tables->entering;

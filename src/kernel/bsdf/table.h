@@ -1,6 +1,7 @@
 /* Interpolation in the tables that the host works out. */
 #pragma once
 
+#include "kernel/checked.h"
 #include "math/scalar.h"
 
 enum {
@@ -28,6 +29,7 @@ typedef struct TableStep {
 INLINE TableStep table_step(float x, int count) {
     const float place = clamp_float(x, 0.0f, ONE_BELOW) * (float)(count - 1);
     const TableStep step = {(int)place, place - floorf(place)};
+    CHECK_INDEX(table, count - 1, step.index);
     return step;
 }
 

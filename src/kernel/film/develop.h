@@ -79,9 +79,10 @@ INLINE float develop_alpha(const Film *film, const DevelopPatch *patch, int x, i
     }
     const Rect area = patch->filtered_area;
     const Rgb raw = matte_picture(&film->matte[from], HALVES_BOTH, weight, alpha);
+    const Rect both = {area.x, area.y, area.width, 2 * area.height};
     return matte_alpha(
         &film->matte[from], alpha, raw,
-        rect_holds(area, x, y) ? patch->filtered[rect_index(area, x, y + area.height)] : raw);
+        rect_holds(area, x, y) ? patch->filtered[rect_index(both, x, y + area.height)] : raw);
 }
 
 INLINE Rgb develop_filtered(const Film *film, const DevelopTarget *target,

@@ -7,6 +7,7 @@
 #define FILM_MAX_PART (0.4999f * FILM_MAX_SAMPLE)
 
 INLINE size_t path_film_index(const Film *film, const Path *path) {
+    CHECK_PIXEL(film, film->area, pixel_x(path->pixel), pixel_y(path->pixel));
     const int row = pixel_y(path->pixel) - film->area.y;
     return (size_t)row * (size_t)film->area.width + (size_t)(pixel_x(path->pixel) - film->area.x);
 }

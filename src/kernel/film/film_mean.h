@@ -1,11 +1,13 @@
 /* A pixel's values, from the film's integer sums. */
 #pragma once
 
+#include "kernel/checked.h"
 #include "kernel/film/film_types.h"
 #include "math/rgb.h"
 
 /* `x` and `y` are in the full frame. */
 INLINE size_t rect_index(Rect rect, int x, int y) {
+    CHECK_PIXEL(film or patch, rect, x, y);
     return (size_t)(y - rect.y) * rect.width + (x - rect.x);
 }
 

@@ -33,8 +33,8 @@ INLINE Hit first_surface_hit(const SceneView *scene, Ray *ray, SurfaceHit *at) {
             return hit;
         }
         *at = surface_at(FEATURES_ALL, scene, ray, hit);
-        const Surface *surface = &scene->surfaces[at->surface];
-        if (scene->shading.materials[surface->material].kind != MATERIAL_INTERFACE &&
+        const Surface *surface = &AT(scene->surfaces, at->surface);
+        if (AT(scene->shading.materials, surface->material).kind != MATERIAL_INTERFACE &&
             !(surface->flags & SURFACE_SHADOW_FLOOR)) {
             return hit;
         }
@@ -54,11 +54,11 @@ INLINE FirstSurface first_surface_through(const SceneView *scene, const Camera *
     if (hit.primitive == NO_INDEX) {
         return first;
     }
-    const Surface *surface = &scene->surfaces[at.surface];
+    const Surface *surface = &AT(scene->surfaces, at.surface);
     const Vec3 wo = vec3_negate(ray.direction);
     const Bsdf bsdf =
         material_bsdf(FEATURES_ALL, &scene->shading, surface->material, &at.point, wo, u_mix);
-    const uint32_t label = hit.instance == NO_INDEX ? 0 : scene->instances[hit.instance].label;
+    const uint32_t label = hit.instance == NO_INDEX ? 0 : AT(scene->instances, hit.instance).label;
     first.depth = camera_depth(camera, &ray, hit.t);
     first.normal = vec3_face(bsdf_normal(&bsdf), wo);
     first.albedo = rgb_saturate(bsdf_albedo(&bsdf));

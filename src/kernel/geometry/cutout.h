@@ -10,7 +10,7 @@
 
 /* The chance that a ray stops here. */
 INLINE float surface_opacity(Features features, const SceneView *scene, const SurfaceHit *hit) {
-    const Surface *surface = &scene->surfaces[hit->surface];
+    const Surface *surface = &AT(scene->surfaces, hit->surface);
     float alpha = input_float_at(features | FEATURE_TEXTURE_SLOTS, &scene->shading, surface->alpha,
                                  &hit->point);
     if (surface->flags & SURFACE_VERTEX_ALPHA) {
@@ -59,7 +59,7 @@ INLINE uint32_t hash_vec3(uint32_t hash, Vec3 v) {
 OUTLINE bool cutout_passes(Features features, const SceneView *scene, Ray ray, RayKind kind,
                            Hit hit, uint32_t tag) {
     const SurfaceHit surface = surface_at(features | FEATURE_TEXTURE_SLOTS, scene, &ray, hit);
-    const uint32_t flags = scene->surfaces[surface.surface].flags;
+    const uint32_t flags = AT(scene->surfaces, surface.surface).flags;
     const bool has_no_back =
         flags & SURFACE_TWIN || (flags & SURFACE_SINGLE_SIDED && ray_culls(&ray, kind));
     if (has_no_back && surface_is_behind(&surface, ray.direction)) {

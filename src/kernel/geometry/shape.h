@@ -39,20 +39,20 @@ INLINE ShapeSample quadric_sample_at(const Quadric *quadric, Vec3 from, Vec3 own
 /* The first hit beyond `t_min`, or INFINITY. */
 INLINE float shape_intersect(const SceneView *scene, uint32_t index, Vec3 origin, Vec3 direction,
                              float t_min) {
-    const Quadric quadric = LOAD(scene->quadrics[index]);
+    const Quadric quadric = LOAD(AT(scene->quadrics, index));
     return quadric_intersect(&quadric.form, affine_point(&quadric.to_own, origin),
                              affine_vector(&quadric.to_own, direction), t_min);
 }
 
 /* At the point of the shape that is next to `position`. */
 INLINE SurfaceHit shape_surface_at(const SceneView *scene, uint32_t index, Vec3 position) {
-    const Quadric *quadric = &scene->quadrics[index];
+    const Quadric *quadric = &AT(scene->quadrics, index);
     SurfaceHit hit;
     hit.surface = quadric->surface;
     hit.margin = 2.0f * ROUNDING_MARGIN * quadric->form.radius;
     hit.bulge = 0.0f;
     quadric_point(&quadric->form, affine_point(&quadric->to_own, position), &hit.point);
-    if (scene->surfaces[hit.surface].flags & SURFACE_FLIPPED) {
+    if (AT(scene->surfaces, hit.surface).flags & SURFACE_FLIPPED) {
         hit.point.geometric_normal = vec3_negate(hit.point.geometric_normal);
         hit.point.shading_normal = hit.point.geometric_normal;
     }
@@ -62,13 +62,13 @@ INLINE SurfaceHit shape_surface_at(const SceneView *scene, uint32_t index, Vec3 
 }
 
 INLINE ShapeSample shape_sample(const SceneView *scene, uint32_t index, Vec3 from, Vec2 u) {
-    const Quadric *quadric = &scene->quadrics[index];
+    const Quadric *quadric = &AT(scene->quadrics, index);
     return quadric_sample_at(quadric, from, quadric_sample(&quadric->form, u));
 }
 
 /* The density with which `shape_sample` gives `position`. */
 INLINE float shape_pdf(const SceneView *scene, uint32_t index, Vec3 from, Vec3 position) {
-    const Quadric *quadric = &scene->quadrics[index];
+    const Quadric *quadric = &AT(scene->quadrics, index);
     return quadric_sample_at(quadric, from, affine_point(&quadric->to_own, position)).pdf;
 }
 
@@ -81,7 +81,7 @@ INLINE SurfaceHit surface_at(Features features, const SceneView *scene, const Ra
     if (features & FEATURE_QUADRICS && tag_kind(tag) == PRIMITIVE_QUADRIC) {
         Vec3 position = ray_at(ray, hit.t);
         if (instanced) {
-            position = affine_point(&scene->instances[hit.instance].to_object, position);
+            position = affine_point(&AT(scene->instances, hit.instance).to_object, position);
         }
         surface = shape_surface_at(scene, tag_index(tag), position);
     } else {
@@ -90,7 +90,7 @@ INLINE SurfaceHit surface_at(Features features, const SceneView *scene, const Ra
         surface = surface_on_triangle(features, scene, tag_index(tag), corners, hit.weights);
     }
     if (instanced) {
-        const TreeInstance *instance = &scene->instances[hit.instance];
+        const TreeInstance *instance = &AT(scene->instances, hit.instance);
         surface_transform(&instance->to_world, &instance->to_object, &surface);
     }
     return surface;

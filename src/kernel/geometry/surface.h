@@ -64,10 +64,10 @@ INLINE void surface_clear_extras(SurfaceHit *hit) {
 }
 
 INLINE void triangle_extras(const SceneView *scene, Triangle triangle, Vec3 w, SurfaceHit *hit) {
-    const uint32_t offset = scene->surfaces[triangle.surface].extras_offset;
-    const VertexExtras a = LOAD(scene->extras[triangle.vertices[0] + offset]);
-    const VertexExtras b = LOAD(scene->extras[triangle.vertices[1] + offset]);
-    const VertexExtras c = LOAD(scene->extras[triangle.vertices[2] + offset]);
+    const uint32_t offset = AT(scene->surfaces, triangle.surface).extras_offset;
+    const VertexExtras a = LOAD(AT(scene->extras, triangle.vertices[0] + offset));
+    const VertexExtras b = LOAD(AT(scene->extras, triangle.vertices[1] + offset));
+    const VertexExtras c = LOAD(AT(scene->extras, triangle.vertices[2] + offset));
     hit->point.second_uv = vec2_combine(a.second_uv, b.second_uv, c.second_uv, w);
     hit->point.colour = rgb_madd(a.colour, w.x, rgb_madd(b.colour, w.y, rgb_scale(c.colour, w.z)));
     hit->point.tangent = vec3_combine(a.tangent, b.tangent, c.tangent, w);
@@ -77,11 +77,11 @@ INLINE void triangle_extras(const SceneView *scene, Triangle triangle, Vec3 w, S
 
 INLINE SurfaceHit surface_on_triangle(Features features, const SceneView *scene, uint32_t index,
                                       const Vec3 corners[3], Vec2 weights) {
-    const Triangle triangle = LOAD(scene->triangles[index]);
-    const uint32_t flags = scene->surfaces[triangle.surface].flags;
-    const Vertex a = LOAD(scene->vertices[triangle.vertices[0]]);
-    const Vertex b = LOAD(scene->vertices[triangle.vertices[1]]);
-    const Vertex c = LOAD(scene->vertices[triangle.vertices[2]]);
+    const Triangle triangle = LOAD(AT(scene->triangles, index));
+    const uint32_t flags = AT(scene->surfaces, triangle.surface).flags;
+    const Vertex a = LOAD(AT(scene->vertices, triangle.vertices[0]));
+    const Vertex b = LOAD(AT(scene->vertices, triangle.vertices[1]));
+    const Vertex c = LOAD(AT(scene->vertices, triangle.vertices[2]));
     const Vec3 w = corner_weights(weights);
     const Vec3 edge_b = vec3_sub(corners[1], corners[0]);
     const Vec3 edge_c = vec3_sub(corners[2], corners[0]);
@@ -143,19 +143,22 @@ INLINE void surface_transform(const Affine *outwards, const Affine *inwards, Sur
 }
 
 /* Objects' trees lie apart from the top tree, which a view may replace. */
+INLINE bool is_in_object(Features features, uint32_t instance) {
+    return features & FEATURE_INSTANCES && instance != NO_INDEX;
+}
+
 INLINE const BvhNode *tree_nodes(Features features, const SceneView *scene, uint32_t instance) {
-    return features & FEATURE_INSTANCES && instance != NO_INDEX ? scene->object_nodes
-                                                                : scene->nodes;
+    return is_in_object(features, instance) ? scene->object_nodes : scene->nodes;
 }
 
 INLINE const Primitive *tree_primitives(Features features, const SceneView *scene,
                                         uint32_t instance) {
-    return features & FEATURE_INSTANCES && instance != NO_INDEX ? scene->object_primitives
-                                                                : scene->primitives;
+    return is_in_object(features, instance) ? scene->object_primitives : scene->primitives;
 }
 
 INLINE const Primitive *scene_primitive(Features features, const SceneView *scene, Hit hit) {
-    return &tree_primitives(features, scene, hit.instance)[hit.primitive];
+    return &AT_EITHER(is_in_object(features, hit.instance), scene->object_primitives,
+                      scene->primitives, hit.primitive);
 }
 
 /* A point just clear of a surface, on the side that `direction` points to. */

@@ -116,7 +116,7 @@ INLINE void traversal_resume(Features features, const SceneView *scene, Traversa
         walk->instance = progress.instance;
         walk->stack_floor = progress.stack_floor;
         walk->world_primitives = progress.world_primitives;
-        traversal_aim_in(walk, &scene->instances[progress.instance]);
+        traversal_aim_in(walk, &AT(scene->instances, progress.instance));
     }
 }
 
@@ -134,23 +134,28 @@ INLINE bool traversal_has_node(const Traversal *walk) {
     return walk->nodes.bits > LEAF_BITS;
 }
 
-INLINE void traversal_pop(Features features, Traversal *walk, const NodeGroup *stack) {
-    const uint32_t floor = features & FEATURE_INSTANCES ? walk->stack_floor : 0;
-    if (!traversal_has_node(walk) && walk->stack_size > floor) {
-        walk->nodes = stack[--walk->stack_size];
+INLINE void traversal_push(Traversal *walk, NodeGroup *stack) {
+    if (traversal_has_node(walk)) {
+        stack[INDEX_IN(traversal stack, TRAVERSAL_STACK_SIZE, walk->stack_size++)] = walk->nodes;
     }
 }
 
-INLINE void traversal_enter_instance(const TreeInstance *instances, uint32_t index, Traversal *walk,
-                                     NodeGroup *stack) {
-    if (traversal_has_node(walk)) {
-        stack[walk->stack_size++] = walk->nodes;
+INLINE void traversal_pop(Features features, Traversal *walk, const NodeGroup *stack) {
+    const uint32_t floor = features & FEATURE_INSTANCES ? walk->stack_floor : 0;
+    if (!traversal_has_node(walk) && walk->stack_size > floor) {
+        walk->nodes = stack[INDEX_IN(traversal stack, TRAVERSAL_STACK_SIZE, --walk->stack_size)];
     }
+}
+
+INLINE void traversal_enter_instance(const SceneView *scene, uint32_t index, Traversal *walk,
+                                     NodeGroup *stack) {
+    traversal_push(walk, stack);
+    const TreeInstance *instance = &AT(scene->instances, index);
     walk->instance = index;
     walk->stack_floor = walk->stack_size;
     walk->world_primitives = walk->primitives;
-    traversal_aim_in(walk, &instances[index]);
-    traversal_start_tree(walk, instances[index].root);
+    traversal_aim_in(walk, instance);
+    traversal_start_tree(walk, instance->root);
 }
 
 INLINE void traversal_leave_spent_instance(Features features, Traversal *walk,
@@ -183,15 +188,15 @@ INLINE void traversal_visit_node(Features features, const SceneView *scene, Trav
     const uint32_t slot = (bit ^ walk->forward_axes) & (BVH_WIDTH - 1);
     const uint32_t index = walk->nodes.first_child + bits_count(walk->nodes.bits & ~(~0U << slot));
     walk->nodes.bits ^= 1U << bit;
-    if (traversal_has_node(walk)) {
-        stack[walk->stack_size++] = walk->nodes;
-    }
-    const BvhNode *nodes = tree_nodes(features, scene, walk->instance);
+    traversal_push(walk, stack);
+    const BvhNode *node = &AT_EITHER(is_in_object(features, walk->instance), scene->object_nodes,
+                                     scene->nodes, index);
 #ifndef __CUDACC__
-    bvh_node_prefetch(&nodes[index], nodes, tree_primitives(features, scene, walk->instance));
+    bvh_node_prefetch(node, tree_nodes(features, scene, walk->instance),
+                      tree_primitives(features, scene, walk->instance));
 #endif
     const NodeHits hits =
-        bvh_node_intersect(&nodes[index], walk->origin, walk->inverse_direction, walk->hit.t);
+        bvh_node_intersect(node, walk->origin, walk->inverse_direction, walk->hit.t);
     walk->nodes.first_child = hits.first_child;
     walk->nodes.bits =
         slots_in_visiting_order(hits.met, walk->forward_axes) | hits.occupied >> BVH_INNER_SHIFT;
@@ -254,7 +259,7 @@ INLINE void traversal_visit_primitive(Features features, const SceneView *scene,
         met = true;
     }
     if (features & FEATURE_INSTANCES && tag_kind(z.tag) == PRIMITIVE_INSTANCE) {
-        traversal_enter_instance(scene->instances, tag_index(z.tag), walk, stack);
+        traversal_enter_instance(scene, tag_index(z.tag), walk, stack);
     } else if (met) {
         traversal_offer(features, scene, walk, hit, z.tag);
     }

@@ -8,9 +8,9 @@
 INLINE const FarLight *far_light_choose(const LightView *lights, float *u) {
     float left = 1.0f - lights->near_probability;
     for (uint32_t i = 0; i < lights->far_count; i++) {
-        const float probability = lights->far[i].probability;
+        const float probability = AT(lights->far, i).probability;
         if (probability > 0.0f && sample_choose(u, min_float(probability / left, 1.0f))) {
-            return &lights->far[i];
+            return &AT(lights->far, i);
         }
         left = max_float(left - probability, FLT_MIN);
     }
@@ -24,13 +24,14 @@ INLINE LightSample light_sample(Features features, const SceneView *scene, Recei
     float probability = lights->near_probability;
     if (features & FEATURE_FAR_LIGHTS ? sample_choose(&u.x, probability) : probability > 0.0f) {
         LightChoice choice = light_choice_begin(u.x, spare, probability);
-        const uint32_t index = light_tree_sample(lights->nodes, lights->root, receiver, &choice);
+        const uint32_t index =
+            light_tree_sample(lights, TREE_OF_WORLD, lights->root, receiver, &choice);
         if (index == NO_INDEX) {
             return sample;
         }
-        if (features & FEATURE_INSTANCED_LIGHTS && lights->near[index].kind == LIGHT_INSTANCE) {
-            return instanced_light_sample(features, scene, &lights->near[index], receiver, choice,
-                                          u.y);
+        if (features & FEATURE_INSTANCED_LIGHTS && AT(lights->near, index).kind == LIGHT_INSTANCE) {
+            return instanced_light_sample(features, scene, &AT(lights->near, index), receiver,
+                                          choice, u.y);
         }
         probability = choice.probability;
         sample = near_light_sample(features, scene, index, receiver.position, vec2(choice.u, u.y));
@@ -56,13 +57,14 @@ typedef struct LightHit {
 INLINE LightHit light_hit_find(Features features, const SceneView *scene, const Surface *surface,
                                uint32_t instance, uint32_t index) {
     const bool is_instanced = features & FEATURE_INSTANCED_LIGHTS && instance != NO_INDEX &&
-                              scene->instances[instance].light != NO_INDEX;
-    const Light *lights = is_instanced ? scene->lights.object_lights : scene->lights.near;
+                              AT(scene->instances, instance).light != NO_INDEX;
     index += surface->light_offset;
     if (features & FEATURE_TEXTURED_LIGHTS && surface->flags & SURFACE_DIM_IN_PART) {
-        index = scene->lights.indices[index];
+        index = AT(scene->lights.indices, index);
     }
-    const LightHit hit = {&lights[index], is_instanced ? &scene->instances[instance] : NULL};
+    const LightHit hit = {
+        &AT_EITHER(is_instanced, scene->lights.object_lights, scene->lights.near, index),
+        is_instanced ? &AT(scene->instances, instance) : NULL};
     return hit;
 }
 
@@ -86,9 +88,11 @@ INLINE float light_pdf(Features features, const SceneView *scene, Receiver recei
         return 0.0f;
     }
     const LightView *lights = &scene->lights;
-    const uint32_t trail = (hit.instance ? &lights->near[hit.instance->light] : hit.light)->trail;
-    const float chance = lights->near_probability *
-                         light_tree_probability(lights->nodes, lights->root, receiver, trail);
+    const uint32_t trail =
+        (hit.instance ? &AT(lights->near, hit.instance->light) : hit.light)->trail;
+    const float chance =
+        lights->near_probability *
+        light_tree_probability(lights, TREE_OF_WORLD, lights->root, receiver, trail);
     const float pdf =
         hit.instance
             ? instanced_light_pdf(features, scene, hit.instance, hit.light, receiver, position)

@@ -28,7 +28,7 @@ INLINE Rgb lat_long_lookup(const TextureImage *image, Vec2 p) {
 }
 
 INLINE Rgb environment_lookup(const LightView *lights, const FarLight *light, Vec2 p) {
-    const TextureImage image = lights->maps[light->map];
+    const TextureImage image = AT(lights->maps, light->map);
     const Rgb value = light->kind == FAR_LAT_LONG ? lat_long_lookup(&image, p)
                                                   : image_texel(&image, cell_at(p.x, image.width),
                                                                 cell_at(p.y, image.height));
@@ -37,14 +37,17 @@ INLINE Rgb environment_lookup(const LightView *lights, const FarLight *light, Ve
 }
 
 INLINE const float *environment_row_cdf(const LightView *lights, const FarLight *light, int row) {
-    return &lights->cdfs[light->first_cdf + light->rows + 1 + (uint32_t)row * (light->columns + 1)];
+    const uint32_t first =
+        light->first_cdf + light->rows + 1 + (uint32_t)row * (light->columns + 1);
+    CHECK_SPAN(lights->cdfs, first, light->columns + 1);
+    return &lights->cdfs[first];
 }
 
 /* Per solid angle, for a cell and a direction in it, in the map's own space. In the world it
  * grows by the cube of the length that `to_world` gives the direction. */
 INLINE float environment_pdf(const LightView *lights, const FarLight *light, int column, int row,
                              Vec3 direction) {
-    const float *rows = &lights->cdfs[light->first_cdf];
+    const float *rows = &AT(lights->cdfs, light->first_cdf);
     const float *cells = environment_row_cdf(lights, light, row);
     const float share = (rows[row + 1] - rows[row]) * (cells[column + 1] - cells[column]);
     const float square_to_sphere = light->kind == FAR_LAT_LONG
@@ -72,7 +75,7 @@ INLINE LightSample far_light_sample(const SceneView *scene, const FarLight *ligh
         return sample;
     }
     const LightView *lights = &scene->lights;
-    const int row = cdf_invert(&lights->cdfs[light->first_cdf], light->rows, &u.y);
+    const int row = cdf_invert(&AT(lights->cdfs, light->first_cdf), light->rows, &u.y);
     const int column = cdf_invert(environment_row_cdf(lights, light, row), light->columns, &u.x);
     const Vec3 direction =
         light->kind == FAR_LAT_LONG ? lat_long_direction(u) : equal_area_direction(u);
@@ -89,7 +92,7 @@ INLINE Rgb background_radiance(const SceneView *scene, Vec3 direction, float dir
     const LightView *lights = &scene->lights;
     Rgb radiance = lights->sky;
     for (uint32_t i = 0; i < lights->far_count; i++) {
-        const FarLight *light = &lights->far[i];
+        const FarLight *light = &AT(lights->far, i);
         if (light->kind == FAR_DISTANT) {
             continue;
         }

@@ -44,13 +44,14 @@ INLINE ShapeSample shape_sample_out_of(const TreeInstance *instance, Vec3 own_fr
 OUTLINE LightSample instanced_light_sample(Features features, const SceneView *scene,
                                            const Light *whole, Receiver receiver,
                                            LightChoice choice, float v) {
-    const TreeInstance *instance = &scene->instances[whole->index];
+    const TreeInstance *instance = &AT(scene->instances, whole->index);
     const Receiver own = receiver_in(instance, receiver);
-    const uint32_t index = light_tree_sample(scene->lights.object_nodes, whole->root, own, &choice);
+    const uint32_t index =
+        light_tree_sample(&scene->lights, TREE_OF_OBJECT, whole->root, own, &choice);
     if (index == NO_INDEX) {
         return light_sample_none();
     }
-    const Light *light = &scene->lights.object_lights[index];
+    const Light *light = &AT(scene->lights.object_lights, index);
     const ShapeSample own_shape =
         light_shape_sample(features, scene, light, own.position, vec2(choice.u, v));
     if (!light_shines_from(light, &own_shape, own.position)) {
@@ -72,8 +73,8 @@ OUTLINE float instanced_light_pdf(Features features, const SceneView *scene,
                                   Receiver receiver, Vec3 position) {
     const Receiver own = receiver_in(instance, receiver);
     const Vec3 own_position = affine_point(&instance->to_object, position);
-    const uint32_t root = scene->lights.near[instance->light].root;
+    const uint32_t root = AT(scene->lights.near, instance->light).root;
     const float own_pdf = near_light_pdf(features, scene, light, own.position, own_position);
-    return light_tree_probability(scene->lights.object_nodes, root, own, light->trail) *
+    return light_tree_probability(&scene->lights, TREE_OF_OBJECT, root, own, light->trail) *
            pdf_out_of(instance, vec3_sub(own_position, own.position), own_pdf);
 }

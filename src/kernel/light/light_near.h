@@ -12,7 +12,7 @@ INLINE bool light_faces(uint32_t flags, Vec3 normal, Vec3 direction) {
 }
 
 INLINE Rgb surface_emission_tint(Features features, const SceneView *scene, const SurfaceHit *hit) {
-    const Input tint = input_texture(scene->surfaces[hit->surface].emission_texture);
+    const Input tint = input_texture(AT(scene->surfaces, hit->surface).emission_texture);
     return input_rgb_at(features | FEATURE_TEXTURE_SLOTS, &scene->shading, tint, &hit->point);
 }
 
@@ -94,7 +94,7 @@ INLINE LightSample light_sample_on_shape(const Light *light, const ShapeSample *
 
 INLINE LightSample near_light_sample(Features features, const SceneView *scene, uint32_t index,
                                      Vec3 from, Vec2 u) {
-    const Light light = LOAD(scene->lights.near[index]);
+    const Light light = LOAD(AT(scene->lights.near, index));
     if (features & FEATURE_SPOTS && light.kind == LIGHT_SPOT) {
         return spot_light_sample(&light, from);
     }
@@ -105,7 +105,7 @@ INLINE LightSample near_light_sample(Features features, const SceneView *scene, 
     LightSample sample = light_sample_on_shape(&light, &shape, from);
     if (features & FEATURE_TEXTURED_LIGHTS && light.flags & LIGHT_TEXTURED) {
         const Rgb tint =
-            light_tint_at(features, scene, &scene->lights.near[index], NULL, shape.position);
+            light_tint_at(features, scene, &AT(scene->lights.near, index), NULL, shape.position);
         sample.weight = rgb_mul(sample.weight, tint);
     }
     return sample;

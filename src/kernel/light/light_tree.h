@@ -62,12 +62,21 @@ INLINE LightChoice light_choice_begin(float u, Vec2 spare, float probability) {
     return choice;
 }
 
+typedef enum LightTreeKind {
+    TREE_OF_WORLD,
+    TREE_OF_OBJECT,
+} LightTreeKind;
+
+INLINE const LightNode *light_node(const LightView *lights, LightTreeKind tree, uint32_t index) {
+    return &AT_EITHER(tree == TREE_OF_OBJECT, lights->object_nodes, lights->nodes, index);
+}
+
 /* Returns a light, or NO_INDEX. */
-INLINE uint32_t light_tree_sample(const LightNode *nodes, uint32_t root, Receiver receiver,
-                                  LightChoice *choice) {
+INLINE uint32_t light_tree_sample(const LightView *lights, LightTreeKind tree, uint32_t root,
+                                  Receiver receiver, LightChoice *choice) {
     uint32_t child = root;
     while (child < LIGHT_TWINS) {
-        const LightNode node = LOAD(nodes[child]);
+        const LightNode node = LOAD(*light_node(lights, tree, child));
         const float split = light_node_split(&node, receiver);
         if (!(split >= 0.0f)) {
             return NO_INDEX;
@@ -82,19 +91,19 @@ INLINE uint32_t light_tree_sample(const LightNode *nodes, uint32_t root, Receive
         }
     }
     if (child & LIGHT_TWINS) {
-        const LightCluster *twins = nodes[child & ~LIGHT_TWINS].sides;
+        const LightCluster *twins = light_node(lights, tree, child & ~LIGHT_TWINS)->sides;
         choice->probability *= 0.5f;
         child = twins[sample_choose(&choice->u, 0.5f) ? 0 : 1].child;
     }
     return child & ~LIGHT_LEAF;
 }
 
-INLINE float light_tree_probability(const LightNode *nodes, uint32_t root, Receiver receiver,
-                                    uint32_t trail) {
+INLINE float light_tree_probability(const LightView *lights, LightTreeKind tree, uint32_t root,
+                                    Receiver receiver, uint32_t trail) {
     float probability = 1.0f;
     uint32_t child = root;
     for (; child < LIGHT_TWINS; trail >>= 1) {
-        const LightNode node = LOAD(nodes[child]);
+        const LightNode node = LOAD(*light_node(lights, tree, child));
         const float split = light_node_split(&node, receiver);
         probability *= trail & 1 ? 1.0f - split : split;
         child = trail & 1 ? node.sides[1].child : node.sides[0].child;

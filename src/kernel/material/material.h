@@ -16,7 +16,7 @@ INLINE void material_resolve_mix(ShadingSite *site) {
     while (material_parts(site->features, site->material) & PART_MIX) {
         const MixInputs *mix = &site->material->mix;
         const bool second = sample_choose(&site->u, saturate_float(site_float(site, mix->amount)));
-        site->material = &site->view->materials[mix->materials[second]];
+        site->material = &AT(site->view->materials, mix->materials[second]);
     }
 }
 
@@ -88,7 +88,7 @@ INLINE Vec3 clearcoat_normal(const ShadingSite *site, const Bsdf *bsdf, Vec3 wo)
  * with FEATURE_RARE_MATERIALS. An interface lets light straight through, as a delta lobe. */
 INLINE Bsdf material_bsdf(Features features, const ShadingView *view, uint32_t material,
                           const SurfacePoint *point, Vec3 wo, float u_mix) {
-    ShadingSite site = {features, view, &view->materials[material], point, u_mix};
+    ShadingSite site = {features, view, &AT(view->materials, material), point, u_mix};
     material_resolve_mix(&site);
     Bsdf bsdf;
     memset(&bsdf, 0, sizeof bsdf);

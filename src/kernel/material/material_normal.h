@@ -71,7 +71,7 @@ INLINE Frame normal_map_frame(const ShadingSite *site, uint32_t map) {
     if (handedness == 0.0f && site->material->kind == MATERIAL_PRINCIPLED) {
         float turn = 1.0f;
         if (!(site->features & FEATURE_RARE_LOBES) || map != NO_INDEX) {
-            const Affine *m = &site->view->textures[map].to_texture;
+            const Affine *m = &AT(site->view->textures, map).to_texture;
             turn = copysignf(1.0f, fmaf(m->x.x, m->y.y, -m->x.y * m->y.x));
             right = vec3_madd(point->dpdu, turn * m->y.y, vec3_scale(point->dpdv, -turn * m->x.y));
         }

@@ -34,7 +34,7 @@ INLINE Path path_begin(const PathContext *context, const PixelFilterAxis *filter
 /* Whether a ray that hit nothing still needs `path_advance`, and not just `path_escape`. */
 INLINE bool path_may_scatter_in_medium(Features features, const SceneView *scene, uint32_t medium) {
     return features & FEATURE_SCATTERING && medium != NO_MEDIUM &&
-           medium_scatters(&scene->media[medium]);
+           medium_scatters(&AT(scene->media, medium));
 }
 
 /* Takes the path through its medium as far as `t_hit`. True if it scatters on the way. */
@@ -50,7 +50,7 @@ INLINE bool path_sample_free_flight(Features features, const PathContext *contex
     Sampler sampler = path_sampler(context->settings, path);
     sampler.first_dimension += hash_mix(float_bits(path->ray.t_min)) * DIMENSION_COUNT;
     const FreeFlight flight =
-        medium_sample_free_flight(&scene->media[path->medium], segment, path->beta,
+        medium_sample_free_flight(&AT(scene->media, path->medium), segment, path->beta,
                                   sampler_stratified(&sampler, DIMENSION_MEDIUM));
     path->beta = rgb_mul(path->beta, flight.weight);
     path->sample |= PATH_THROUGH_FOG;
@@ -69,7 +69,7 @@ INLINE bool path_sample_free_flight(Features features, const PathContext *contex
  * number, so that a pixel's coverage has next to no noise. Returns true if the ray goes on. */
 INLINE bool path_looks_past(Features features, const PathContext *context, Path *path,
                             const Sampler *sampler, Hit hit, const SurfaceHit *reached) {
-    const uint32_t flags = context->scene->surfaces[reached->surface].flags;
+    const uint32_t flags = AT(context->scene->surfaces, reached->surface).flags;
     if (flags & SURFACE_SINGLE_SIDED && surface_is_behind(reached, path->ray.direction)) {
         camera_ray_pass_back_face(&path->ray, hit.t);
         return true;
@@ -118,7 +118,7 @@ INLINE bool path_reach_surface(Features features, const PathContext *context, Pa
         path_looks_past(features, context, path, sampler, hit, &reached)) {
         return false;
     }
-    const Surface *surface = &scene->surfaces[reached.surface];
+    const Surface *surface = &AT(scene->surfaces, reached.surface);
     if (surface->flags & SURFACE_EMITS) {
         const LightHit light =
             light_hit_find(features, scene, surface, hit.instance, tag_index(tag));

@@ -48,7 +48,7 @@ INLINE void path_hit_light(Features features, const PathContext *context, Path *
 INLINE Rgb medium_attenuate(Features features, const SceneView *scene, uint32_t medium, Ray segment,
                             Rgb radiance) {
     return features & FEATURE_ABSORPTION && medium != NO_MEDIUM
-               ? rgb_mul(radiance, medium_transmittance(&scene->media[medium], segment))
+               ? rgb_mul(radiance, medium_transmittance(&AT(scene->media, medium), segment))
                : radiance;
 }
 
@@ -92,7 +92,7 @@ INLINE uint16_t medium_beyond(const Surface *surface, Vec3 normal, Vec3 directio
  * traced again, unless its light is black. */
 OUTLINE Shadow shadow_cross(Features features, const SceneView *scene, Shadow shadow, Hit hit) {
     const SurfaceHit crossing = surface_at(features, scene, &shadow.ray, hit);
-    const Surface *surface = &scene->surfaces[crossing.surface];
+    const Surface *surface = &AT(scene->surfaces, crossing.surface);
     ShadowLight *light = &shadow.light;
     light->radiance = medium_attenuate(features, scene, light->medium, ray_until(shadow.ray, hit.t),
                                        light->radiance);

@@ -11,7 +11,7 @@ typedef struct TexelQuad {
 } TexelQuad;
 
 INLINE TexelQuad direct_image_quad(const ShadingView *view, DirectImage direct, Vec2 uv) {
-    const TextureImage image = view->images[direct.image];
+    const TextureImage image = AT(view->images, direct.image);
     const Vec2 size = vec2(image.width, image.height);
     const float s = fmaf(direct.per_u.x, uv.x, fmaf(direct.per_v.x, uv.y, direct.origin.x));
     const float t = fmaf(direct.per_u.y, uv.x, fmaf(direct.per_v.y, uv.y, direct.origin.y));

@@ -85,13 +85,14 @@ INLINE Input node_advance(OpenNode *open, Rgb value, int *depth) {
 /* One step down from an input that has a texture. */
 INLINE Input node_enter(const ShadingView *view, Input input, const TexturePoint *point,
                         OpenNode *stack, int *depth) {
-    const Texture *node = &view->textures[input.texture];
+    const Texture *node = &AT(view->textures, input.texture);
     if (node->kind == TEXTURE_CONSTANT) {
         return input_scaled(node->a, input.value);
     }
     if (node->kind == TEXTURE_SCALE || node->kind == TEXTURE_MIX ||
         node->kind == TEXTURE_DIRECTION_MIX) {
-        return node_open(&stack[(*depth)++], node, input.value, point->normal);
+        return node_open(&stack[INDEX_IN(texture stack, TEXTURE_MAX_NESTING, (*depth)++)], node,
+                         input.value, point->normal);
     }
     const Vec3 p = texture_coordinates(node, point);
     if (node->kind == TEXTURE_IMAGE) {

@@ -20,6 +20,8 @@ enum {
 };
 
 INLINE uint32_t image_index(const TextureImage *image, int x, int y) {
+    CHECK_INDEX(image->texels, image->width, x);
+    CHECK_INDEX(image->texels, image->height, y);
     return (uint32_t)y * image->width + (uint32_t)x;
 }
 
@@ -39,6 +41,7 @@ INLINE uint32_t image_bytes(const TextureImage *image, uint32_t index) {
 
 /* `decoding` is an offset into the tables. Adding it in 32 bits halves the address arithmetic. */
 INLINE float byte_decode(const float *tables, uint32_t decoding, uint32_t bytes, uint32_t shift) {
+    CHECK_INDEX(tables, DECODING_FLOATS, decoding);
     return LOAD_NUMBER(tables[decoding | (bytes >> shift & 0xff)]);
 }
 
@@ -192,7 +195,7 @@ INLINE Rgb image_filtered(const TextureImage *image, const ImageLookup *lookup, 
 }
 
 INLINE Rgb image_lookup(const ShadingView *view, ImageLookup lookup, Vec2 st) {
-    const TextureImage image = view->images[lookup.image];
+    const TextureImage image = AT(view->images, lookup.image);
     const Rgb filtered = image_filtered(&image, &lookup, view->tables, st);
     const Rgb c = rgb_scale(channel_select(lookup.channel, filtered), lookup.scale);
     if (!lookup.invert) {

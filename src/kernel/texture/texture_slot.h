@@ -84,8 +84,8 @@ INLINE Rgb plain_lookup(const TextureImage *image, const ImageLookup *lookup, co
 
 INLINE Rgb slot_lookup(const ShadingView *view, uint32_t texture, Vec2 uv, Vec2 second_uv,
                        bool known_plain) {
-    const Texture node = LOAD(view->textures[texture]);
-    const TextureImage image = LOAD(view->images[node.lookup.image]);
+    const Texture node = LOAD(AT(view->textures, texture));
+    const TextureImage image = LOAD(AT(view->images, node.lookup.image));
     const Vec2 chosen = node.mapping == MAPPING_UV ? uv : second_uv;
     const Vec3 p = affine_point(&node.to_texture, vec3(chosen.x, chosen.y, 0.0f));
     return known_plain || lookup_is_plain(&node.lookup, &image)
