@@ -15,6 +15,9 @@ enum {
     "{'primitives':[{'attributes':{'POSITION':0},'indices':2,'material':" #material "}]},"
 #define MATT "'extensions':{'KHR_materials_specular':{'specularFactor':0}}"
 #define GLASS "'extensions':{'KHR_materials_transmission':{'transmissionFactor':1}}"
+#define GEM                                                                                        \
+    "'extensions':{'KHR_materials_transmission':{'transmissionFactor':1},"                         \
+    "'KHR_materials_volume':{'thicknessFactor':1},'KHR_materials_dispersion':{'dispersion':1}}"
 #define PBR(fields) "{'pbrMetallicRoughness':{'metallicFactor':0" fields "},"
 
 static const char parts[] =
@@ -31,15 +34,17 @@ static const char parts[] =
     "'materials':[" PBR(",'baseColorFactor':[0.5,0.5,0.5,1]") MATT "}," PBR(",'roughnessFactor':0")
         GLASS "}," PBR(",'baseColorFactor':[0.5,0.5,0.5,0.5]") MATT
     ",'alphaMode':'BLEND'}," PBR(",'baseColorFactor':[0,0,0,1]") MATT
-    ",'emissiveFactor':[1,1,1]}],"
-    "'meshes':[" SQUARE(0) SQUARE(1) SQUARE(2) SQUARE(
-        3) "{'primitives':[{'attributes':{'POSITION':0,'NORMAL':1},'indices':2,'material':0}]}]";
+    ",'emissiveFactor':[1,1,1]}," PBR(",'roughnessFactor':0") GEM
+    "}],"
+    "'meshes':[" SQUARE(0) SQUARE(1) SQUARE(2) SQUARE(3) SQUARE(
+        4) "{'primitives':[{'attributes':{'POSITION':0,'NORMAL':1},'indices':2,'material':0}]}]";
 
 #define GREY "0"
 #define PANE "1"
 #define VEIL "2"
 #define GLOW "3"
-#define ROUND "4"
+#define PRISM "4"
+#define ROUND "5"
 #define NODE(mesh, height) "{'mesh':" mesh ",'translation':[0," #height ",0]},"
 #define WIDE(mesh, height) "{'mesh':" mesh ",'translation':[0," #height ",0],'scale':[50,1,50]},"
 #define SUN(rotation)                                                                              \
@@ -166,6 +171,13 @@ static void glass_shows_the_background_if_asked(void **state) {
     assert_true(alpha.most - alpha.least < 1.0 / 32); /* One sample of each half. */
 }
 
+static void dispersive_glass_shows_the_background_too(void **state) {
+    (void)state;
+    const Shot prism = {NODE(PRISM, 0), .sky = 1, .half_width = 0.5};
+    const TesseraFrameDesc through = {.spp = 64, .transparent = true, .see_through = true};
+    assert_near(spread_of(prism, through, 3).mean, 0.04, 0.005);
+}
+
 static void the_floor_shows_its_shadow_and_nothing_else(void **state) {
     (void)state;
     Shot shot = {NODE(GREY, 0) NODE(GREY, 1), .sky = 1, .eye_x = 1.15, .half_width = 0.05,
@@ -264,6 +276,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_facet_does_not_shadow_itself),
         cmocka_unit_test(blended_layers_cover_a_pixel_without_noise),
         cmocka_unit_test(glass_shows_the_background_if_asked),
+        cmocka_unit_test(dispersive_glass_shows_the_background_too),
         cmocka_unit_test(the_floor_shows_its_shadow_and_nothing_else),
         cmocka_unit_test(the_suns_shadow_is_whole_however_long),
         cmocka_unit_test(a_wider_mask_changes_no_bit),

@@ -101,7 +101,8 @@ INLINE void vertex_set_bsdf(Features features, const PathContext *context, Path 
         path_add_guides(context, path, bsdf_albedo(&at->bsdf),
                         vec3_face(bsdf_normal(&at->bsdf), wo));
     }
-    if (bsdf_disperses(&at->bsdf)) {
+    /* Alpha stands for all three channels, so a view that may reach the background keeps them. */
+    if (bsdf_disperses(&at->bsdf) && !path_may_see_through(features, context, path)) {
         /* A principled material is in no mix, so the first of this pair is free. */
         const float u = sampler_stratified(sampler, DIMENSION_MATERIAL).x;
         path->beta = bsdf_choose_channel(&at->bsdf, path->beta, u);

@@ -73,11 +73,15 @@ INLINE Vec3 vertex_shadow_origin(Features features, const PathVertex *at, const 
     return position_lift(at->position, at->normal, at->margin, direction);
 }
 
+INLINE bool path_may_see_through(Features features, const PathContext *context, const Path *path) {
+    return features & FEATURE_MATTE && context->film->matte && context->settings->see_through &&
+           path_is_direct_view(features, path);
+}
+
 /* Whether the camera still looks at the background, and not at a reflection, along `direction`. */
 INLINE bool vertex_is_seen_through(Features features, const PathContext *context, const Path *path,
                                    const PathVertex *at, Vec3 direction) {
-    return features & FEATURE_MATTE && context->film->matte && context->settings->see_through &&
-           path_is_direct_view(features, path) && !vertex_in_medium(features, at) &&
+    return path_may_see_through(features, context, path) && !vertex_in_medium(features, at) &&
            bsdf_passes_view(&at->bsdf, direction);
 }
 
