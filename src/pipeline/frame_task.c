@@ -11,8 +11,9 @@
 /* How squared error falls with samples. The filter gains less from each, as its bias remains. */
 #define RAW_DECAY 1.0
 #define FILTERED_DECAY 0.6
-#define NOISE_AIM 0.97 /* Of the goal, since falling just short costs another run of the filter.   \
-                        */
+#define NOISE_AIM                                                                                  \
+    0.97 /* Of the goal, since falling just short costs another run of the filter.                 \
+          */
 
 /* Samples that take about a second in a heavy scene, for each multiprocessor or thread. */
 #define SHORT_SAMPLES_CUDA 8e6
