@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <ftw.h>
+#include <math.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -16,7 +17,8 @@
 #include "client/stop_signal.h"
 
 enum {
-    FOLDER_DEPTH = 4
+    FOLDER_DEPTH = 4,
+    NOISE_DEFAULT_CAP = 16384, /* As `TesseraFrameDesc.noise` states it. */
 };
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
@@ -56,6 +58,8 @@ static bool describe_job(Workload *workload, Error *error) {
     }
     const TesseraFrameInfo *info = tessera_frame_info(frame);
     const TesseraSequenceInfo *sequence = tessera_sequence_info(workload->first.sequence);
+    const uint32_t default_spp =
+        asked->noise > 0 ? NOISE_DEFAULT_CAP : tessera_scene_info(workload->first.scene)->spp;
     workload->job = (BenchJob){
         .path = workload->paths[0],
         .scenes = workload->path_count,
@@ -64,7 +68,7 @@ static bool describe_job(Workload *workload, Error *error) {
         .width = info->width,
         .height = info->height,
         .crop = {info->crop[0], info->crop[1], info->crop[2], info->crop[3]},
-        .spp = asked->spp ? asked->spp : tessera_scene_info(workload->first.scene)->spp,
+        .spp = asked->spp ? asked->spp : default_spp,
         .max_depth = info->max_depth,
         .sampler = asked->sampler,
         .denoise = !asked->no_denoise,
@@ -133,7 +137,7 @@ static TesseraFrameDesc trip_frame(const JobTrip *trip, TesseraFrameDesc desc) {
 /* A sum, since frames end in any order. */
 static bool trip_count(JobTrip *trip, TesseraFrame *frame, uint64_t place, Error *error) {
     const TesseraFrameInfo *info = tessera_frame_info(frame);
-    trip->samples += (uint64_t)info->crop[2] * info->crop[3] * info->spp;
+    trip->samples += (uint64_t)llround(info->mean_spp * info->crop[2] * info->crop[3]);
     if (!trip->wants_hash) {
         return true;
     }

@@ -67,6 +67,16 @@ class Bench(CommandTest):
         self.assertGreater(len(flags), 3)
         self.assertEqual(self.read("best.pfm"), self.image(*RAW, *SMALL[2:6]))
 
+    def test_an_adaptive_frame_is_timed_and_counted_as_render_traces_it(self):
+        job = (LAMP, *SMALL[:4], *RAW)
+        for flags in ("--adaptive", "--spp", 40), ("--noise", 0.05):
+            with self.subTest(flags[0]):
+                self.tessera("render", *job, *flags, "-o", "a.pfm", "--stats", "s.json")
+                self.tessera("bench", *job, *flags, "--tile", 16, "--runs", 1, "--json", "b.json")
+                (only,) = self.json("b.json")["configurations"]
+                spp = only["samples_per_second"] * only["frame_seconds"] / (48 * 32)
+                self.assertAlmostEqual(spp, self.json("s.json")["mean_spp"], 3)
+
     def test_only_a_slowdown_fails_against_a_baseline(self):
         self.bench(*RAW, *TILES, "--baseline", self.baseline(1000))
         # One run has no spread, so no noise on this machine can excuse the gap.
