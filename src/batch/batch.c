@@ -139,7 +139,8 @@ static bool sum_up(const BatchRun *run, double start, Error *error) {
     }
     return ledger->failed == 0 || left > 0 ||
            error_set(error, STATUS_BAD_INPUT, "%s/" REPORT_NAME ": %zu of %zu scenes failed",
-                     options->out, ledger->failed, ledger->failed + ledger->done);
+                     options->out, ledger->failed,
+                     ledger->failed + ledger->done + ledger->finished_before.count);
 }
 
 bool batch_run(const BatchOptions *options, const Recipe *recipe, const BatchPeers *peers,

@@ -109,6 +109,12 @@ class Outputs(BatchTest):
         self.assertEqual([row[1] for row in json.loads(data)], [*failed, "void.pbrt", "a.gltf"])
         self.assertNotIn("<", data)
 
+    def test_a_later_run_counts_failures_among_all_scenes(self):
+        self.add_models("a.gltf", "b.gltf")
+        self.write("models/bad.gltf", "{")
+        for _ in range(2):
+            self.assertIn("1 of 3 scenes failed", self.batch(status=2).stderr)
+
     def test_shards_share_a_folder(self):
         self.add_models(*(f"{number}.gltf" for number in range(7)))
         self.batch("--shard", "1/3", out="part")
