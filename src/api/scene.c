@@ -142,8 +142,10 @@ static bool scene_read(TesseraScene *scene, const char *path, const TesseraLoadD
     scene->resumes_format_1 = desc.checkpoint && checkpoint_began_in_format_1(desc.checkpoint);
     scene->variant_digest = desc.variant ? digest_add(1, desc.variant, strlen(desc.variant)) : 0;
     scene->inputs = input_log_create(path, desc.for_checkpoints, desc.confine_to, error);
-    const ImportOptions options = {
-        .inputs = scene->inputs, .warnings = &scene->warnings, .variant = desc.variant};
+    const ImportOptions options = {.inputs = scene->inputs,
+                                   .warnings = &scene->warnings,
+                                   .variant = desc.variant,
+                                   .resumes_format_1 = scene->resumes_format_1};
     if (!scene->inputs || !import_scene(path, options, &scene->scene, error) ||
         (scene->resumes_format_1 && !scene_move_back(scene, path, options, error))) {
         return false;

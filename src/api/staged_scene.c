@@ -21,10 +21,13 @@ bool scene_take_subject(TesseraScene *scene, const TesseraWorldDesc *world,
     TesseraWorldDesc desc;
     *subject = (Subject){0};
     if (!api_read_desc(world, &desc, error) ||
-        !subject_make(&scene->scene, &desc, sequence, subject, error)) {
+        !subject_make(&scene->scene, &desc, sequence, scene->resumes_format_1, subject, error)) {
         return scene_blame(scene, error);
     }
-    subject->crops_cameras = scene->resumes_format_1;
+    if (subject->has_times && scene->resumes_format_1) {
+        return error_in_field(error, "time",
+                              "the checkpoint was begun by tessera 0.1, with the scene at rest");
+    }
     if (subject->has_times && !subject->is_animated) {
         context_log(scene->context,
                     &(TesseraMessage){TESSERA_LOG_WARNING, scene->info.path,

@@ -115,6 +115,16 @@ static bool read_header(FILE *stream, CheckpointHeader *header, Error *error) {
     return is_sound || refuse("this checkpoint's header is damaged", error);
 }
 
+/* Format 1's digests also differ where the reading of a file has since been corrected. */
+static bool refuse_as_other(const CheckpointHeader *header, const char *why, Error *error) {
+    char causes[sizeof error->message];
+    (void)snprintf(causes, sizeof causes,
+                   "%s, or tessera 0.1 read the scene differently when it made it (see \"Upgrading "
+                   "from 0.1\" in install.md)",
+                   why);
+    return refuse(header->common.format == 1 ? causes : why, error);
+}
+
 static bool check_origin(const CheckpointHeader *header, const Checkpoint *wanted, Error *error) {
     const CommonHeader *common = &header->common;
     const Fingerprint *fingerprint = &wanted->fingerprint;
@@ -122,13 +132,15 @@ static bool check_origin(const CheckpointHeader *header, const Checkpoint *wante
         return refuse("this checkpoint holds samples of a later version of tessera", error);
     }
     if (common->files != (common->format == 1 ? fingerprint->format_1_files : fingerprint->files)) {
-        return refuse("this checkpoint is of another scene, or the scene's files have changed",
-                      error);
+        return refuse_as_other(
+            header, "this checkpoint is of another scene, or the scene's files have changed",
+            error);
     }
     if (common->options != fingerprint->options ||
         common->pixels != rect_pixels(wanted->film.area) ||
         header->planes != film_planes(&wanted->film)) {
-        return refuse(
+        return refuse_as_other(
+            header,
             "this checkpoint was made with other options (resolution, crop, seed, "
             "sampler, adaptive sampling, depth, clamp, transparency, time, camera or surroundings)",
             error);

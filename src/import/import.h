@@ -12,6 +12,9 @@ typedef struct ImportOptions {
     Warnings *warnings;  /* It says whether the import is strict. */
     const char *variant; /* A glTF material variant, by name or else by index; or NULL. */
     bool keeps_origin;   /* Leave even a far scene where its file has it. */
+    /* Read what a format 1 checkpoint has the digest of: no glTF animation, and the fallbacks for
+     * compressed data. */
+    bool resumes_format_1;
 } ImportOptions;
 
 /* Chooses the importer by the file's suffix. */

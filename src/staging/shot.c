@@ -55,7 +55,7 @@ static void frame_choose(const Subject *subject, const TesseraViewDesc *view, Sh
         settings->height = frame_side(1.0f / camera->aspect);
     }
     if (scene->is_model) {
-        window_fit(view->width > 0 && !subject->crops_cameras ? camera->aspect : 0.0f, settings,
+        window_fit(view->width > 0 && !subject->resumes_format_1 ? camera->aspect : 0.0f, settings,
                    camera);
     }
 }

@@ -63,17 +63,20 @@ static bool subject_survey(Subject *subject, Error *error) {
     const bool must_touch = subject->floor == TESSERA_FLOOR_SHADOW;
     const Gauge gauge = must_touch ? gauge_tight_bounds(&bounds) : gauge_loose_bounds(&bounds);
     return subject_measure(subject, gauge, error) &&
-           survey_make(subject_scene(subject), bounds, &subject->survey, error);
+           survey_make(subject_scene(subject), subject->resumes_format_1, bounds, &subject->survey,
+                       error);
 }
 
 bool subject_make(const Scene *scene, const TesseraWorldDesc *world,
-                  const TesseraSequenceDesc *sequence, Subject *subject, Error *error) {
+                  const TesseraSequenceDesc *sequence, bool resumes_format_1, Subject *subject,
+                  Error *error) {
     const bool has_times = world->has_time || sequence->times != TESSERA_TIMES_ONE;
     *subject = (Subject){.scene = scene,
                          .up = world->up,
                          .floor = world->floor,
                          .no_lights = world->no_lights,
                          .movable = world->movable,
+                         .resumes_format_1 = resumes_format_1,
                          .has_times = has_times,
                          .is_animated = has_times && scene->animations.count > 0,
                          .time_count = 1};
@@ -128,7 +131,7 @@ bool subject_measure(const Subject *subject, Gauge gauge, Error *error) {
         if (!scene) {
             return false;
         }
-        measured = gauge_run(&gauge, scene, error);
+        measured = gauge_run(&gauge, scene, subject->resumes_format_1, error);
         posed_scene_free(&posed);
     }
     return measured;

@@ -15,7 +15,9 @@ typedef struct Subject {
     TesseraUpAxis up;
     TesseraFloor floor;
     bool no_lights, movable;
-    bool crops_cameras; /* To a narrower frame, as the samples of a format 1 checkpoint were. */
+    /* It is staged as a format 1 checkpoint's samples were: a narrower frame crops a camera, and
+     * wholly transparent shapes count in its measures. */
+    bool resumes_format_1;
 
     bool has_times;
     bool is_animated; /* It has times, and an animation to play at them. */
@@ -28,7 +30,8 @@ typedef struct Subject {
 
 /* Checks `world`, and the times of `sequence`. It needs `subject_free` whatever the result. */
 bool subject_make(const Scene *scene, const TesseraWorldDesc *world,
-                  const TesseraSequenceDesc *sequence, Subject *subject, Error *error);
+                  const TesseraSequenceDesc *sequence, bool resumes_format_1, Subject *subject,
+                  Error *error);
 void subject_free(Subject *subject);
 
 double subject_seconds(const Subject *subject, size_t time);

@@ -30,6 +30,7 @@ static bool image_is_clear(const TextureImage *image) {
 /* Finds the shapes that no ray can hit. It looks through each image at most once. */
 typedef struct Sieve {
     const Scene *scene;
+    bool keeps_all;
     enum {
         IMAGE_UNSEEN,
         IMAGE_CLEAR,
@@ -37,8 +38,9 @@ typedef struct Sieve {
     } * images;
 } Sieve;
 
-static bool sieve_open(const Scene *scene, Sieve *sieve, Error *error) {
-    *sieve = (Sieve){scene, memory_zeroed(scene->images.count, sizeof *sieve->images, error)};
+static bool sieve_open(const Scene *scene, bool keeps_all, Sieve *sieve, Error *error) {
+    *sieve =
+        (Sieve){scene, keeps_all, memory_zeroed(scene->images.count, sizeof *sieve->images, error)};
     return sieve->images != NULL;
 }
 
@@ -71,6 +73,10 @@ static bool shape_is_clear(Sieve *sieve, const Shape *shape) {
             texture_is_clear(sieve, &scene->textures.items[alpha->texture])) ||
            (shape->vertex_alpha && shape->mesh != NO_INDEX &&
             vertices_are_clear(&scene->meshes.items[shape->mesh]));
+}
+
+static bool sieve_keeps(Sieve *sieve, const Shape *shape) {
+    return sieve->keeps_all || !shape_is_clear(sieve, shape);
 }
 
 typedef struct Sums {
@@ -109,14 +115,15 @@ static Sums sums_of_scene(Sieve *sieve, Vec3 centre, float radius) {
     Sums sums = {0};
     for (size_t i = 0; i < scene->shapes.count; i++) {
         const Shape *shape = &scene->shapes.items[i];
-        if (shape->object == NO_INDEX && shape->mesh != NO_INDEX && !shape_is_clear(sieve, shape)) {
+        if (shape->object == NO_INDEX && shape->mesh != NO_INDEX && sieve_keeps(sieve, shape)) {
             sums_add_shape(&sums, &scene->meshes.items[shape->mesh], shape, centre, radius);
         }
     }
     return sums;
 }
 
-bool survey_make(const Scene *scene, Bounds bounds, Survey *survey, Error *error) {
+bool survey_make(const Scene *scene, bool counts_clear, Bounds bounds, Survey *survey,
+                 Error *error) {
     *survey = (Survey){0};
     if (!bounds_is_empty(bounds)) {
         survey->bounds = bounds;
@@ -129,7 +136,7 @@ bool survey_make(const Scene *scene, Bounds bounds, Survey *survey, Error *error
     survey->radius = isnormal(radius) ? radius : 1.0f;
 
     Sieve sieve;
-    if (!sieve_open(scene, &sieve, error)) {
+    if (!sieve_open(scene, counts_clear, &sieve, error)) {
         return false;
     }
     const Sums sums = sums_of_scene(&sieve, bounds_centre(survey->bounds), survey->radius);
@@ -201,11 +208,11 @@ static void gauge_instance(const Gauge *gauge, const Scene *scene, const Instanc
     }
 }
 
-bool gauge_run(const Gauge *gauge, const Scene *scene, Error *error) {
+bool gauge_run(const Gauge *gauge, const Scene *scene, bool counts_clear, Error *error) {
     ObjectOutline *objects = memory_zeroed(scene->object_count, sizeof *objects, error);
     uint32_t *next_shapes = memory_zeroed(scene->shapes.count, sizeof *next_shapes, error);
     Sieve sieve;
-    if (!objects || !next_shapes || !sieve_open(scene, &sieve, error)) {
+    if (!objects || !next_shapes || !sieve_open(scene, counts_clear, &sieve, error)) {
         free(objects);
         free(next_shapes);
         return false;
@@ -215,7 +222,7 @@ bool gauge_run(const Gauge *gauge, const Scene *scene, Error *error) {
     }
     for (uint32_t i = 0; i < scene->shapes.count; i++) {
         const Shape *shape = &scene->shapes.items[i];
-        if (shape_is_clear(&sieve, shape)) {
+        if (!sieve_keeps(&sieve, shape)) {
             continue;
         }
         if (shape->object == NO_INDEX) {

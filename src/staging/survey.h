@@ -13,7 +13,8 @@ typedef struct Survey {
 } Survey;
 
 /* `bounds` hold the scene, and may be empty. */
-bool survey_make(const Scene *scene, Bounds bounds, Survey *survey, Error *error);
+bool survey_make(const Scene *scene, bool counts_clear, Bounds bounds, Survey *survey,
+                 Error *error);
 
 /* Takes in points of a scene's surfaces, a run at a time, in the world. */
 typedef struct Gauge {
@@ -24,8 +25,8 @@ typedef struct Gauge {
     void *state;
 } Gauge;
 
-/* A wholly transparent shape does not count. A quadric counts as the box round it. */
-bool gauge_run(const Gauge *gauge, const Scene *scene, Error *error);
+/* Wholly transparent shapes count only if `counts_clear`. A quadric counts as the box round it. */
+bool gauge_run(const Gauge *gauge, const Scene *scene, bool counts_clear, Error *error);
 
 /* These grow `bounds`: by the boxes round instances, or by their very vertices. */
 Gauge gauge_loose_bounds(Bounds *bounds);

@@ -142,7 +142,10 @@ class Checkpoints(CommandTest):
             self.assert_refused(cause)
 
     def test_format_1_goes_on_with_the_scene_as_it_was_staged(self):
-        for name in ("far.obj", "far.pbrt", "far.gltf", "wide.gltf"):
+        for name in (
+            "far.obj", "far.pbrt", "far.gltf", "wide.gltf", "clear.gltf", "animated.gltf",
+            "fallbacks.gltf",
+        ):  # fmt: skip
             with self.subTest(name):
                 words = ("render", FIXTURES / "format1" / name, "--device", "cpu", *RAW)
                 words += ("--resolution", "4x4", *CHECKPOINT, "-o", "a.pfm", "--stats", "s.json")
@@ -154,6 +157,19 @@ class Checkpoints(CommandTest):
                 (self.folder / "film").unlink()
                 for _ in range(2):
                     self.assertNotIn("left far", self.finish(self.start(*words, "--spp", 1)).stderr)
+
+    def test_format_1_that_cannot_go_on_says_why(self):
+        for name, flags, cause in (
+            ("hidden.gltf", (), "Upgrading from 0.1"),
+            ("animated.gltf", ("--time", 1), "at rest"),
+        ):
+            with self.subTest(name):
+                scene = FIXTURES / "format1" / name
+                shutil.copy(f"{scene}.checkpoint", self.folder / "film")
+                done = self.render(
+                    *CHECKPOINT, "--resolution", "4x4", "--quiet", *flags, scene=scene, status=2
+                )
+                self.assert_one_line(done, cause)
 
     def test_format_1_is_still_read(self):
         shutil.copy(FIXTURES / "format1.checkpoint", self.folder / "film")

@@ -56,11 +56,11 @@ void stage_apply(StageSetup setup) {
     }
     shot_list_free(&stage.list);
     subject_free(&stage.subject);
-    assert_succeeds(
-        shot_request_check(request.sequence, request.view, error) &&
-            subject_make(&stage.scene, &setup.world, request.sequence, &stage.subject, error) &&
-            shot_list_make(&stage.subject, &request, &stage.list, error),
-        error);
+    assert_succeeds(shot_request_check(request.sequence, request.view, error) &&
+                        subject_make(&stage.scene, &setup.world, request.sequence, false,
+                                     &stage.subject, error) &&
+                        shot_list_make(&stage.subject, &request, &stage.list, error),
+                    error);
     stage.shot = shot_list_at(&stage.list, 0, 0);
 }
 

@@ -84,7 +84,7 @@ static bool meshopt_unpack(Item packing, Bytes *unpacked) {
 }
 
 bool buffer_view_read(Item view, ByteSpan *bytes) {
-    const Item packing = item_extension(view, "EXT_meshopt_compression");
+    const Item packing = item_compression(view, "EXT_meshopt_compression");
     if (!packing.json) {
         return buffer_range_read(view, bytes);
     }
@@ -97,7 +97,7 @@ bool buffer_view_read(Item view, ByteSpan *bytes) {
 }
 
 Item draco_packing(Item primitive) {
-    return item_extension(primitive, "KHR_draco_mesh_compression");
+    return item_compression(primitive, "KHR_draco_mesh_compression");
 }
 
 bool draco_enlist(Item primitive) {

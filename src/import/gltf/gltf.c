@@ -54,12 +54,14 @@ bool import_gltf(const char *path, ImportOptions options, Scene *scene, Error *e
                          .scene = scene,
                          .inputs = options.inputs,
                          .warnings = options.warnings,
-                         .error = error};
-    const bool ok = container_read(&reader) && extensions_check(&reader) &&
-                    tables_allocate(&reader) && variants_read(&reader, options.variant) &&
-                    hierarchy_read(&reader) && animations_read(&reader) && cameras_place(&reader) &&
-                    lights_place(&reader) && meshes_place(&reader) && images_decode(&reader) &&
-                    (options.keeps_origin || nodes_recentre(&reader)) && scene_settle(&reader);
+                         .error = error,
+                         .prefers_fallbacks = options.resumes_format_1};
+    const bool ok =
+        container_read(&reader) && extensions_check(&reader) && tables_allocate(&reader) &&
+        variants_read(&reader, options.variant) && hierarchy_read(&reader) &&
+        (options.resumes_format_1 || animations_read(&reader)) && cameras_place(&reader) &&
+        lights_place(&reader) && meshes_place(&reader) && images_decode(&reader) &&
+        (options.keeps_origin || nodes_recentre(&reader)) && scene_settle(&reader);
     reader_free(&reader);
     return ok;
 }

@@ -103,6 +103,23 @@ Item item_follow_element(Item item, const char *key, size_t index, const char *c
     return follow(item, key, json_array_get(field(item, key), index), collection);
 }
 
+static bool extension_is_required(GltfReader *reader, const char *name) {
+    const json_t *names = json_object_get(reader->root, "extensionsRequired");
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *required = json_string_value(json_array_get(names, i));
+        if (required && strcmp(required, name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+Item item_compression(Item item, const char *name) {
+    return item.reader->prefers_fallbacks && !extension_is_required(item.reader, name)
+               ? (Item){.reader = item.reader}
+               : item_extension(item, name);
+}
+
 bool item_lists(Item item, const char *key, size_t index) {
     for (size_t i = 0; i < item_length(item, key); i++) {
         const json_t *value = json_array_get(field(item, key), i);

@@ -30,6 +30,9 @@ bool item_require(Item item, const char *key);
 Item item_child(Item item, const char *key);
 Item item_extension(Item item, const char *name);
 
+/* An extension that holds compressed data. It is absent if its fallback is to be read. */
+Item item_compression(Item item, const char *name);
+
 /* Of an array; 0 if it is absent. */
 size_t item_length(Item item, const char *key);
 

@@ -70,6 +70,7 @@ typedef struct GltfReader {
     Warnings *warnings;
     Error *error;
     bool failed;
+    bool prefers_fallbacks; /* To compressed data. */
 
     Bytes file;
     json_t *root;

@@ -61,7 +61,7 @@ uint32_t texture_add(Item info, Channel channel, Encoding encoding, UvSets *uv_s
         return NO_INDEX;
     }
     const Item source = item_follow(info, "index", "textures");
-    const Item webp = item_extension(source, "EXT_texture_webp");
+    const Item webp = item_compression(source, "EXT_texture_webp");
     const Item image = item_follow(item_has(webp, "source") ? webp : source, "source", "images");
     if (!image.json) {
         (void)item_warn(info, "a texture with no PNG, JPEG or WebP image is left out");
