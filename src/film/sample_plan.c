@@ -13,7 +13,7 @@ enum {
 #define MOST_GROWTH 16.0
 
 /* A cell that is steered by its own noise alone stops when it is too dark, which is a bias. */
-#define OWN_ERROR_SHARE 0.5
+#define OWN_ERROR_SHARE 0.85
 
 static size_t cell_count(const SamplePlan *plan) {
     return rect_pixels(film_cell_grid(plan->area));

@@ -11,7 +11,7 @@ extern "C" {
 /* False if the machine lacks the device. */
 bool device_is_present(void);
 
-/* The job's film and output are in host memory, and its output has no gaps. */
+/* The job's film, output and errors are in host memory, and the last two have no gaps. */
 bool device_filter(const DenoiseJob *job, int window_size, Error *error);
 
 /* Both are `size` rows of `size` pairs of floats. `plane` receives the result times their area. */

@@ -33,17 +33,21 @@ bool device_filter(const DenoiseJob *job, int window_size, Error *error) {
     copy.film.light = NULL;
     copy.film.guides = NULL;
     copy.output = NULL;
+    copy.errors = NULL;
     CudaFilter *filter = cuda_filter_create(window_size, cudaStreamPerThread, error);
     const bool succeeded = filter &&
                            upload(&copy.film.light, job->film.light, film_pixels, error) &&
                            upload(&copy.film.guides, job->film.guides, film_pixels, error) &&
                            upload(&copy.output, job->output, pixels, error) &&
+                           upload(&copy.errors, job->errors, pixels, error) &&
                            cuda_filter_enqueue(filter, &copy, error) &&
+                           download(job->errors, copy.errors, pixels * sizeof(float), error) &&
                            download(job->output, copy.output, pixels * sizeof(Rgb), error);
     cuda_filter_destroy(filter);
     (void)cudaFree(copy.film.light);
     (void)cudaFree(copy.film.guides);
     (void)cudaFree(copy.output);
+    (void)cudaFree(copy.errors);
     return succeeded;
 }
 

@@ -27,12 +27,14 @@ Picture picture_create(int width, int height, uint32_t spp) {
                       .output_stride = width};
     assert_succeeds(host_film_create(frame, true, &job.film, &error), &error);
     job.output = test_calloc(rect_pixels(job.film.area), sizeof(Rgb));
+    job.errors = test_calloc(rect_pixels(job.film.area), sizeof(float));
     return (Picture){.job = job};
 }
 
 void picture_free(Picture *picture) {
     host_film_free(&picture->job.film);
     test_free(picture->job.output);
+    test_free(picture->job.errors);
 }
 
 static int64_t sum_of(float mean, uint32_t count) {
@@ -89,6 +91,7 @@ void picture_filter(const Picture *picture, int window_size) {
     for (int i = 0; i < job->area.width * job->area.height; i++) {
         const Rgb pixel = job->output[i];
         assert_true(isfinite(rgb_mean(pixel)) && pixel.r >= 0 && pixel.g >= 0 && pixel.b >= 0);
+        assert_true(isfinite(job->errors[i]) && job->errors[i] >= 0);
     }
 }
 
@@ -124,6 +127,14 @@ static double error_of(const Picture *picture, Rgb (*image)(const Picture *, int
 
 double picture_gain(const Picture *picture) {
     return error_of(picture, picture_raw) / error_of(picture, picture_filtered);
+}
+
+double picture_forecast_ratio(const Picture *picture) {
+    double forecast = 0;
+    for (size_t i = 0; i < rect_pixels(picture->job.area); i++) {
+        forecast += picture->job.errors[i];
+    }
+    return forecast / error_of(picture, picture_filtered);
 }
 
 double picture_brightness(const Picture *picture) {

@@ -43,5 +43,8 @@ Rgb picture_raw(const Picture *picture, int x, int y);
 /* The raw image's relative squared error over the filtered one's. */
 double picture_gain(const Picture *picture);
 
+/* The error that the filter expects to have left, over that which it has. */
+double picture_forecast_ratio(const Picture *picture);
+
 /* The filtered image's mean over the true one's. */
 double picture_brightness(const Picture *picture);

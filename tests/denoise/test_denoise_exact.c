@@ -75,10 +75,11 @@ static void filter_agrees_with_its_python_definition(void **state) {
             set_example_pixel(&picture, i % EXAMPLE_WIDTH, i / EXAMPLE_WIDTH);
         }
         picture_filter(&picture, DENOISE_WINDOW_SMALL);
-        for (size_t i = 0; i < COUNT_OF(example_answers[0]) / 3; i++) {
-            const float *answer = &example_answers[example][3 * i];
+        for (size_t i = 0; i < COUNT_OF(example_answers[0]) / 4; i++) {
+            const float *answer = &example_answers[example][4 * i];
             assert_alike(picture.job.output[i * EXAMPLE_STEP], rgb(answer[0], answer[1], answer[2]),
                          2e-3);
+            assert_near(picture.job.errors[i * EXAMPLE_STEP], answer[3], 0.02 * answer[3]);
         }
         picture_free(&picture);
     }

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from samples import Request, render
+from samples import Request, Subject, render
 
 Image = NDArray[np.float32]
 SPP = (16, 512)
@@ -38,7 +38,7 @@ def tessera_image(build: Path, request: Request, denoise: str) -> Image:
         [
             build / "tessera",
             "render",
-            request.scene,
+            request.subject.scene,
             "-o",
             output,
             "--quiet",
@@ -62,7 +62,8 @@ def render_scene(build: Path, work: Path, scene: str, scratch: Path) -> None:
     """Keeps the converged image, the noisy inputs, and the filter's error and brightness."""
     path, size = scene.rsplit(":", 1)
     width, height = map(int, size.split("x"))
-    base = Request(Path(path), scratch / "converged", width, height, CONVERGED_SEED, CONVERGED_SPP)
+    subject = Subject(Path(path))
+    base = Request(subject, scratch / "converged", width, height, CONVERGED_SEED, CONVERGED_SPP)
     truth = tessera_image(build, base, "off")
     requests = [base._replace(output=scratch / str(spp), seed=0, spp=spp) for spp in SPP]
     render(build / "dump_samples", [requests])

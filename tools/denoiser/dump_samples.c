@@ -1,11 +1,16 @@
 /* Renders many scenes on one device, and writes the filter's inputs for the fitting script.
  *
- * Each line of standard input is a request: SCENE OUTPUT WIDTH HEIGHT SEED SPP, parted by tabs.
+ * Each line of standard input is a request, with tabs between its fields:
+ *
+ *     SCENE ENVIRONMENT STAGING OUTPUT WIDTH HEIGHT SEED SPP
+ *
+ * ENVIRONMENT is a map, or "-" for the scene's own light. STAGING is a name from `stagings`.
  * OUTPUT receives the frame's white as a float, then rows of DenoiseSample. */
 #include <string.h>
 
 #include "api/context.h"
 #include "api/view.h"
+#include "base/memory.h"
 #include "base/output_file.h"
 #include "device/frame_state.h"
 #include "device/upload.h"
@@ -13,11 +18,26 @@
 #include "pipeline/view_job.h"
 
 enum {
-    REQUEST_FIELDS = 6
+    REQUEST_FIELDS = 8
+};
+
+typedef struct DumpStaging {
+    const char *name;
+    TesseraFloor floor;
+    bool transparent;
+    DenoiseSignal signal;
+} DumpStaging;
+
+static const DumpStaging stagings[] = {
+    {"plain", TESSERA_FLOOR_NONE, false, DENOISE_COLOUR},
+    {"ground", TESSERA_FLOOR_GROUND, false, DENOISE_COLOUR},
+    {"transparent", TESSERA_FLOOR_NONE, true, DENOISE_COLOUR},
+    {"matte", TESSERA_FLOOR_SHADOW, true, DENOISE_MATTE},
 };
 
 typedef struct Request {
-    char scene[1024], output[1024];
+    char scene[1024], environment[1024], output[1024];
+    const DumpStaging *staging; /* NULL if there is none of that name. */
     int width, height;
     uint32_t seed, spp;
 } Request;
@@ -30,42 +50,68 @@ typedef struct Dumper {
 } Dumper;
 
 static bool request_read(Request *request) {
-    return scanf(" %1023[^\t]\t%1023[^\t]%d%d%u%u", request->scene, request->output,
-                 &request->width, &request->height, &request->seed,
-                 &request->spp) == REQUEST_FIELDS;
+    char staging[16];
+    if (scanf(" %1023[^\t]\t%1023[^\t]%15s\t%1023[^\t]%d%d%u%u", request->scene,
+              request->environment, staging, request->output, &request->width, &request->height,
+              &request->seed, &request->spp) != REQUEST_FIELDS) {
+        return false;
+    }
+    request->staging = NULL;
+    for (size_t i = 0; i < COUNT_OF(stagings); i++) {
+        if (strcmp(staging, stagings[i].name) == 0) {
+            request->staging = &stagings[i];
+        }
+    }
+    return true;
 }
 
 static bool load_scene(Dumper *dumper, const Request *request, Error *error) {
     const Request *first = &dumper->first;
-    if (strcmp(request->scene, first->scene) == 0 && request->width == first->width &&
+    if (strcmp(request->scene, first->scene) == 0 &&
+        strcmp(request->environment, first->environment) == 0 &&
+        request->staging == first->staging && request->width == first->width &&
         request->height == first->height) {
         return true;
     }
     tessera_view_release(dumper->view);
+    dumper->view = NULL;
     dumper->first = *request;
-    const TesseraViewDesc desc = {sizeof desc, .width = request->width, .height = request->height};
+    TesseraViewDesc desc = {sizeof desc, .width = request->width, .height = request->height};
+    if (strcmp(request->environment, "-") != 0) {
+        desc.environment = tessera_environment_load(dumper->context, request->environment, error);
+        if (!desc.environment) {
+            return false;
+        }
+    }
+    const TesseraWorldDesc world_desc = {sizeof world_desc, .floor = request->staging->floor};
     TesseraScene *scene = tessera_scene_load(dumper->context, request->scene, NULL, error);
-    TesseraWorld *world = scene ? tessera_world_create(scene, NULL, error) : NULL;
+    TesseraWorld *world = scene ? tessera_world_create(scene, &world_desc, error) : NULL;
     dumper->view = world ? tessera_view_create(world, &desc, error) : NULL;
     tessera_world_release(world);
     tessera_scene_release(scene);
+    tessera_environment_release(desc.environment);
     return dumper->view != NULL;
 }
 
-/* Fills in the film and the white of `dump`. */
+/* Makes the film of `dump`, and sets its white. */
 static bool trace(const Dumper *dumper, const Request *request, DenoiseJob *dump, Error *error) {
     const View *view = &dumper->view->view;
     const TesseraFrameDesc desc = {.spp = request->spp,
                                    .seed = request->seed,
+                                   .transparent = request->staging->transparent,
+                                   .see_through = request->staging->signal == DENOISE_MATTE,
                                    .crop = {0, 0, request->width, request->height}};
     FrameJob job;
     Metering metering;
     SceneView scene;
     if (!view_job_make(view, &desc, &job, error) ||
         !meter_read(dumper->view->meter, job.trace.max_depth, &metering, error) ||
-        !device_upload(dumper->device, &view->placed, &scene, error)) {
+        !device_upload(dumper->device, &view->placed, &scene, error) ||
+        !host_film_create(job.crop, frame_job_planes(&job), &dump->film, error)) {
         return false;
     }
+    /* Every pixel is traced, as those that are skipped are filled in only when developed. */
+    job.silhouette = (Silhouette){.bounds = job.crop};
     job.trace.depth_scale = metering.depth_scale;
     job.light_unit = light_probe_take(view, job.trace.max_depth).light_unit;
     dump->white = metering.white / job.light_unit;
@@ -94,14 +140,12 @@ static bool write_samples(const DenoiseJob *job, const char *path, Error *error)
 }
 
 static bool serve(Dumper *dumper, const Request *request, Error *error) {
-    DenoiseJob job = {.spp = request->spp};
-    if (!load_scene(dumper, request, error) ||
-        !host_film_create((Rect){0, 0, request->width, request->height}, FILM_GUIDES, &job.film,
-                          error)) {
-        return false;
+    if (!request->staging) {
+        return error_in_field(error, "staging", "%s has an unknown staging", request->scene);
     }
-    const bool served =
-        trace(dumper, request, &job, error) && write_samples(&job, request->output, error);
+    DenoiseJob job = {.spp = request->spp, .signal = request->staging->signal};
+    const bool served = load_scene(dumper, request, error) && trace(dumper, request, &job, error) &&
+                        write_samples(&job, request->output, error);
     host_film_free(&job.film);
     return served;
 }

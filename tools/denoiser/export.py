@@ -56,6 +56,8 @@ def weights_header(model: Denoiser) -> str:
         f'{NOTICE}\n#include "kernel/filter/network.h"\n\n/* clang-format off */\n'
         "TABLE float encode_weights[BLOCK_SIZE(DESCRIPTION_SIZE, DENOISE_STATE)] = {\n"
         f"{floats(block_table(model.encode), f'.{DECIMALS}f')}}};\n\n"
+        "TABLE float forecast_weights[BLOCK_SIZE(OUTLOOK_SIZE, 1)] = {\n"
+        f"{floats(block_table(model.forecast), f'.{DECIMALS}f')}}};\n\n"
         f"TABLE StageWeights stage_weights[DENOISE_STAGES] = {{\n{stages}}};\n"
     )
 

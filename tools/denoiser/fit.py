@@ -3,7 +3,7 @@
     cmake --build build --target dump_samples
     python3 tools/denoiser/fit.py build/dump_samples
 
-It needs numpy and PyTorch, and for the default sizes a GPU. Rebuild tessera afterwards.
+It needs numpy, Pillow and PyTorch, and for the default sizes a GPU. Rebuild tessera afterwards.
 """
 
 import argparse
@@ -13,7 +13,7 @@ from pathlib import Path
 import torch
 from export import export
 from model import Denoiser, Shape
-from samples import render, requests_for
+from samples import Subject, render, requests_for
 from training import train
 from training_set import TrainingSet
 
@@ -25,9 +25,9 @@ def parse_options() -> argparse.Namespace:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("program", type=Path, help="the built dump_samples")
-    parser.add_argument("--scenes", type=int, default=168, help="how many scenes to generate")
+    parser.add_argument("--scenes", type=int, default=288, help="how many scenes to generate")
     parser.add_argument("--also", type=Path, nargs="*", default=[], help="scene files to add")
-    parser.add_argument("--steps", type=int, default=9000)
+    parser.add_argument("--steps", type=int, default=16000)
     parser.add_argument("--crops", type=int, default=12, help="crops in each step")
     parser.add_argument("--rate", type=float, default=0.005, help="the highest learning rate")
     parser.add_argument("--seed", type=int, default=1)
@@ -45,7 +45,8 @@ def main() -> None:
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     torch.set_float32_matmul_precision("high")
     with tempfile.TemporaryDirectory() as name:
-        scenes = write_scenes(Path(name), options.scenes, options.seed) + options.also
+        scenes = write_scenes(Path(name), options.scenes, options.seed)
+        scenes += map(Subject, options.also)
         requests = requests_for(scenes, Path(name), options.seed)
         render(options.program, requests)
         data = TrainingSet(requests, device)

@@ -21,6 +21,8 @@ PIXEL_INPUTS = 16
 INPUTS = PIXEL_INPUTS + 4 * len(NEIGHBOURS)
 PROGRESS = 3
 SUMMARY = PROGRESS + 6
+OUTLOOK = PROGRESS + 4
+LEAST_LOG_ERROR, MOST_LOG_ERROR = -20.0, 1.0
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,29 @@ def describe(sample: Sample, spp: Tensor) -> tuple[Tensor, Tensor]:
         (spp.log() / 2 - 1.5).expand_as(light),
     ]
     return torch.cat([*own, squash(torch.cat(gaps, 1)).flatten(0, 1)]), contrast
+
+
+def progress_of(sample: Sample, spp: Tensor, contrast: Tensor, estimate: Tensor) -> list[Tensor]:
+    """Where the estimate stands, by itself and against the raw pixel."""
+    light, raw_light = level(estimate), level(sample.colour)
+    residual = (raw_light - light) / (raw_light + light) * spp.sqrt()
+    surprise = torch.log1p((2 * (raw_light - light) / contrast) ** 2)
+    return [light.log(), squash(residual), surprise]
+
+
+def outlook(sample: Sample, spp: Tensor, contrast: Tensor, estimate: Tensor) -> Tensor:
+    """What the forecast of error is told besides the state. Direct light is noisy at its edges."""
+    light, direct = level(estimate), grey(sample.direct).clamp(min=0)
+    whole = light + direct
+    edge = (neighbours(direct) - direct).abs().mean(0)
+    ratios = [contrast / light, edge / whole + QUIET, light / whole]
+    return torch.cat(
+        [
+            *progress_of(sample, spp, contrast, estimate),
+            *(ratio.log() / 2 + 1 for ratio in ratios),
+            (spp.log() / 2 - 1.5).expand_as(light),
+        ]
+    )
 
 
 class Layer(nn.Module):
@@ -224,11 +249,8 @@ class Stage(nn.Module):
         spectra: Tensor,
     ) -> tuple[Tensor, Tensor]:
         light, root_spp = level(estimate), spp.sqrt()
-        raw_light = level(sample.colour)
-        residual = (raw_light - light) / (raw_light + light) * root_spp
         albedo = sample.albedo.clamp(0, 1)
-        surprise = torch.log1p((2 * (raw_light - light) / contrast) ** 2)
-        progress = [light.log(), squash(residual), surprise]
+        progress = progress_of(sample, spp, contrast, estimate)
         summary = [*progress, albedo, sample.normal.clamp(-1, 1)]
         offers = self.offer.forward(torch.cat([state, *summary])).split(self.offers)
         weight, probe, rawness, sensitivity = offers
@@ -269,9 +291,10 @@ class Denoiser(nn.Module):
         self.kernels = Kernels(shape)
         self.encode = Block(INPUTS, shape.hidden, shape.state, 1.0)
         self.stages = nn.ModuleList(Stage(shape) for _ in shape.radii)
+        self.forecast = Block(shape.state + OUTLOOK, shape.hidden, 1, 0.1)
 
-    def forward(self, planes: Tensor, spp: Tensor) -> Tensor:
-        """The filtered image. `spp` is (1, images, 1, 1)."""
+    def forward(self, planes: Tensor, spp: Tensor) -> tuple[Tensor, Tensor]:
+        """The filtered image, and its expected relative squared error. `spp` is one plane."""
         sample, excess = bound(Sample.of(planes), spp)
         known_spp = spp.clamp(max=FITTED_SPP)
         description, contrast = describe(sample, known_spp)
@@ -283,15 +306,21 @@ class Denoiser(nn.Module):
         only_background = (sample.depth == 0) & (grey(sample.direct) > 0)
         # Past what was fitted the filter fades, so that its bias falls as fast as the noise.
         strength = (known_spp / spp).sqrt() * ~only_background
-        return torch.lerp(sample.colour, estimate, strength) + excess + sample.direct
+        light = torch.lerp(sample.colour, estimate, strength) + excess + sample.direct
+
+        seen = torch.cat([state, outlook(sample, known_spp, contrast, estimate.detach())])
+        log_error = self.forecast.forward(seen) - 4 - 0.75 * known_spp.log()
+        filtered_error = log_error.clamp(LEAST_LOG_ERROR, MOST_LOG_ERROR).exp()
+        raw_error = sample.noise**2 / (grey(light.detach()).clamp(min=0) ** 2 + DARK)
+        return light, torch.lerp(filtered_error, raw_error, (1 - (known_spp / spp).sqrt()) ** 2)
 
     @torch.no_grad()
     def frame(self, planes: Tensor, spp: int) -> Tensor:
-        """A whole frame of (planes, height, width), mirrored at its border."""
+        """A whole frame of (planes, height, width), mirrored at its border: light, then error."""
         rows, columns = (mirror(torch.arange(-HALO, n + HALO), n) for n in planes.shape[1:])
         padded = planes[:, None, rows[:, None], columns]
-        light = self.forward(padded, planes.new_full((1, 1, 1, 1), spp))
-        return light[:, 0, HALO:-HALO, HALO:-HALO].clamp(min=0)
+        result = torch.cat(self.forward(padded, planes.new_full((1, 1, 1, 1), spp)))
+        return result[:, 0, HALO:-HALO, HALO:-HALO].clamp(min=0)
 
 
 def mirror(index: Tensor, length: int) -> Tensor:

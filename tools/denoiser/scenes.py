@@ -6,12 +6,16 @@ from pathlib import Path
 
 import numpy as np
 import textures
+from models import ModelWriter, write_maps
 from numpy.random import Generator
 from numpy.typing import ArrayLike, NDArray
+from samples import Subject
 from shapes import any_shape, box, log_uniform, numbers, quads
 
 Point = NDArray[np.float64]
-SURFACES, SKIES = 42, 6
+SURFACES, SKIES, PANORAMAS = 42, 6, 16
+MODEL_SHARE = 0.25
+STAGINGS = {"plain": 0.35, "ground": 0.2, "transparent": 0.33, "matte": 0.12}
 WALL = 0.05  # Half of a wall's thickness.
 FILTERS = {
     '"triangle" "float xradius" 1 "float yradius" 1': 0.42,
@@ -215,17 +219,31 @@ class SceneWriter:
         return "\n".join([*camera, "WorldBegin", *self.declarations, *world, ""])
 
 
-def write_scene(path: Path, rng: Generator) -> None:
-    path.write_text(SceneWriter(rng).text())
+def write_scene(stem: Path, rng: Generator) -> Subject:
+    if rng.random() > MODEL_SHARE:
+        subject = Subject(stem.with_suffix(".pbrt"))
+        subject.scene.write_text(SceneWriter(rng).text())
+        return subject
+    panorama = stem.with_name(f"panorama{rng.integers(PANORAMAS)}.pfm")
+    subject = Subject(
+        stem.with_suffix(".gltf"),
+        panorama if rng.random() < 0.7 else None,
+        str(rng.choice(list(STAGINGS), p=list(STAGINGS.values()))),
+    )
+    subject.scene.write_text(ModelWriter(rng).text())
+    return subject
 
 
-def write_scenes(folder: Path, count: int, seed: int) -> list[Path]:
+def write_scenes(folder: Path, count: int, seed: int) -> list[Subject]:
+    """Some of them are models instead, under a panorama or in the studio."""
     rng = np.random.default_rng(seed)
     for index in range(SURFACES):
         textures.write_pfm(folder / f"surface{index}.pfm", textures.surface(rng, index))
     for index in range(SKIES):
         textures.write_pfm(folder / f"sky{index}.pfm", textures.sky(rng))
-    paths = [folder / f"scene{index}.pbrt" for index in range(count)]
+    for index in range(PANORAMAS):
+        textures.write_pfm(folder / f"panorama{index}.pfm", textures.panorama(rng))
+    write_maps(folder, rng)
+    stems = [folder / f"scene{index}" for index in range(count)]
     with ProcessPoolExecutor() as pool:
-        list(pool.map(write_scene, paths, rng.spawn(count)))
-    return paths
+        return list(pool.map(write_scene, stems, rng.spawn(count)))

@@ -1,10 +1,20 @@
-"""Seeded shapes for training scenes, as pbrt text."""
+"""Seeded shapes for training scenes, as pbrt text or as meshes."""
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike, NDArray
 
 QUAD_UV = [0, 0, 1, 0, 1, 1, 0, 1]
+Grid = NDArray[np.float64]  # Points, as (rows, columns, 3).
+
+
+class Mesh(NamedTuple):
+    points: NDArray[np.float64]
+    normals: NDArray[np.float64]
+    uv: NDArray[np.float64]
+    indices: NDArray[np.int64]
 
 
 def numbers(values: ArrayLike) -> str:
@@ -30,31 +40,52 @@ def box(centre: ArrayLike, half: ArrayLike) -> str:
     return quads(np.array(faces) * np.asarray(half) + np.asarray(centre))
 
 
-def smooth_grid(points: NDArray[np.float64]) -> str:
-    """A mesh with vertex normals, from (rows, columns, 3) points."""
+def grid_mesh(points: Grid) -> Mesh:
     rows, columns, _ = points.shape
     normals = np.cross(np.gradient(points, axis=0), np.gradient(points, axis=1))
     normals /= np.linalg.norm(normals, axis=2, keepdims=True)
     first = np.arange(rows * columns).reshape(rows, columns)[:-1, :-1, None]
     indices = first + np.array([0, columns, 1, 1, columns, columns + 1])
     uv = np.stack(np.meshgrid(np.linspace(0, 1, columns), np.linspace(0, 1, rows)), -1)
+    return Mesh(points.reshape(-1, 3), normals.reshape(-1, 3), uv.reshape(-1, 2), indices.ravel())
+
+
+def smooth_grid(grid: Grid) -> str:
+    points, normals, uv, indices = map(numbers, grid_mesh(grid))
     return (
-        f'Shape "trianglemesh" "point3 P" [{numbers(points)}] "normal N" [{numbers(normals)}] '
-        f'"point2 uv" [{numbers(uv)}] "integer indices" [{numbers(indices)}]'
+        f'Shape "trianglemesh" "point3 P" [{points}] "normal N" [{normals}] '
+        f'"point2 uv" [{uv}] "integer indices" [{indices}]'
     )
 
 
-def vase(rng: Generator) -> str:
+def vase(rng: Generator) -> Grid:
     height, turn = np.meshgrid(np.linspace(-1, 1, 14), np.linspace(0, 2 * np.pi, 21), indexing="ij")
     radius = 0.55 + 0.3 * np.sin(rng.uniform(1, 5) * height + rng.uniform(0, 6))
     radius[[0, -1]] = 0.001
-    return smooth_grid(np.stack([radius * np.cos(turn), height, radius * np.sin(turn)], -1))
+    return np.stack([radius * np.cos(turn), height, radius * np.sin(turn)], -1)
 
 
-def cloth(rng: Generator) -> str:
+def cloth(rng: Generator) -> Grid:
     y, x = np.meshgrid(np.linspace(-1, 1, 8), np.linspace(-1, 1, 36), indexing="ij")
     folds = np.sin(rng.uniform(4, 16) * x + np.sin(2 * y + 3 * x)) * rng.uniform(0.03, 0.15)
-    return smooth_grid(np.stack([x, y, folds], -1))
+    return np.stack([x, y, folds], -1)
+
+
+def rounded(rng: Generator) -> Grid:
+    """A superquadric: a ball, a can, a box or a cushion, or a ring of such a section."""
+    hole = rng.uniform(0.6, 0.95) if rng.random() < 0.25 else 0.0
+    reach = np.pi if hole else 0.4999 * np.pi
+    lift, turn = np.meshgrid(
+        np.linspace(-reach, reach, 26), np.linspace(0, 2 * np.pi, 42), indexing="ij"
+    )
+
+    def outline(angle: Grid) -> Grid:
+        power = rng.choice([2, 2, 4, 20])
+        circle = np.stack([np.cos(angle), np.sin(angle)])
+        return np.asarray(circle / (np.abs(circle) ** power).sum(0) ** (1 / power))
+
+    (radius, y), (x, z) = (1 - hole) * outline(lift), outline(turn)
+    return np.stack([(hole + radius) * x, y, (hole + radius) * z], -1)
 
 
 def slats(rng: Generator) -> str:
@@ -102,4 +133,11 @@ def any_shape(rng: Generator) -> str:
         return box([0, 0, 0], [1, 1, rng.choice([1, 0.03])])
     if kind < 5:
         return f'Rotate 90 1 0 0\nShape "cylinder" "float radius" {log_uniform(rng, 0.02, 0.8):.4f}'
-    return [vase, cloth, slats, cabinet, table, foliage][kind - 5](rng)
+    if kind < 7:
+        return smooth_grid([vase, cloth][kind - 5](rng))
+    return [slats, cabinet, table, foliage][kind - 7](rng)
+
+
+def any_mesh(rng: Generator) -> Mesh:
+    """As `any_shape`."""
+    return grid_mesh([rounded, rounded, rounded, vase, cloth][rng.integers(5)](rng))

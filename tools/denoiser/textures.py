@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
+from PIL.Image import fromarray
 
 Image = NDArray[np.float64]
 SIDE = 256
@@ -69,6 +70,19 @@ def surface(rng: Generator, index: int) -> Image:
     return dark + (light - dark) * pattern
 
 
+def normal_map(rng: Generator, index: int) -> Image:
+    height = PATTERNS[index % len(PATTERNS)](rng)
+    slopes = np.stack([np.roll(height, 1, axis) - height for axis in (1, 0)], -1)
+    normals = np.dstack([0.3 * slopes / slopes.std(), np.ones_like(height)])
+    return np.asarray(0.5 + 0.5 * normals / np.linalg.norm(normals, axis=2, keepdims=True))
+
+
+def finish_map(rng: Generator, index: int) -> Image:
+    """As glTF has it: roughness in green, and metal in blue."""
+    roughness = 0.35 + 0.65 * PATTERNS[index % len(PATTERNS)](rng)
+    return np.dstack([roughness, roughness, blots(rng) > rng.choice([-1, 0.3])])
+
+
 def sky(rng: Generator) -> Image:
     """An equal-area map with clouds and a few bright patches."""
     image = np.exp(3 * clouds(rng) - 2)[..., None] * rng.uniform(0.6, 1, 3)
@@ -78,6 +92,17 @@ def sky(rng: Generator) -> Image:
             0.2 / radius**2
         )
     return np.asarray(image)
+
+
+def panorama(rng: Generator) -> Image:
+    """A sky as photographs have it: of many colours, and with much of its light in a few lamps."""
+    hues = np.dstack([clouds(rng) for _ in range(3)]) - 0.5
+    shade = np.exp(rng.uniform(0, 6) * (clouds(rng)[..., None] - 0.5) + rng.uniform(0, 2) * hues)
+    return np.asarray(sky(rng) * shade)
+
+
+def write_png(path: Path, image: Image) -> None:
+    fromarray((255 * image.clip(0, 1)).round().astype(np.uint8)).save(path)
 
 
 def write_pfm(path: Path, image: Image) -> None:

@@ -3,27 +3,46 @@
 from collections.abc import Callable
 
 import torch
-from model import Denoiser, Layer
+from model import DARK, Denoiser, Layer
 from torch import Tensor, nn
 from training_set import Batch, TrainingSet
 
 MOMENTUM = 0.92
 WEIGHT_DECAY = 0.08
 WARM_UP_STEPS = 40
+BRIGHTNESS_WEIGHT = 3.0
+FORECAST_WEIGHT = 0.04  # Small, so that the picture comes first in the layers that they share.
 
 
-def loss_of(light: Tensor, batch: Batch) -> Tensor:
+def picture_loss(light: Tensor, batch: Batch) -> Tensor:
     """The logarithm of each crop's relative squared error, so that all gains count alike.
 
-    Errors of blocks count again: they are what shows as blotches and as a change of brightness.
+    Errors of blocks, which show as blotches, count again, and so does that of the crop's mean.
     """
-    error, shown = light - batch.target, batch.target
-    total = torch.zeros_like(batch.spp.flatten())
+    shown = batch.references.mean(0)
+    error = light - shown
+    drift = error.mean((0, 2, 3)) / (shown.mean((0, 2, 3)).abs() + 0.03)
+    total = BRIGHTNESS_WEIGHT * drift**2
     for side, weight in ((1, 1.0), (4, 0.5), (4, 1.5)):  # Blocks of 1, 4 and 16 pixels a side.
         error, shown = (nn.functional.avg_pool2d(plane, side) for plane in (error, shown))
         relative = error**2 / (shown**2 + 0.012)
         total = total + weight * ((1 + 4 * relative) ** 0.25 - 1).mean((0, 2, 3))
-    return (total + 0.008 * batch.spp.flatten() ** -0.75).log().mean()
+    return (total + 0.008 * (batch.spp**-0.75).mean((0, 2, 3))).log().mean()
+
+
+def forecast_loss(forecast: Tensor, light: Tensor, batch: Batch) -> Tensor:
+    """Poisson's likelihood, which is best when the forecast is the mean error, however skewed.
+
+    The product of the gaps to two references holds none of their noise on average, and so may be
+    negative. It is capped, or a few pixels on the rims of lamps would steer whole frames.
+    """
+    first, second = light.detach() - batch.references
+    relative = first * second / (batch.references.mean(0) ** 2 + DARK)
+    cap = 2 * batch.spp**-0.75
+    error = relative.mean(0, keepdim=True).clamp(-cap, cap)
+    scale = forecast.detach().mean((0, 2, 3)) + error.mean((0, 2, 3)).clamp(min=0)
+    misfit = forecast - error * forecast.log()
+    return (misfit.mean((0, 2, 3)) / scale).mean()
 
 
 def orthogonalised(matrices: Tensor) -> Tensor:
@@ -89,8 +108,9 @@ def train(model: Denoiser, data: TrainingSet, steps: int, crops: int, rate: floa
     def step() -> None:
         model.zero_grad()
         batch = data.batch(crops)
-        loss = loss_of(model(batch.planes, batch.spp), batch)
-        torch.autograd.backward(loss)
+        light, forecast = model(batch.planes, batch.spp)
+        loss = picture_loss(light, batch)
+        torch.autograd.backward(loss + FORECAST_WEIGHT * forecast_loss(forecast, light, batch))
         nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimiser.step()
         recent_loss.lerp_(loss.detach(), min(1.0, 20 / steps))

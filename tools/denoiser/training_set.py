@@ -5,17 +5,18 @@ from typing import NamedTuple
 
 import torch
 from model import DARK, Sample, grey, level, mirror
-from samples import SIDE, Request
+from samples import REFERENCES, SIDE, Request
 from torch import Tensor
 
 CROP = 96
 BEYOND_BORDER = 12  # Crops reach this far into the mirrored border, which users see too.
+CELL = 16  # Of an adaptive film.
 
 
 class Batch(NamedTuple):
     planes: Tensor
-    spp: Tensor
-    target: Tensor
+    spp: Tensor  # Of each pixel.
+    references: Tensor  # Two, whose noise is independent.
 
 
 def is_usable(reference: Sample) -> bool:
@@ -48,7 +49,10 @@ class TrainingSet:
         self.spp = torch.tensor(counts, device=device).float()
 
     def batch(self, size: int) -> Batch:
-        """Crops that are flipped, turned, re-exposed and recoloured. Nothing waits for the host."""
+        """Crops that are flipped, turned, re-exposed and recoloured. Nothing waits for the host.
+
+        One in four is an adaptive film: some of its cells come from the next sample count up.
+        """
         device = self.images.device
         scenes, takes = self.spp.shape
 
@@ -60,11 +64,20 @@ class TrainingSet:
             start = draw(-BEYOND_BORDER, SIDE - CROP + BEYOND_BORDER + 1)
             return mirror(start + torch.where(draw(0, 2) > 0, steps, steps.flip(0)), SIDE)
 
-        scene, take, turned = draw(0, scenes), draw(1, takes), draw(0, 2) > 0
+        scene, take, turned = draw(0, scenes), draw(REFERENCES, takes), draw(0, 2) > 0
         across, down = span(), span().transpose(1, 2)
         y, x = torch.where(turned, across, down), torch.where(turned, down, across)
+        cells = -(-SIDE // CELL)
+        is_raised = torch.rand(size, cells, cells, device=device) < 0.5
+        crop = torch.arange(size, device=device)[:, None, None]
+        raised = is_raised[crop, y // CELL, x // CELL] & (draw(0, 4) == 0)
+        has_detail = (self.spp[scene, take] >= 32) & (draw(0, 4) == 0)
+        take = (take + raised).clamp(max=takes - 1)
         noisy = Sample.of(self.images[scene, take, y, x].movedim(-1, 0))
-        clean = Sample.of(self.images[scene, torch.zeros_like(take), y, x].movedim(-1, 0))
+        cleans = [
+            Sample.of(self.images[:, index][scene, y, x].movedim(-1, 0))
+            for index in range(REFERENCES)
+        ]
 
         def shuffle() -> Tensor:
             return torch.rand(3, size, 1, 1, device=device).argsort(0).expand(-1, -1, CROP, CROP)
@@ -73,7 +86,7 @@ class TrainingSet:
         signs = torch.randn(3, size, 1, 1, device=device).sign()
         exposure, distance = (0.6 * torch.randn(2, 1, size, 1, 1, device=device)).exp()
         spp = self.spp[scene, take][None]
-        lighting = exposure * hidden_detail(clean, (spp >= 32) & (draw(0, 4) == 0))
+        lighting = exposure * hidden_detail(cleans[0], has_detail[None])
         planes = [
             noisy.colour.gather(0, hues) * lighting,
             noisy.noise * lighting,
@@ -82,5 +95,5 @@ class TrainingSet:
             noisy.normal.gather(0, axes) * signs,
             noisy.depth * distance,
         ]
-        target = (clean.colour * lighting + clean.direct * exposure).gather(0, hues)
-        return Batch(torch.cat(planes), spp, target)
+        references = [(c.colour * lighting + c.direct * exposure).gather(0, hues) for c in cleans]
+        return Batch(torch.cat(planes), spp, torch.stack(references))

@@ -5,7 +5,7 @@
  * Every convolution uses up some of the halo, so each step has fewer pixels to work on. */
 #pragma once
 
-#include "kernel/filter/stage.h"
+#include "kernel/filter/forecast.h"
 #include "kernel/filter/weights.h"
 
 /* A DenoisePixel is stored in slices, a plane for each, so that a warp reads whole cache lines. */
@@ -132,11 +132,16 @@ INLINE float window_strength(const DenoiseWindow *window, int index) {
                : sqrtf(window_known_spp(window, index) / (float)window_spp(window, index));
 }
 
-/* The filter leaves about a fortieth of the raw error at 16 samples, and an eighth at 512. */
-INLINE float window_error(const DenoiseWindow *window, int index, Rgb finished) {
-    const float left = 0.00625f * sqrtf((float)window_spp(window, index));
-    return min_float(left, 1.0f) * square(sample_bounded(window->samples[index]).noise) /
-           (square(rgb_mean(finished) / window->job.white) + DENOISE_DARK);
+/* As the filter fades, the raw pixel's noise comes back. */
+INLINE float window_error(const DenoiseWindow *window, int index, const DenoisePixel *pixel,
+                          Rgb scattered) {
+    const DenoiseSample *sample = &window->samples[index];
+    const float spp = window_known_spp(window, index);
+    const float filtered = forecast_error(forecast_weights, pixel, sample, window->size, spp);
+    const float light = max_float(rgb_mean(rgb_add(scattered, sample->direct)), 0.0f);
+    const float raw = square(sample_bounded(*sample).noise) / (square(light) + DENOISE_DARK);
+    const float faded = 1.0f - sqrtf(spp / (float)window_spp(window, index));
+    return fmaf(square(faded), raw - filtered, filtered);
 }
 
 /* `x` and `y` are in the job's area. */
@@ -148,10 +153,11 @@ INLINE void window_finish_pixel(const DenoiseWindow *window, const DenoisePixel 
     const Rgb filtered = rgb_lerp(pixel->raw, pixel->estimate, window_strength(window, index));
     const Rgb scattered =
         rgb_add(filtered, sample_excess(sample, window->size, window_spp(window, index)));
-    const Rgb finished = sample_compose(job, job->area.x + x, job->area.y + y, scattered);
-    job->output[(size_t)y * job->output_stride + x] = finished;
+    job->output[(size_t)y * job->output_stride + x] =
+        sample_compose(job, job->area.x + x, job->area.y + y, scattered);
     if (job->errors && job->signal == DENOISE_COLOUR) {
-        job->errors[(size_t)y * job->output_stride + x] = window_error(window, index, finished);
+        job->errors[(size_t)y * job->output_stride + x] =
+            window_error(window, index, pixel, scattered);
     }
 }
 
