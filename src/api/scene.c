@@ -150,6 +150,11 @@ static bool scene_read(TesseraScene *scene, const char *path, const TesseraLoadD
         (scene->resumes_format_1 && !scene_move_back(scene, path, options, error))) {
         return false;
     }
+    if (scene->resumes_format_1 && scene->scene.is_model) {
+        const char *text = "its checkpoint was begun by version 0.1, which drew some models "
+                           "otherwise; see \"Upgrading from 0.1\" in install.md";
+        context_log(scene->context, &(TesseraMessage){TESSERA_LOG_NOTE, path, text, "", 1});
+    }
     scene_recount(scene);
     scene->info.variant_count = scene->scene.variant_names.count;
     scene->info.variants = (const char *const *)scene->scene.variant_names.items;
