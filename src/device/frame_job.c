@@ -43,7 +43,7 @@ bool frame_job_skips_gaps(const FrameJob *job) {
         gap_pixels += cell_pixels * __builtin_popcountll(silhouette->gaps[row]);
     }
     return misses_are_alike(job) && !job->is_adaptive &&
-           gap_pixels > LEAST_SHARE_OF_GAPS * (double)rect_pixels(silhouette->bounds);
+           (double)gap_pixels > LEAST_SHARE_OF_GAPS * (double)rect_pixels(silhouette->bounds);
 }
 
 FilmPlanes frame_job_planes(const FrameJob *job) {

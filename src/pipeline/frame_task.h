@@ -12,7 +12,6 @@ typedef struct FrameTask {
     SceneView scene; /* On the device. */
     size_t scene_bytes;
     FrameJob job;
-    bool probe_met_scene;
     TesseraSchedule schedule;
     TesseraCluster cluster; /* Of at least one rank. */
     Fingerprint fingerprint;
@@ -20,9 +19,9 @@ typedef struct FrameTask {
     double checkpoint_interval; /* Below 0, it follows the time that a save takes. */
     double deadline;            /* On the clock; INFINITY for none. */
     double noise_goal;          /* 0 for none. */
-    bool records_spans;
     void (*progress)(void *user, double share);
     void *progress_user;
+    bool probe_met_scene, records_spans;
 
     /* Any thread may set these. They are looked at between passes. */
     atomic_bool must_stop, is_cancelled;

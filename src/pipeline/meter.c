@@ -209,9 +209,9 @@ static bool add_cards(MeteredPixels *pixels, View view, int pixel_count, Error *
     view.placed.host.shading.materials = cards;
     MeteredPixels white = {0};
     const bool added = cards && add_view(&white, &view, pixel_count, 1, error);
-    for (size_t i = 0; added && i < white.samples.count; i++) {
-        pixels->samples.items[pixels->samples.count - white.samples.count + i].card =
-            rgb_luminance(white.samples.items[i].scattered);
+    size_t to = pixels->samples.count, from = white.samples.count;
+    while (added && to > 0 && from > 0) {
+        pixels->samples.items[--to].card = rgb_luminance(white.samples.items[--from].scattered);
     }
     metered_pixels_free(&white);
     free(cards);

@@ -9,7 +9,10 @@ enum {
 };
 
 static Hit trace(const Bvh *bvh, Ray ray, RayKind kind) {
-    const SceneView scene = {.nodes = bvh->nodes, .primitives = bvh->primitives};
+    const SceneView scene = {.nodes = bvh->nodes,
+                             .primitives = bvh->primitives,
+                             .object_nodes = bvh->nodes,
+                             .object_primitives = bvh->primitives};
     return scene_intersect(0, &scene, &ray, kind);
 }
 

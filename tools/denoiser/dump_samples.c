@@ -67,7 +67,7 @@ static bool request_read(Request *request) {
 
 static bool load_scene(Dumper *dumper, const Request *request, Error *error) {
     const Request *first = &dumper->first;
-    if (strcmp(request->scene, first->scene) == 0 &&
+    if (dumper->view && strcmp(request->scene, first->scene) == 0 &&
         strcmp(request->environment, first->environment) == 0 &&
         request->staging == first->staging && request->width == first->width &&
         request->height == first->height) {
