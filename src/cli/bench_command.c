@@ -25,35 +25,35 @@ typedef struct BenchOptions {
     const char *json, *csv, *html, *baseline;
 } BenchOptions;
 
-typedef struct BenchSession {
+typedef struct BenchCommand {
     BenchOptions options;
     Sweep sweep;
     Baseline baseline;
     OutputGuard guard;
     Workload workload;
     Bench bench;
-} BenchSession;
+} BenchCommand;
 
-static bool guard_files(const CommandLine *line, BenchSession *session, Error *error) {
-    const BenchOptions *options = &session->options;
+static bool guard_files(const CommandLine *line, BenchCommand *command, Error *error) {
+    const BenchOptions *options = &command->options;
     const JobOptions *job = &options->job;
     const char *const reports[] = {options->json, options->csv,  options->html,
                                    job->stats,    job->timeline, job->poses};
-    bool ok = output_guard_add_input(&session->guard, options->baseline, error) &&
-              job_inputs_guard(job, &session->guard, error);
+    bool ok = output_guard_add_input(&command->guard, options->baseline, error) &&
+              job_inputs_guard(job, &command->guard, error);
     for (int i = 0; ok && i < line->operand_count; i++) {
-        ok = output_guard_add_input(&session->guard, line->operands[i], error);
+        ok = output_guard_add_input(&command->guard, line->operands[i], error);
     }
     for (size_t i = 0; ok && i < COUNT_OF(reports); i++) {
-        ok = !reports[i] || (output_guard_add_output(&session->guard, reports[i], error) &&
+        ok = !reports[i] || (output_guard_add_output(&command->guard, reports[i], error) &&
                              output_file_probe(reports[i], error));
     }
     return ok;
 }
 
 /* Whatever can be refused without a scene is refused before one loads. */
-static bool read_options(const CommandLine *line, BenchSession *session, Error *error) {
-    BenchOptions *options = &session->options;
+static bool read_options(const CommandLine *line, BenchCommand *command, Error *error) {
+    BenchOptions *options = &command->options;
     JobOptions *job = &options->job;
     *options = (BenchOptions){.job = {.quiet = line->quiet, .many_scenes = line->operand_count > 1},
                               .device = "auto",
@@ -67,46 +67,46 @@ static bool read_options(const CommandLine *line, BenchSession *session, Error *
             "-o and --poses take one scene; `tessera batch` writes the pictures of several");
     }
     return option_apply(job_option_find("device"), options->device, job, error) &&
-           sweep_from_lists(options->lists, &session->sweep, error) &&
-           (!options->baseline || baseline_read(options->baseline, &session->baseline, error)) &&
-           frame_files_check_formats(job, error) && guard_files(line, session, error);
+           sweep_from_lists(options->lists, &command->sweep, error) &&
+           (!options->baseline || baseline_read(options->baseline, &command->baseline, error)) &&
+           frame_files_check_formats(job, error) && guard_files(line, command, error);
 }
 
-static bool open_workload(const CommandLine *line, BenchSession *session, Error *error) {
-    JobOptions job = session->options.job;
-    job.schedule = sweep_widest(&session->sweep);
+static bool open_workload(const CommandLine *line, BenchCommand *command, Error *error) {
+    JobOptions job = command->options.job;
+    job.schedule = sweep_widest(&command->sweep);
     job.schedule.threads = job.schedule.threads > thread_core_count() ? job.schedule.threads : 0;
-    session->workload = (Workload){line->operands, line->operand_count, .guard = &session->guard};
-    if (!workload_open(&session->workload, &job, error)) {
+    command->workload = (Workload){line->operands, line->operand_count, .guard = &command->guard};
+    if (!workload_open(&command->workload, &job, error)) {
         return false;
     }
-    session->bench = (Bench){.device = renderer_device(&session->workload.renderer, error),
-                             .job = session->workload.job,
+    command->bench = (Bench){.device = renderer_device(&command->workload.renderer, error),
+                             .job = command->workload.job,
                              .version = tessera_version(),
-                             .runs = session->options.runs};
-    return session->bench.device != NULL;
+                             .runs = command->options.runs};
+    return command->bench.device != NULL;
 }
 
 /* What the user set stays as it is, and so do many frames, whose balance of host and device is the
  * point. Against a baseline, the rest follows the baseline. */
-static bool choose_standard_sweep(BenchSession *session, Error *error) {
-    const JobOptions *asked = &session->options.job;
-    Bench *bench = &session->bench;
+static bool choose_standard_sweep(BenchCommand *command, Error *error) {
+    const JobOptions *asked = &command->options.job;
+    Bench *bench = &command->bench;
     const bool is_one = !job_has_many_frames(&bench->job);
     const SweepBudget budget = {
         STANDARD_SWEEP_SECONDS, .may_lower_spp = is_one && asked->frame.spp == 0,
         .may_crop = is_one && asked->frame.crop[2] == 0 && asked->view.width == 0};
-    if (!sweep_standard(bench->device, !is_one, &session->sweep, error)) {
+    if (!sweep_standard(bench->device, !is_one, &command->sweep, error)) {
         return false;
     }
-    if (session->baseline.root) {
+    if (command->baseline.root) {
         if (budget.may_lower_spp) {
-            baseline_take_spp(&session->baseline, &bench->job);
+            baseline_take_spp(&command->baseline, &bench->job);
         }
         if (budget.may_crop) {
-            baseline_take_crop(&session->baseline, &bench->job);
+            baseline_take_crop(&command->baseline, &bench->job);
         }
-    } else if (!bench_fit(bench, &session->workload, budget, &session->sweep, error)) {
+    } else if (!bench_fit(bench, &command->workload, budget, &command->sweep, error)) {
         return false;
     }
     if (bench->left_out && !asked->quiet) {
@@ -125,41 +125,41 @@ static bool write_report(const char *path, void (*print)(FILE *, const Bench *),
     return output_file_commit(&file, error);
 }
 
-static bool report(const BenchSession *session, Error *error) {
-    const BenchOptions *options = &session->options;
+static bool report(const BenchCommand *command, Error *error) {
+    const BenchOptions *options = &command->options;
     if (!options->job.quiet) {
-        bench_print_table(stdout, &session->bench);
-    } else if (bench_disturbance(&session->bench).text[0]) {
-        (void)fprintf(stderr, "warning: %s\n", bench_disturbance(&session->bench).text);
+        bench_print_table(stdout, &command->bench);
+    } else if (bench_disturbance(&command->bench).text[0]) {
+        (void)fprintf(stderr, "warning: %s\n", bench_disturbance(&command->bench).text);
     }
-    return (!options->json || json_file_write(options->json, bench_json(&session->bench), error)) &&
-           (!options->csv || write_report(options->csv, bench_print_csv, &session->bench, error)) &&
+    return (!options->json || json_file_write(options->json, bench_json(&command->bench), error)) &&
+           (!options->csv || write_report(options->csv, bench_print_csv, &command->bench, error)) &&
            (!options->html ||
-            write_report(options->html, bench_print_html, &session->bench, error));
+            write_report(options->html, bench_print_html, &command->bench, error));
 }
 
-static bool measure(BenchSession *session, Error *error) {
-    const Baseline *baseline = &session->baseline;
-    Bench *bench = &session->bench;
-    return (session->sweep.count > 0 || choose_standard_sweep(session, error)) &&
-           bench_configure(bench, &session->sweep, error) &&
+static bool measure(BenchCommand *command, Error *error) {
+    const Baseline *baseline = &command->baseline;
+    Bench *bench = &command->bench;
+    return (command->sweep.count > 0 || choose_standard_sweep(command, error)) &&
+           bench_configure(bench, &command->sweep, error) &&
            (!baseline->root || baseline_attach(baseline, bench, error)) &&
-           bench_run(bench, &session->workload, session->options.job.quiet, error) &&
-           bench_rank(bench, error) && bench_diagnose(bench, error) && report(session, error) &&
+           bench_run(bench, &command->workload, command->options.job.quiet, error) &&
+           bench_rank(bench, error) && bench_diagnose(bench, error) && report(command, error) &&
            bench_check_images(bench, error) &&
-           workload_write(&session->workload, &bench->best->asked, error) &&
+           workload_write(&command->workload, &bench->best->asked, error) &&
            (!baseline->root || baseline_check(baseline, bench, error));
 }
 
 static bool run_bench(const CommandLine *line, Error *error) {
-    BenchSession session = {0};
-    const bool succeeded = read_options(line, &session, error) &&
-                           open_workload(line, &session, error) && measure(&session, error);
-    bench_free(&session.bench);
-    workload_close(&session.workload);
-    output_guard_free(&session.guard);
-    json_decref(session.baseline.root);
-    array_free(&session.sweep);
+    BenchCommand command = {0};
+    const bool succeeded = read_options(line, &command, error) &&
+                           open_workload(line, &command, error) && measure(&command, error);
+    bench_free(&command.bench);
+    workload_close(&command.workload);
+    output_guard_free(&command.guard);
+    json_decref(command.baseline.root);
+    array_free(&command.sweep);
     return succeeded || stop_signal_received(); /* The signal then gives the status. */
 }
 
