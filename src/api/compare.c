@@ -8,9 +8,6 @@
 #include "image/gate.h"
 #include "image/heat_map.h"
 
-_Static_assert((int)TESSERA_RANGE_LOW == RANGE_LOW && (int)TESSERA_RANGE_HIGH == RANGE_HIGH,
-               "one range stands for the other");
-
 struct TesseraComparison {
     TesseraComparisonInfo info;
     Difference difference;
@@ -165,8 +162,7 @@ static bool measure(const TesseraCompareDesc *desc, Operand sides[2], TesseraCom
         show_vectors(&sides[1].exr);
     }
     Difference *difference = &comparison->difference;
-    if (!difference_measure(&sides[0].stored, &sides[1].stored, (Range)desc->range, difference,
-                            error)) {
+    if (!difference_measure(&sides[0].stored, &sides[1].stored, desc->range, difference, error)) {
         return false;
     }
     const bool passed = judge(desc, sides, difference, &comparison->cause);

@@ -79,7 +79,7 @@ static Tally find_unequal(const Side *a, const Side *b) {
 }
 
 /* Zeroes pixels that are not finite, marking them in `marks`, and clamps to the low range. */
-static void make_comparable(Image *image, Range range, Image *marks) {
+static void make_comparable(Image *image, TesseraRange range, Image *marks) {
     for (size_t pixel = 0; pixel < image_pixel_count(image); ++pixel) {
         float *rgba = image->values + 4 * pixel;
         if (!all_finite(rgba, 4)) {
@@ -87,7 +87,7 @@ static void make_comparable(Image *image, Range range, Image *marks) {
             rgba[3] = isfinite(rgba[3]) ? rgba[3] : 0.0f;
             marks->values[pixel] = 1.0f;
         }
-        for (int i = 0; range == RANGE_LOW && i < 3; ++i) {
+        for (int i = 0; range == TESSERA_RANGE_LOW && i < 3; ++i) {
             rgba[i] = clamp_float(rgba[i], 0.0f, saturate_float(rgba[3]));
         }
     }
@@ -101,7 +101,7 @@ static double alpha_rounding(Storage storage) {
     return 0.51 / steps;
 }
 
-static void measure_values(const Image *image, const Image *reference, Range range,
+static void measure_values(const Image *image, const Image *reference, TesseraRange range,
                            Difference *difference) {
     double squares = 0.0;
     double relative_squares = 0.0;
@@ -111,7 +111,7 @@ static void measure_values(const Image *image, const Image *reference, Range ran
             const float *b = image_pixel(reference, x, y);
             for (int i = 0; i < 3; ++i) {
                 const double linear = (double)a[i] - b[i];
-                const double shown = range == RANGE_LOW && linear != 0.0
+                const double shown = range == TESSERA_RANGE_LOW && linear != 0.0
                                          ? display_encode_srgb(a[i]) - display_encode_srgb(b[i])
                                          : linear;
                 squares += shown * shown;
@@ -156,9 +156,10 @@ static bool find_worst_region(const Image *flip, Difference *difference, Error *
     return true;
 }
 
-static bool measure_flip(const Image *image, const Image *reference, Range range,
+static bool measure_flip(const Image *image, const Image *reference, TesseraRange range,
                          Difference *difference, Error *error) {
-    if (range == RANGE_HIGH && !flip_choose_exposures(reference, &difference->exposures, error)) {
+    if (range == TESSERA_RANGE_HIGH &&
+        !flip_choose_exposures(reference, &difference->exposures, error)) {
         return false;
     }
     Image flip = {0};
@@ -176,7 +177,7 @@ static bool measure_flip(const Image *image, const Image *reference, Range range
     return ok;
 }
 
-static bool measure_sides(Side *image, Side *reference, Range range, Difference *difference,
+static bool measure_sides(Side *image, Side *reference, TesseraRange range, Difference *difference,
                           Error *error) {
     difference->not_finite = difference_find_not_finite(&image->linear);
     difference->reference_not_finite = difference_find_not_finite(&reference->linear);
@@ -189,16 +190,16 @@ static bool measure_sides(Side *image, Side *reference, Range range, Difference 
     return measure_flip(&image->linear, &reference->linear, range, difference, error);
 }
 
-bool difference_measure(const StoredImage *image, const StoredImage *reference, Range range,
+bool difference_measure(const StoredImage *image, const StoredImage *reference, TesseraRange range,
                         Difference *difference, Error *error) {
     *difference = (Difference){.size = {image->width, image->height},
                                .reference_size = {reference->width, reference->height}};
     if (!difference_sizes_match(difference)) {
         return true;
     }
-    if (range == RANGE_AUTO) {
+    if (range == TESSERA_RANGE_AUTO) {
         const bool floats = image->storage == STORAGE_FLOAT && reference->storage == STORAGE_FLOAT;
-        range = floats ? RANGE_HIGH : RANGE_LOW;
+        range = floats ? TESSERA_RANGE_HIGH : TESSERA_RANGE_LOW;
     }
     Side sides[2] = {{.stored = image}, {.stored = reference}};
     const bool ok = stored_image_to_linear(image, &sides[0].linear, error) &&

@@ -4,17 +4,12 @@
 #include "image/flip.h"
 #include "image/stored_image.h"
 #include "math/rect.h"
+#include "tessera/tessera.h"
 
 enum {
     /* Small enough that a seam one pixel wide stands out, large enough to average noise. */
     DIFFERENCE_REGION_SIDE = 8
 };
-
-typedef enum Range {
-    RANGE_AUTO, /* High only if both images hold floats. */
-    RANGE_LOW,  /* Colour is clamped to what a screen shows. */
-    RANGE_HIGH,
-} Range;
 
 /* Some pixels, and the first of them from the top left. */
 typedef struct Tally {
@@ -53,7 +48,7 @@ typedef struct Difference {
 } Difference;
 
 /* `difference` needs `difference_free` whatever the result. */
-bool difference_measure(const StoredImage *image, const StoredImage *reference, Range range,
+bool difference_measure(const StoredImage *image, const StoredImage *reference, TesseraRange range,
                         Difference *difference, Error *error);
 void difference_free(Difference *difference);
 

@@ -52,7 +52,7 @@ static bool measure_difference(CaseEvidence *evidence, Error *error) {
         stored.storage = STORAGE_8_BITS;
         stored.values = codes;
     }
-    const bool ok = stored.values && difference_measure(&stored, reference, RANGE_AUTO,
+    const bool ok = stored.values && difference_measure(&stored, reference, TESSERA_RANGE_AUTO,
                                                         &evidence->difference, error);
     free(codes);
     return ok;

@@ -32,7 +32,7 @@ void picture_paint(Image *image, Rect area, Rgb colour) {
     }
 }
 
-Difference picture_difference(const Image *image, const Image *reference, Range range) {
+Difference picture_difference(const Image *image, const Image *reference, TesseraRange range) {
     const StoredImage sides[2] = {stored_image_of(image), stored_image_of(reference)};
     Difference difference;
     Error error;

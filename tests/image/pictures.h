@@ -9,4 +9,4 @@ Image picture_flat(int width, int height, Rgb colour);
 Image picture_random(int width, int height, int channels, uint64_t seed);
 void picture_paint(Image *image, Rect area, Rgb colour);
 
-Difference picture_difference(const Image *image, const Image *reference, Range range);
+Difference picture_difference(const Image *image, const Image *reference, TesseraRange range);

@@ -8,7 +8,7 @@
 #define TOLERANCE 2e-4
 
 /* Frees the images, and the map of the result. */
-static Difference measure(Image image, Image reference, Range range) {
+static Difference measure(Image image, Image reference, TesseraRange range) {
     Difference difference = picture_difference(&image, &reference, range);
     difference_free(&difference);
     image_free(&image);
@@ -46,12 +46,13 @@ static void low_range_gives_the_known_answers(void **state) {
     for (size_t i = 0; i < COUNT_OF(answers); ++i) {
         const Difference found =
             measure(painted(answers[i].reference, answers[i].area, answers[i].paint),
-                    picture_flat(64, 64, answers[i].reference), RANGE_LOW);
+                    picture_flat(64, 64, answers[i].reference), TESSERA_RANGE_LOW);
         assert_near(found.mean_flip, answers[i].mean, TOLERANCE);
         assert_near(found.max_flip, answers[i].max, TOLERANCE);
     }
-    const Difference edge = measure(painted(black, (Rect){33, 0, 31, 64}, white),
-                                    painted(black, (Rect){32, 0, 32, 64}, white), RANGE_LOW);
+    const Difference edge =
+        measure(painted(black, (Rect){33, 0, 31, 64}, white),
+                painted(black, (Rect){32, 0, 32, 64}, white), TESSERA_RANGE_LOW);
     assert_near(edge.mean_flip, 0.051732, TOLERANCE);
     assert_near(edge.max_flip, 0.772917, TOLERANCE);
 }
@@ -59,8 +60,9 @@ static void low_range_gives_the_known_answers(void **state) {
 static void high_range_gives_the_known_answer(void **state) {
     (void)state;
     const Rect lamp = {0, 0, 8, 8};
-    const Difference found = measure(painted(rgb_grey(0.55f), lamp, rgb_grey(22)),
-                                     painted(rgb_grey(0.5f), lamp, rgb_grey(20)), RANGE_HIGH);
+    const Difference found =
+        measure(painted(rgb_grey(0.55f), lamp, rgb_grey(22)),
+                painted(rgb_grey(0.5f), lamp, rgb_grey(20)), TESSERA_RANGE_HIGH);
     assert_near(found.exposures.start, -3.2386, 1e-3);
     assert_near(found.exposures.stop, 2.0833, 1e-3);
     assert_int_equal(found.exposures.count, 6);
@@ -74,7 +76,8 @@ static void a_flaw_scores_the_same_everywhere(void **state) {
     for (int offset = -12; offset <= 12; offset += 3) {
         Image image = picture_flat(180, 110, grey_code(128));
         picture_paint(&image, (Rect){140 + offset, 72 + offset, 1, 1}, rgb_grey(1));
-        const Difference found = measure(image, picture_flat(180, 110, grey_code(128)), RANGE_LOW);
+        const Difference found =
+            measure(image, picture_flat(180, 110, grey_code(128)), TESSERA_RANGE_LOW);
         assert_near(found.mean_flip * 180 * 110, 0.001050 * 64 * 64, 0.01);
         assert_near(found.max_flip, 0.378678, TOLERANCE);
     }
@@ -84,12 +87,12 @@ static void a_mostly_black_reference_shows_changes_to_both_parts(void **state) {
     (void)state;
     const Rect lamp = {8, 8, 10, 10};
     const Rgb black = rgb_grey(0), bright = rgb_grey(100);
-    const Difference rounding =
-        measure(painted(rgb_grey(1e-7f), lamp, bright), painted(black, lamp, bright), RANGE_HIGH);
-    const Difference dimmed =
-        measure(painted(black, lamp, rgb_grey(50)), painted(black, lamp, bright), RANGE_HIGH);
-    const Difference fogged =
-        measure(painted(rgb_grey(0.02f), lamp, bright), painted(black, lamp, bright), RANGE_HIGH);
+    const Difference rounding = measure(painted(rgb_grey(1e-7f), lamp, bright),
+                                        painted(black, lamp, bright), TESSERA_RANGE_HIGH);
+    const Difference dimmed = measure(painted(black, lamp, rgb_grey(50)),
+                                      painted(black, lamp, bright), TESSERA_RANGE_HIGH);
+    const Difference fogged = measure(painted(rgb_grey(0.02f), lamp, bright),
+                                      painted(black, lamp, bright), TESSERA_RANGE_HIGH);
     assert_near(rounding.region_flip, 0, 0.005);
     assert_true(dimmed.region_flip > 0.1);
     assert_true(fogged.mean_flip > 0.1);
@@ -103,7 +106,8 @@ static void extreme_values_give_finite_errors(void **state) {
                   b = rgb_grey(values[i % COUNT_OF(values)]);
         Image reference = picture_flat(3, 2, a);
         picture_paint(&reference, (Rect){0, 0, 1, 1}, b);
-        assert_near(measure(picture_flat(3, 2, b), reference, RANGE_HIGH).mean_flip, 0.5, 0.5);
+        assert_near(measure(picture_flat(3, 2, b), reference, TESSERA_RANGE_HIGH).mean_flip, 0.5,
+                    0.5);
     }
 }
 

@@ -17,7 +17,7 @@ static Image grey_picture(void) {
 /* Compares with plain grey in both ranges, and frees `image`. `cause` is NULL for a pass. */
 static void expect(Image image, const Gate *gate, const char *cause) {
     Image reference = grey_picture();
-    for (Range range = RANGE_LOW; range <= RANGE_HIGH; ++range) {
+    for (TesseraRange range = TESSERA_RANGE_LOW; range <= TESSERA_RANGE_HIGH; ++range) {
         Difference difference = picture_difference(&image, &reference, range);
         Error error;
         const bool passed = gate_check(gate, &difference, &error);
@@ -81,7 +81,7 @@ static void no_limit_lets_through_nan_infinity_size_or_alpha(void **state) {
 static void equal_nans_are_no_match(void **state) {
     (void)state;
     Image image = with_value(1, NAN);
-    Difference difference = picture_difference(&image, &image, RANGE_AUTO);
+    Difference difference = picture_difference(&image, &image, TESSERA_RANGE_AUTO);
     Error error;
     assert_false(gate_check(&EXACT, &difference, &error));
     assert_int_equal(difference.reference_not_finite.count, 1);
@@ -103,7 +103,7 @@ static void exact_sees_colour_under_clear_pixels(void **state) {
     const StoredImage b = {1, 1, 4, STORAGE_8_BITS, pixels[1]};
     Difference difference;
     Error error;
-    assert_succeeds(difference_measure(&a, &b, RANGE_AUTO, &difference, &error), &error);
+    assert_succeeds(difference_measure(&a, &b, TESSERA_RANGE_AUTO, &difference, &error), &error);
     assert_succeeds(gate_check(&gate_defaults, &difference, &error), &error);
     assert_false(gate_check(&EXACT, &difference, &error));
     difference_free(&difference);
@@ -114,13 +114,13 @@ static void the_figures_follow_their_definitions(void **state) {
     Image reference = picture_flat(4, 3, rgb_grey(0.3f));
     Image image = picture_flat(4, 3, rgb_grey(0.3f));
     image_pixel(&image, 2, 1)[1] = 0.9f;
-    Difference high = picture_difference(&image, &reference, RANGE_HIGH);
+    Difference high = picture_difference(&image, &reference, TESSERA_RANGE_HIGH);
     assert_near(high.rmse, 0.1, 1e-6);
     assert_near(high.psnr, 20, 1e-4);
     assert_near(high.relative_mse, 0.1, 1e-6);
     assert_near(high.largest.value, 0.6, 1e-6);
     assert_true(high.largest.x == 2 && high.largest.y == 1);
-    Difference low = picture_difference(&image, &reference, RANGE_LOW);
+    Difference low = picture_difference(&image, &reference, TESSERA_RANGE_LOW);
     assert_near(low.largest.value, 0.954687 - 0.583831, 1e-5); /* The sRGB codes of 0.9 and 0.3. */
     difference_free(&high);
     difference_free(&low);
