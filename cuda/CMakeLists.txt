@@ -9,7 +9,7 @@ target_sources(tessera_core PRIVATE
   trace.cu tracer.cu)
 target_link_libraries(tessera_core PUBLIC CUDA::cudart_static)
 
-foreach(variant SIMPLE COMMON MODEL WIDE MODEL_WIDE PBRT ALL)
+foreach(variant SIMPLE COMMON MODEL WIDE MODEL_WIDE PBRT MIXED VOLUME HAIR ALL)
   string(TOLOWER trace_${variant} target)
   add_library(${target} OBJECT trace_variant.cu)
   target_include_directories(${target} PRIVATE ../include ../src)

@@ -12,9 +12,12 @@ enum {
     /* The same with foliage. */
     FEATURES_WIDE = FEATURES_COMMON | FEATURE_INSTANCES | FEATURE_INSTANCED_LIGHTS |
                     FEATURE_CUTOUTS | FEATURE_TEXTURED_LIGHTS,
-    /* All that a pbrt file can hold. */
+    /* All that most pbrt files hold. */
     FEATURES_PBRT = FEATURES_WIDE | FEATURE_SCATTERING | FEATURE_RARE_MATERIALS |
                     FEATURE_TEXTURE_SLOTS | FEATURE_TEXTURE_GRAPHS,
+    /* Clouds, smoke and fire. */
+    FEATURES_VOLUME = FEATURES_COMMON | FEATURE_SCATTERING | FEATURE_GRID_MEDIA,
+    FEATURES_HAIR = FEATURES_COMMON | FEATURE_CURVES,
     /* What glTF and other model files usually hold. */
     FEATURES_MODEL = FEATURE_CUTOUTS | FEATURE_PANES | FEATURE_BULGES | FEATURE_ABSORPTION |
                      FEATURE_FAR_LIGHTS | FEATURE_SPOTS | FEATURE_TEXTURED_LIGHTS |
@@ -22,6 +25,8 @@ enum {
     /* All that they can hold, animated or on a shadow floor. */
     FEATURES_MODEL_WIDE = FEATURES_MODEL | FEATURE_INSTANCES | FEATURE_INSTANCED_LIGHTS |
                           FEATURE_MATTE | FEATURE_RARE_LOBES | FEATURE_RARE_IMAGES,
+    /* A model with pbrt's materials, or the reverse. */
+    FEATURES_MIXED = FEATURES_ALL & ~FEATURES_SHOWPIECE,
 };
 
 /* CMakeLists.txt compiles trace_variant.cu once for each. */
@@ -32,6 +37,9 @@ enum TraceVariantIndex {
     VARIANT_WIDE,
     VARIANT_MODEL_WIDE,
     VARIANT_PBRT,
+    VARIANT_MIXED,
+    VARIANT_VOLUME,
+    VARIANT_HAIR,
     VARIANT_ALL,
     VARIANT_COUNT,
 };
@@ -49,6 +57,9 @@ constexpr TraceVariant trace_variants[VARIANT_COUNT] = {
     {"wide", FEATURES_WIDE, 128},
     {"model-wide", FEATURES_MODEL_WIDE, 128},
     {"pbrt", FEATURES_PBRT, 128},
+    {"mixed", FEATURES_MIXED, 128},
+    {"volume", FEATURES_VOLUME, 128},
+    {"hair", FEATURES_HAIR, 128},
     {"all", FEATURES_ALL, 128},
 };
 

@@ -38,7 +38,20 @@ enum {
     FEATURE_RARE_IMAGES = 1 << 19,    /* Slots of floats, or with a mode that glTF lacks. */
     FEATURE_TEXTURE_GRAPHS = 1 << 20, /* Every other use of textures. */
 
-    FEATURES_ALL = (1 << 21) - 1,
+    /* What only pbrt's showpieces use. */
+    FEATURE_GRID_MEDIA = 1 << 21, /* Media that vary from place to place, or glow. */
+    FEATURE_CURVES = 1 << 22,     /* The hair material too. */
+    FEATURE_SUBSURFACE = 1 << 23,
+    FEATURE_MEASURED = 1 << 24,
+    FEATURE_MOTION = 1 << 25,
+    FEATURE_LENSES = 1 << 26,        /* The realistic camera. */
+    FEATURE_PROCEDURALS = 1 << 27,   /* Textures made of noise. */
+    FEATURE_MASKED_LIGHTS = 1 << 28, /* Portals, and goniometric and projection lights. */
+
+    FEATURES_ALL = (1 << 29) - 1,
+    FEATURES_SHOWPIECE = FEATURE_GRID_MEDIA | FEATURE_CURVES | FEATURE_SUBSURFACE |
+                         FEATURE_MEASURED | FEATURE_MOTION | FEATURE_LENSES | FEATURE_PROCEDURALS |
+                         FEATURE_MASKED_LIGHTS,
     FEATURES_CROSSING = FEATURE_SCATTERING | FEATURE_PANES,
     FEATURES_PBRT_MATERIALS =
         FEATURE_CONDUCTORS | FEATURE_COMMON_MATERIALS | FEATURE_RARE_MATERIALS,
