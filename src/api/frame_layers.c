@@ -115,15 +115,16 @@ static bool save(TesseraFrame *frame, const char *path, const TesseraSaveDesc *g
         return error_in_field(error, "quality", "quality is %d, and must be from 1 to %d",
                               desc.quality, BEST_QUALITY);
     }
+    const FrameJob *job = &frame->task.job;
     Image image;
     GuideLayers guides = {.count = 0};
-    const bool has_guides = desc.with_guides && desc.layer == TESSERA_LAYER_COLOR &&
+    const bool has_guides = (desc.with_guides || job->has_gbuffer) &&
+                            desc.layer == TESSERA_LAYER_COLOR &&
                             image_format_of(path) == IMAGE_FORMAT_EXR;
     if (!find_layer(frame, desc.layer, true, &image, error) ||
         (has_guides && !find_guides(frame, &guides, error))) {
         return false;
     }
-    const FrameJob *job = &frame->task.job;
     const ImageExtras extras = {.kind = layer_table[desc.layer].kind,
                                 .display = frame->display,
                                 .quality = desc.quality,

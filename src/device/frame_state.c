@@ -172,6 +172,8 @@ DevelopTarget frame_state_target(const FrameState *frame, uint32_t spp) {
                             .transparent = job->trace.transparent,
                             .dark = job->dark / job->light_unit,
                             .filter_dark = sqrtf(DENOISE_DARK) * job->white / job->light_unit,
+                            .balances_white = job->balances_white,
+                            .white_balance = job->white_balance,
                             .normals_to_pose = job->normals_to_pose,
                             .depth_to_pose = job->depth_to_pose};
     for (TesseraLayer layer = 0; layer < TESSERA_LAYER_COUNT; layer++) {

@@ -26,3 +26,11 @@ uint32_t layers_from(LayerSource source) {
     }
     return layers;
 }
+
+uint32_t layers_beside_colour(void) {
+    uint32_t layers = 0;
+    for (int layer = 0; layer < TESSERA_LAYER_COUNT; layer++) {
+        layers |= layer_table[layer].guide_name ? TESSERA_LAYER_BIT(layer) : 0;
+    }
+    return layers;
+}

@@ -27,6 +27,9 @@ extern const LayerRow layer_table[TESSERA_LAYER_COUNT];
 /* A TESSERA_LAYER_BIT for each layer from `source`. */
 uint32_t layers_from(LayerSource source);
 
+/* The same for each that has a `guide_name`. */
+uint32_t layers_beside_colour(void);
+
 #ifdef __cplusplus
 }
 #endif

@@ -89,3 +89,20 @@ bool primaries_luminances(const Primaries *primaries, float luminances[3], Error
     }
     return true;
 }
+
+Affine primaries_white_balance(Vec2 light) {
+    const Matrix xyz_to_cones = {
+        {{0.8951, 0.2664, -0.1614, 0}, {-0.7502, 1.7135, 0.0367, 0}, {0.0389, -0.0685, 1.0296, 0}}};
+    Error unused; /* sRGB's matrices have inverses. */
+    Matrix to_xyz = matrix_identity();
+    Matrix from_cones = matrix_identity();
+    (void)find_to_xyz(&srgb_primaries, &to_xyz, &unused);
+    const Matrix to_cones = matrix_multiply(xyz_to_cones, to_xyz);
+    (void)matrix_invert(to_cones, &from_cones);
+    const Matrix seen = white_scaling(xyz_to_cones, (float[]){light.x, light.y});
+    Matrix gains = white_scaling(xyz_to_cones, srgb_primaries.white);
+    for (int i = 0; i < 3; ++i) {
+        gains.m[i][i] /= seen.m[i][i];
+    }
+    return matrix_to_affine(matrix_multiply(from_cones, matrix_multiply(gains, to_cones)));
+}

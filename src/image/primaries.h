@@ -2,6 +2,7 @@
 #pragma once
 
 #include "image/image.h"
+#include "math/affine.h"
 
 /* CIE x and y. */
 typedef struct Primaries {
@@ -16,3 +17,6 @@ bool primaries_convert(const Primaries *from, Image *image, Error *error);
 
 /* The luminance of each primary, where white's is 1. */
 bool primaries_luminances(const Primaries *primaries, float luminances[3], Error *error);
+
+/* The Bradford transform of linear sRGB that makes a light of this CIE x and y look white. */
+Affine primaries_white_balance(Vec2 light);

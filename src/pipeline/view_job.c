@@ -1,6 +1,8 @@
 #include "pipeline/view_job.h"
 
 #include "base/digest.h"
+#include "film/layers.h"
+#include "image/primaries.h"
 #include "pipeline/view_silhouette.h"
 
 #define ERROR_DARK 0.1f
@@ -25,6 +27,15 @@ static bool choose_crop(const SceneSettings *settings, const int asked[4], Rect 
                           crop->width, crop->height, width, height);
 }
 
+static void job_take_film(FrameJob *job, const SceneSettings *settings) {
+    job->has_gbuffer = settings->has_gbuffer;
+    job->layers |= settings->has_gbuffer ? layers_beside_colour() : 0;
+    job->balances_white = settings->white_point.y > 0;
+    if (job->balances_white) {
+        job->white_balance = primaries_white_balance(settings->white_point);
+    }
+}
+
 bool view_job_make(const View *view, const TesseraFrameDesc *desc, FrameJob *job, Error *error) {
     const SceneSettings *settings = &view->settings;
     const bool is_adaptive = desc->adaptive || desc->noise > 0;
@@ -46,6 +57,7 @@ bool view_job_make(const View *view, const TesseraFrameDesc *desc, FrameJob *job
         .normals_to_pose = view->normals_to_pose,
         .depth_to_pose = view->depth_to_pose,
     };
+    job_take_film(job, settings);
     TraceSettings *trace = &job->trace;
     trace->max_depth = desc->has_max_depth ? desc->max_depth : settings->max_depth;
     trace->sampler = desc->sampler == TESSERA_SAMPLER_SOBOL ? SAMPLER_SOBOL : SAMPLER_INDEPENDENT;

@@ -123,7 +123,9 @@ typedef struct SceneSettings {
     uint32_t spp, max_depth;
     PixelFilter filter;
     float exposure;
-    float max_component;
+    float max_component; /* Of a sample's CIE X, Y and Z. */
+    Vec2 white_point;    /* The CIE x and y of the light that is to look white; 0 for sRGB's own. */
+    bool has_gbuffer;    /* Its frames have the guide layers, which go into EXR files. */
     float crop_window[4]; /* Left, right, top, bottom, as shares of the frame. */
     Rect pixel_bounds;    /* Used in place of `crop_window` if its width is above 0. */
 } SceneSettings;

@@ -27,7 +27,7 @@ void camera_add_default(PbrtReader *reader, Statement *statement) {
 
 static void read_window(Statement *statement, SceneCamera *camera) {
     const float aspect = statement_positive(statement, "frameaspectratio", 0.0f);
-    const double *window = statement_numbers(statement, "screenwindow", TYPES_NUMBER, 4);
+    const double *window = statement_window(statement, "screenwindow", TYPES_NUMBER);
     camera->has_window = window || aspect > 0.0f;
     for (int i = 0; camera->has_window && i < 4; i++) {
         const float side = i % 2 == 0 ? -1.0f : 1.0f;

@@ -1,6 +1,9 @@
-/* The frame: its size, crop, exposure and pixel filter. */
+/* The frame: its size, crop, exposure, white balance and pixel filter. */
 #include "import/pbrt/actions.h"
 #include "scene/scene_limits.h"
+
+#define SENSOR_KELVIN 6500.0f /* The white balance that a named sensor implies. */
+#define LEAST_KELVIN 1000.0f  /* Redder light has too little blue to be balanced. */
 
 static void read_resolution(Statement *statement, SceneSettings *settings) {
     const SceneSettings defaults = scene_empty().settings;
@@ -45,8 +48,8 @@ static bool read_pixel_bounds(const double *ends, SceneSettings *settings) {
 
 static void read_crop(Statement *statement, SceneSettings *settings) {
     static const double whole[4] = {0, 1, 0, 1};
-    const double *window = statement_numbers(statement, "cropwindow", TYPES_NUMBER, 4);
-    const double *bounds = statement_numbers(statement, "pixelbounds", TYPE_INTEGER, 4);
+    const double *window = statement_window(statement, "cropwindow", TYPES_NUMBER);
+    const double *bounds = statement_window(statement, "pixelbounds", TYPE_INTEGER);
     settings->pixel_bounds = (Rect){0};
     if (window && bounds) {
         statement_warning(statement, "\"pixelbounds\" is ignored, as there is a \"cropwindow\"");
@@ -58,10 +61,57 @@ static void read_crop(Statement *statement, SceneSettings *settings) {
     }
 }
 
+/* The CIE x and y of daylight (CIE 015), or of a blackbody where there is no such daylight. */
+static Vec2 daylight_chromaticity(double nominal_kelvin) {
+    const double kelvin = nominal_kelvin * 1.4388 / 1.4380; /* Planck's constants were revised. */
+    if (kelvin < 4000) {
+        Spectrum blackbody;
+        spectrum_from_blackbody(kelvin, &blackbody);
+        const Vec3 xyz = spectrum_tristimulus(&blackbody);
+        return vec2(xyz.x / (xyz.x + xyz.y + xyz.z), xyz.y / (xyz.x + xyz.y + xyz.z));
+    }
+    const double t = 1000 / kelvin;
+    const double x = kelvin <= 7000 ? ((-4.6070 * t + 2.9678) * t + 0.09911) * t + 0.244063
+                                    : ((-2.0064 * t + 1.9018) * t + 0.24748) * t + 0.237040;
+    return vec2((float)x, (float)((-3 * x + 2.870) * x - 0.275));
+}
+
+/* A camera's own curves need spectra, so each is the CIE observer, which pbrt fits it to. */
+static bool read_sensor_is_named(Statement *statement) {
+    static const char *const sensors[] = {
+        "cie1931",           "canon_eos_100d",      "canon_eos_1dx_mkii",
+        "canon_eos_200d",    "canon_eos_200d_mkii", "canon_eos_5d",
+        "canon_eos_5d_mkii", "canon_eos_5d_mkiii",  "canon_eos_5d_mkiv",
+        "canon_eos_5ds",     "canon_eos_m",         "hasselblad_l1d_20c",
+        "nikon_d810",        "nikon_d850",          "sony_ilce_6400",
+        "sony_ilce_7m3",     "sony_ilce_7rm3",      "sony_ilce_9"};
+    const char *name = statement_string(statement, "sensor", sensors[0]);
+    const char *const *sensor = table_find(sensors, name);
+    if (!sensor) {
+        statement_warning(statement, "the sensor \"%s\" is unknown: using \"cie1931\"", name);
+    }
+    return sensor && sensor != sensors;
+}
+
+static Vec2 read_white_point(Statement *statement) {
+    const float implied = read_sensor_is_named(statement) ? SENSOR_KELVIN : 0.0f;
+    const float given = statement_float(statement, "whitebalance", 0.0f);
+    if (given != 0.0f && given < LEAST_KELVIN) {
+        statement_warning(statement,
+                          "\"whitebalance\" is %g, but starts at %g kelvin: it is ignored", given,
+                          LEAST_KELVIN);
+    }
+    const float kelvin = given >= LEAST_KELVIN ? given : implied;
+    return kelvin > 0.0f ? daylight_chromaticity(kelvin) : vec2(0.0f, 0.0f);
+}
+
 void read_film(PbrtReader *reader, Statement *statement) {
     static const char *const of_output[] = {"filename", "savefp16", "diagonal"};
     SceneSettings *settings = &reader->scene->settings;
-    if (strcmp(statement->kind, "gbuffer") == 0 || strcmp(statement->kind, "spectral") == 0) {
+    settings->has_gbuffer = strcmp(statement->kind, "gbuffer") == 0;
+    if (settings->has_gbuffer) {
+        statement_find(statement, "coordinatesystem", TYPE_STRING); /* Normals are the world's. */
+    } else if (strcmp(statement->kind, "spectral") == 0) {
         statement_stand_in(statement, "using an RGB film, to which layers can be added");
     } else if (strcmp(statement->kind, "rgb") != 0) {
         statement_reject_kind(statement);
@@ -71,12 +121,7 @@ void read_film(PbrtReader *reader, Statement *statement) {
     read_crop(statement, settings);
     settings->max_component = statement_positive(statement, "maxcomponentvalue", INFINITY);
     reader->iso = statement_positive(statement, "iso", 100.0f);
-    if (strcmp(statement_string(statement, "sensor", "cie1931"), "cie1931") != 0) {
-        statement_warning(statement, "named sensors are not supported: using \"cie1931\"");
-    }
-    if (statement_float(statement, "whitebalance", 0.0f) != 0.0f) {
-        statement_warning(statement, "\"whitebalance\" is not supported: white stays D65");
-    }
+    settings->white_point = read_white_point(statement);
 }
 
 void film_expose(PbrtReader *reader, Statement *statement) {

@@ -181,5 +181,5 @@ void read_colour_space(PbrtReader *reader, Statement *statement) {
             return;
         }
     }
-    statement_reject_kind(statement);
+    statement_warning(statement, "ColorSpace \"%s\" is unknown: it is ignored", statement->kind);
 }

@@ -80,6 +80,7 @@ static bool scene_read(const char *path, ImportOptions options, bool is_far, Sce
     }
     reader->scene = scene;
     reader->is_far = is_far;
+    reader->resumes_format_1 = options.resumes_format_1;
     reader->files = (SceneFiles){.scene_path = path, .inputs = options.inputs};
     reader->report = (Report){.warnings = options.warnings, .error = error};
     reader_start(reader);

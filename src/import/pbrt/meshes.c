@@ -95,12 +95,18 @@ static void *read_faces(Statement *statement, uint32_t corners, const Mesh *mesh
     static const double only_face[] = {0, 1, 2, 3};
     const Parameter *listed = statement_find(statement, "indices", TYPE_INTEGER);
     const double *values = listed ? listed->numbers.items : only_face;
-    const size_t count = listed ? listed->numbers.count : corners;
+    const size_t given = listed ? listed->numbers.count : corners;
+    const size_t count = given - given % corners;
     const Place place = listed ? listed->place : statement->place;
-    if (count == 0 || count % corners != 0 || (!listed && mesh->vertex_count != corners)) {
+    if (count == 0 || (!listed && mesh->vertex_count != corners)) {
         report_error(statement->report, place, "a %s needs \"integer indices\", %u for each face",
                      statement->kind, corners);
         return NULL;
+    }
+    if (count < given) {
+        report_warning(statement->report, place,
+                       "\"indices\" does not have %u for each face: the spare ones are ignored",
+                       corners);
     }
     uint32_t *indices = report_allocate(statement->report, place, count, sizeof *indices);
     for (size_t i = 0; indices && i < count; i++) {

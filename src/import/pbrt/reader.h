@@ -105,6 +105,9 @@ typedef struct PbrtReader {
     uint32_t default_material;
     bool in_world;
     bool is_far; /* See far_scene.h. */
+    /* A checkpoint of version 0.1 goes on with that version's stand-ins, and reads no other files.
+     */
+    bool resumes_format_1;
     size_t triangle_count;
 
     Names coordinate_systems, materials, media, objects, textures[TEXTURE_TYPE_COUNT];

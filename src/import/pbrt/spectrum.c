@@ -115,6 +115,16 @@ static Rgb from_xyz(const double xyz[3], double luminance) {
     return convert(matrix, (double[]){xyz[0] / luminance, xyz[1] / luminance, xyz[2] / luminance});
 }
 
+Vec3 spectrum_tristimulus(const Spectrum *spectrum) {
+    double xyz[3] = {0};
+    double flat = 0;
+    for (int i = 0; i < SPECTRUM_SAMPLES; i++) {
+        add_response(xyz, cie_at(i), spectrum->values[i]);
+        flat += cie_at(i).y;
+    }
+    return vec3((float)(xyz[0] / flat), (float)(xyz[1] / flat), (float)(xyz[2] / flat));
+}
+
 Rgb spectrum_emission(const Spectrum *spectrum) {
     double xyz[3] = {0};
     for (int i = 0; i < SPECTRUM_SAMPLES; i++) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "math/rgb.h"
+#include "math/vec.h"
 
 typedef enum ColourSpace {
     COLOUR_SPACE_SRGB,
@@ -28,6 +29,9 @@ void spectrum_from_pairs(const double *pairs, size_t count, Spectrum *spectrum);
 
 /* Planck's law, scaled to peak at 1. */
 void spectrum_from_blackbody(double kelvin, Spectrum *spectrum);
+
+/* CIE X, Y and Z, where a spectrum that is 1 throughout has a Y of 1. */
+Vec3 spectrum_tristimulus(const Spectrum *spectrum);
 
 /* The colour of a light, at luminance 1. */
 Rgb spectrum_emission(const Spectrum *spectrum);

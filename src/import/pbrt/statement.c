@@ -56,6 +56,17 @@ const double *statement_numbers(Statement *statement, const char *name, unsigned
                : NULL;
 }
 
+const double *statement_window(Statement *statement, const char *name, unsigned types) {
+    const Parameter *parameter = statement_find(statement, name, types);
+    if (parameter && parameter->numbers.count != 4) {
+        report_warning(statement->report, parameter->place,
+                       "\"%s\" needs 4 values, not %zu: it is ignored", name,
+                       parameter->numbers.count);
+        return NULL;
+    }
+    return parameter ? parameter->numbers.items : NULL;
+}
+
 /* The parameter's one number, if it has one and that lies from `low` to `high`. */
 static const double *number_within(Statement *statement, const char *name, unsigned types,
                                    double low, double high) {
@@ -111,7 +122,7 @@ const char *statement_string(Statement *statement, const char *name, const char 
 }
 
 size_t statement_choice_among(Statement *statement, const char *name, const char *const *choices,
-                              size_t count) {
+                              size_t count, bool goes_on) {
     const char *value = statement_string(statement, name, choices[0]);
     const char *const *choice = table_find_row(choices, count, sizeof *choices, value);
     if (choice) {
@@ -122,7 +133,12 @@ size_t statement_choice_among(Statement *statement, const char *name, const char
         const size_t length = strlen(list);
         (void)snprintf(list + length, sizeof list - length, "%s%s", i ? ", " : "", choices[i]);
     }
-    statement_error(statement, "\"%s\" is \"%s\", but must be one of: %s", name, value, list);
+    if (goes_on) {
+        statement_warning(statement, "\"%s\" is \"%s\", and not one of %s: using \"%s\"", name,
+                          value, list, choices[0]);
+    } else {
+        statement_error(statement, "\"%s\" is \"%s\", but must be one of: %s", name, value, list);
+    }
     return 0;
 }
 

@@ -58,6 +58,9 @@ const Parameter *statement_find(Statement *statement, const char *name, unsigned
 const double *statement_numbers(Statement *statement, const char *name, unsigned types,
                                 size_t count);
 
+/* The four numbers of a rectangle. As in pbrt, any other count gets a warning, and gives NULL. */
+const double *statement_window(Statement *statement, const char *name, unsigned types);
+
 /* These are false, with an error, unless the parameter holds just so many values. */
 bool statement_expect_numbers(Statement *statement, const Parameter *parameter, size_t count);
 bool statement_expect_strings(Statement *statement, const Parameter *parameter, size_t count);
@@ -73,9 +76,12 @@ const char *statement_string(Statement *statement, const char *name, const char 
 
 /* The position of a string parameter among `choices`, of which the first is its default. */
 #define statement_choice(statement, name, choices)                                                 \
-    statement_choice_among(statement, name, choices, COUNT_OF(choices))
+    statement_choice_among(statement, name, choices, COUNT_OF(choices), false)
+/* The same where pbrt takes the default for a string that it does not know. It warns. */
+#define statement_choice_or_default(statement, name, choices)                                      \
+    statement_choice_among(statement, name, choices, COUNT_OF(choices), true)
 size_t statement_choice_among(Statement *statement, const char *name, const char *const *choices,
-                              size_t count);
+                              size_t count, bool goes_on);
 
 /* Takes parameters that are valid and cannot change the image. */
 #define statement_accept(statement, names) statement_accept_names(statement, names, COUNT_OF(names))

@@ -87,7 +87,7 @@ static void read_mapping(PbrtReader *reader, Statement *statement, bool repeats,
     static const char *const names[] = {"uv", "planar", "spherical", "cylindrical"};
     static const MappingKind kinds[] = {MAPPING_UV, MAPPING_PLANAR, MAPPING_SPHERICAL,
                                         MAPPING_CYLINDRICAL};
-    texture->mapping = kinds[statement_choice(statement, "mapping", names)];
+    texture->mapping = kinds[statement_choice_or_default(statement, "mapping", names)];
     Matrix map;
     if (texture->mapping == MAPPING_UV) {
         const Vec3 s = vec3(statement_float(statement, "uscale", 1.0f), 0, 0);
@@ -136,7 +136,8 @@ static void read_image(PbrtReader *reader, Statement *statement, TextureType typ
     read_encoding(statement, lookup);
     lookup->wrap_s = lookup->wrap_t = wraps[statement_choice(statement, "wrap", wrap_names)];
     read_mapping(reader, statement, lookup->wrap_s == WRAP_REPEAT, texture);
-    lookup->nearest = strcmp(filters[statement_choice(statement, "filter", filters)], "point") == 0;
+    lookup->nearest =
+        strcmp(filters[statement_choice_or_default(statement, "filter", filters)], "point") == 0;
     lookup->channel = type == TEXTURE_TYPE_FLOAT ? CHANNEL_MEAN : CHANNEL_RGB;
     lookup->scale = statement_float(statement, "scale", 1.0f);
     lookup->invert = statement_bool(statement, "invert", false);

@@ -168,7 +168,8 @@ void read_coord_sys_transform(PbrtReader *reader, Statement *statement) {
     if (name && name->defined) {
         reader->state.transforms = reader->named_transforms.items[name->index];
     } else {
-        statement_error(statement, "the coordinate system \"%s\" is not defined",
-                        statement->strings[0]);
+        statement_warning(statement,
+                          "the coordinate system \"%s\" is not defined: the transform stays",
+                          statement->strings[0]);
     }
 }

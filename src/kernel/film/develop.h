@@ -20,6 +20,8 @@ typedef struct DevelopTarget {
      */
     float dark, filter_dark;
     float white; /* The frame's typical bright value, in the film. */
+    bool balances_white;
+    Affine white_balance;
     Affine normals_to_pose;
     float depth_to_pose;
 } DevelopTarget;
@@ -49,6 +51,15 @@ INLINE void layer_store_float(const DevelopTarget *target, TesseraLayer layer, s
     if (target->layers[layer]) {
         target->layers[layer][pixel] = value;
     }
+}
+
+/* From the film's light to the picture's. */
+INLINE Rgb develop_light(const DevelopTarget *target, Rgb light) {
+    if (target->balances_white) {
+        const Vec3 c = affine_vector(&target->white_balance, vec3(light.r, light.g, light.b));
+        light = rgb(c.x, c.y, c.z);
+    }
+    return rgb_scale(light, target->light_unit);
 }
 
 INLINE void develop_guides(const DevelopTarget *target, size_t pixel, const FilmGuides *guides,
@@ -121,23 +132,24 @@ INLINE bool develop_pixel(const Film *film, const DevelopTarget *target, const D
     const float even_weight = film_half_weight(light, spp, 0);
     const float odd_weight = film_half_weight(light, spp, 1);
     const float weight = even_weight + odd_weight;
-    const float unit = target->light_unit;
     const Rgb raw = film_raw_colour(light, weight);
     const Rgb shown = rect_holds(patch->filtered_area, x, y)
                           ? develop_filtered(film, target, patch, x, y, weight)
                           : raw;
 
     float *colour = target->layers[TESSERA_LAYER_COLOR] + (target->transparent ? 4 : 3) * to;
-    rgb_store(colour, rgb_scale(shown, unit));
+    rgb_store(colour, develop_light(target, shown));
     if (target->transparent) {
         colour[3] = develop_alpha(film, patch, x, y, weight);
     }
-    layer_store_rgb(target, TESSERA_LAYER_RAW, to, rgb_scale(raw, unit));
-    const Rgb variance = film_variance(light, even_weight, odd_weight);
-    layer_store_rgb(target, TESSERA_LAYER_VARIANCE, to, rgb_scale(variance, unit * unit));
+    layer_store_rgb(target, TESSERA_LAYER_RAW, to, develop_light(target, raw));
+    const Rgb deviation = film_deviation(light, even_weight, odd_weight);
+    const Rgb developed = develop_light(target, deviation);
+    layer_store_rgb(target, TESSERA_LAYER_VARIANCE, to, rgb_mul(developed, developed));
     layer_store_float(target, TESSERA_LAYER_SAMPLES, to, (float)spp);
     if (target->layers[TESSERA_LAYER_ERROR]) {
-        const float error = develop_error(target, patch, x, y, shown, variance);
+        const float error =
+            develop_error(target, patch, x, y, shown, rgb_mul(deviation, deviation));
         target->layers[TESSERA_LAYER_ERROR][to] = min_float(error, DEVELOP_MOST_ERROR);
     }
     if (film->guides) {

@@ -24,14 +24,26 @@ INLINE void film_add_guide(int64_t sums[3], const Path *path, Vec3 value) {
     atomic_add_crowded(&sums[2], path_fixed_point(path, value.z));
 }
 
+/* What brings the largest of a sample's CIE X, Y and Z within `limit`. */
+INLINE float film_limit_factor(Rgb radiance, float limit) {
+    const Vec3 c = vec3(radiance.r, radiance.g, radiance.b);
+    const float largest = vec3_largest(vec3(vec3_dot(c, vec3(0.412391f, 0.357584f, 0.180481f)),
+                                            vec3_dot(c, vec3(0.212639f, 0.715169f, 0.072192f)),
+                                            vec3_dot(c, vec3(0.019331f, 0.119195f, 0.950532f))));
+    return largest > limit ? limit / largest : 1.0f;
+}
+
 INLINE void film_add_radiance(const PathContext *context, int64_t sums[3], const Path *path,
                               Rgb radiance) {
-    const float exposure = context->settings->exposure;
+    const float limit = context->settings->max_component;
     const float largest = rgb_largest(rgb(fabsf(radiance.r), fabsf(radiance.g), fabsf(radiance.b)));
     if (!isfinite(radiance.r + radiance.g + radiance.b)) {
         atomic_add(&context->counts->discarded_samples, 1);
     } else if (largest > 0.0f) {
-        float scale = exposure * min_float(context->settings->max_component / largest, 1.0f);
+        float scale = context->settings->exposure;
+        if (limit < INFINITY) {
+            scale *= film_limit_factor(radiance, limit);
+        }
         if (largest * scale > FILM_MAX_PART) {
             scale = FILM_MAX_PART / largest;
             atomic_add(&context->counts->discarded_samples, 1);

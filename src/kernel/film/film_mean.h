@@ -44,10 +44,11 @@ INLINE float film_alpha(const FilmLight *light, float weight) {
     return light->background == 0 ? 1.0f : saturate_float(covered * film_inverse_weight(weight));
 }
 
-/* Of the mean of the scattered light, from the gap between the halves. 0 with only one half. */
-INLINE Rgb film_variance(const FilmLight *light, float even_weight, float odd_weight) {
+/* The standard error of the mean of the scattered light, with a sign: it is from the gap between
+ * the halves. 0 with only one half. */
+INLINE Rgb film_deviation(const FilmLight *light, float even_weight, float odd_weight) {
     const Rgb gap = rgb_sub(film_mean(light->scattered[0], even_weight),
                             film_mean(light->scattered[1], odd_weight));
-    const float share = square(film_inverse_weight(even_weight + odd_weight));
-    return rgb_scale(rgb_mul(gap, gap), fabsf(even_weight * odd_weight) * share);
+    return rgb_scale(gap, sqrtf(fabsf(even_weight * odd_weight)) *
+                              film_inverse_weight(even_weight + odd_weight));
 }
