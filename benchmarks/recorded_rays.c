@@ -4,6 +4,7 @@
 
 static bool record_path(const PathContext *context, Path path, RecordedRays *rays, Error *error) {
     const SceneView *scene = context->scene;
+    SubsurfaceWalk walk = {0};
     for (PathRays next = {.onward = true}; next.onward;) {
         if (!array_push(&rays->closest, path.ray, error)) {
             return false;
@@ -13,7 +14,7 @@ static bool record_path(const PathContext *context, Path path, RecordedRays *ray
             break;
         }
         Shadow shadow;
-        next = path_advance(scene->features, context, &path, hit, &shadow);
+        next = path_advance(scene->features, context, &path, hit, &walk, &shadow);
         if (next.shadow && !array_push(&rays->shadow, shadow.ray, error)) {
             return false;
         }

@@ -77,7 +77,8 @@ enum {
     POOL_MOST_SLOTS = 3,
     POOL_SHARED_PER_SLOT = sizeof(SlotRays) + LIST_ARRAYS * sizeof(uint16_t) + 2 * sizeof(uint8_t),
     POOL_SCRATCH_PER_THREAD =
-        POOL_MOST_SLOTS * (sizeof(SlotState) + sizeof(SlotExtras)) + sizeof(TraversalProgress),
+        POOL_MOST_SLOTS * (sizeof(SlotState) + sizeof(SlotExtras) + sizeof(SubsurfaceWalk)) +
+        sizeof(TraversalProgress),
 };
 
 typedef struct Pool {
@@ -89,6 +90,7 @@ typedef struct Pool {
     SlotState *states;
     SlotExtras *extras;
     TraversalProgress *paused; /* This thread's. */
+    SubsurfaceWalk *walks;
 } Pool;
 
 /* A thread has as many slots as the launch's shared memory has room for. */
@@ -108,7 +110,9 @@ INLINE Pool pool_of_block(const TraceLaunch *launch) {
     pool.shadow = &pool.next[pool.size];
     pool.states = (SlotState *)((char *)launch->scratch + scratch_offset);
     pool.extras = (SlotExtras *)&pool.states[pool.size];
-    pool.paused = (TraversalProgress *)&pool.extras[pool.size] + threadIdx.x;
+    TraversalProgress *paused = (TraversalProgress *)&pool.extras[pool.size];
+    pool.paused = paused + threadIdx.x;
+    pool.walks = (SubsurfaceWalk *)&paused[blockDim.x];
     return pool;
 }
 

@@ -41,7 +41,7 @@ typedef struct NewRays {
 /* Returns the list for its ray. */
 INLINE uint32_t pool_await_ray(Features features, const SceneView *scene, Pool pool, uint32_t slot,
                                const Path *path) {
-    const bool in_fog = path_may_scatter_in_medium(features, scene, path->medium);
+    const bool in_fog = path_may_scatter_in_flight(features, scene, path);
     pool.next[slot] = in_fog ? NEXT_RAY_IN_FOG : NEXT_RAY;
     return (uint32_t)LIST_RAYS + path_ray_kind(path);
 }
@@ -51,7 +51,7 @@ INLINE NewRays pool_shade_slot(Features features, const PathContext *context, Po
     const Hit hit = pool_load_hit(features, pool, slot);
     Path path = pool_load_path(features, context->scene, pool, slot);
     Shadow shadow;
-    const PathRays rays = path_advance(features, context, &path, hit, &shadow);
+    const PathRays rays = path_advance(features, context, &path, hit, &pool.walks[slot], &shadow);
     pool_store_path(pool, slot, path);
     if (rays.shadow) {
         pool_store_shadow(pool, slot, shadow);

@@ -15,6 +15,8 @@ Features material_features(const Material *material) {
     features |= parts & (PART_COLOUR_IMAGE | PART_BUMP_IMAGE) ? FEATURE_IMAGES : 0;
     features |= parts & (PART_PRINCIPLED | PART_UNLIT) ? FEATURE_PRINCIPLED : 0;
     features |= parts & PART_VARYING ? FEATURE_IMAGES | FEATURE_TEXTURE_SLOTS : 0;
+    /* A walk goes on from a miss, and past other shapes, as a ray in fog does. */
+    features |= parts & PART_SUBSURFACE ? FEATURE_SUBSURFACE | FEATURE_SCATTERING : 0;
     features |= parts & PART_NODES ? FEATURE_TEXTURE_GRAPHS : 0;
     const bool picks_table = strides.roughness || strides.thickness; /* By `u_mix`. */
     if (picks_table || (parts & ~parts_within(features))) {

@@ -9,8 +9,9 @@ __attribute__((noinline, flatten)) static Path follow_path(const PathContext *co
     const Features features = context->scene->features;
     Path path = path_begin(context, &context->settings->filter_x, &context->settings->filter_y,
                            pixel_pack(x, y), sample);
+    SubsurfaceWalk walk = {0};
     uint32_t rays = 0;
-    while (path_trace_segment(features, context, &path, &rays)) {
+    while (path_trace_segment(features, context, &path, &walk, &rays)) {
     }
     context->counts->rays += rays;
     return path;

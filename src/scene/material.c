@@ -47,6 +47,13 @@ static RareLobeInputs rare_lobes_none(void) {
                             .thickest_film = 400.0f};
 }
 
+/* Whole milk, in millimetres. */
+static SubsurfaceInputs subsurface_milk(void) {
+    return (SubsurfaceInputs){.sigma_a = input_rgb(rgb(0.0011f, 0.0024f, 0.014f)),
+                              .sigma_s = input_rgb(rgb(2.55f, 3.21f, 3.77f)),
+                              .mfp = input_float(1.0f)};
+}
+
 static float default_colour(MaterialKind kind) {
     switch (kind) {
     case MATERIAL_PRINCIPLED:
@@ -74,6 +81,10 @@ Material material_default(MaterialKind kind) {
     if (kind == MATERIAL_PRINCIPLED) {
         material.rare = rare_lobes_none();
     }
+    if (kind == MATERIAL_SUBSURFACE) {
+        material.subsurface = subsurface_milk();
+        material.dielectric.eta = 1.33f;
+    }
     return material;
 }
 
@@ -91,8 +102,14 @@ MaterialInputs material_inputs(Material *material) {
     if (material->kind == MATERIAL_DIFFUSE || material->kind == MATERIAL_UNLIT) {
         return (MaterialInputs){{&material->colour, &material->bump}};
     }
-    ConductorInputs *conductor = &material->conductor;
     DielectricInputs *dielectric = &material->dielectric;
+    if (material->kind == MATERIAL_SUBSURFACE) {
+        SubsurfaceInputs *medium = &material->subsurface;
+        return (MaterialInputs){{&material->colour, &material->bump, &dielectric->roughness.u,
+                                 &dielectric->roughness.v, &medium->sigma_a, &medium->sigma_s,
+                                 &medium->mfp}};
+    }
+    ConductorInputs *conductor = &material->conductor;
     return (MaterialInputs){{&material->colour, &material->bump, &material->transmittance,
                              &material->mix.amount, &conductor->eta, &conductor->k,
                              &conductor->roughness.u, &conductor->roughness.v,

@@ -64,6 +64,10 @@ static Parts prepare_clear(Material *material) {
     return prepare_dielectric(material, solid) | (solid ? PART_REFRACTS : PART_THIN_WALL);
 }
 
+static Parts prepare_subsurface(Material *material) {
+    return PART_SUBSURFACE | PART_REFRACTS | prepare_dielectric(material, true);
+}
+
 static Parts prepare_coat(Material *material) {
     const Parts haze = input_is_used(material->dielectric.albedo) ? PART_HAZE : 0;
     return PART_MATTE | PART_COAT | haze | prepare_dielectric(material, true);
@@ -113,6 +117,7 @@ static const MaterialRecipe RECIPES[] = {
     [MATERIAL_DIELECTRIC] = {0, MATERIAL_CLASS_OTHER, prepare_clear},
     [MATERIAL_THIN_DIELECTRIC] = {0, MATERIAL_CLASS_OTHER, prepare_clear},
     [MATERIAL_DIFFUSE_TRANSMISSION] = {PART_MATTE | PART_MATTE_BEHIND, MATERIAL_CLASS_MATTE, NULL},
+    [MATERIAL_SUBSURFACE] = {0, MATERIAL_CLASS_OTHER, prepare_subsurface},
     [MATERIAL_PRINCIPLED] = {0, MATERIAL_CLASS_OTHER, prepare_principled},
     [MATERIAL_UNLIT] = {PART_UNLIT, MATERIAL_CLASS_MATTE, NULL},
     [MATERIAL_MIX] = {PART_MIX, MATERIAL_CLASS_OTHER, NULL},

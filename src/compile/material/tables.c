@@ -12,7 +12,8 @@ enum {
     LEAST_WALKS = 377,            /* The tables of a textured coat divide the walks between them. */
     SCENE_WALKS = 8 * HAZE_WALKS, /* So do those of a scene, once they would pass this. */
     EXACT_GLASSES = 16,           /* Later indices share the table of one that is near enough. */
-    MOST_FLOATS = 1 << 28,        /* 1 GiB. */
+    MOST_SUBSURFACES = 4096,
+    MOST_FLOATS = 1 << 28, /* 1 GiB. */
 };
 
 #define NEAR_INDEX 0.03f /* As a share of how far it is above 1. */
@@ -37,12 +38,18 @@ typedef struct GlassJob {
     uint32_t offset;
 } GlassJob;
 
+typedef struct SubsurfaceJob {
+    float eta, g;
+    uint32_t offset;
+} SubsurfaceJob;
+
 typedef struct TablePlan {
     size_t float_count;
     void *grids; /* A search tree that owns its CoatGrids. */
     ARRAY(CoatJob) coats;
     uint64_t walks; /* That they ask for together. */
     ARRAY(GlassJob) glasses;
+    ARRAY(SubsurfaceJob) subsurfaces;
     uint32_t principled;    /* The offset of the tables of glTF's material. */
     Parts principled_parts; /* Of all those materials. */
     uint32_t rows;          /* A bit for each row of the albedo tables that some material reads. */
@@ -192,6 +199,25 @@ static bool plan_principled(TablePlan *plan, Material *material, Error *error) {
     return array_push(&plan->glasses, job, error);
 }
 
+static bool plan_subsurface(TablePlan *plan, Material *material, Error *error) {
+    SubsurfaceJob job = {.eta = material->prepared.eta,
+                         .g = clamp_float(material->dielectric.g.value.r, -MOST_G, MOST_G)};
+    for (size_t i = 0; i < plan->subsurfaces.count; i++) {
+        const SubsurfaceJob *other = &plan->subsurfaces.items[i];
+        if (other->eta == job.eta && other->g == job.g) {
+            material->prepared.table = other->offset;
+            return true;
+        }
+    }
+    if (plan->subsurfaces.count == MOST_SUBSURFACES) {
+        return error_set(error, STATUS_BAD_INPUT,
+                         "the scene's subsurface materials pass the limit of %d pairs of eta and g",
+                         MOST_SUBSURFACES);
+    }
+    material->prepared.table = job.offset = plan_reserve(plan, sizeof(SubsurfaceTable));
+    return array_push(&plan->subsurfaces, job, error);
+}
+
 static bool plan_material(TablePlan *plan, Material *material, Error *error) {
     if (plan->float_count > MOST_FLOATS) {
         return error_set(error, STATUS_BAD_INPUT,
@@ -199,6 +225,9 @@ static bool plan_material(TablePlan *plan, Material *material, Error *error) {
     }
     if (material->prepared.parts & PART_COAT) {
         return plan_coat(plan, material, error);
+    }
+    if (material->prepared.parts & PART_SUBSURFACE) {
+        return plan_subsurface(plan, material, error);
     }
     return !(material->prepared.parts & PART_PRINCIPLED) || plan_principled(plan, material, error);
 }
@@ -226,6 +255,12 @@ static void fill_coat_tally(void *context, size_t index) {
                         (int)(index % COAT_WALK_COSINES),
                         clamp_int(share, LEAST_WALKS, job->walks));
     }
+}
+
+static void fill_subsurface(void *context, size_t index) {
+    const TablePlan *plan = context;
+    const SubsurfaceJob *job = &plan->subsurfaces.items[index];
+    subsurface_table_fill((SubsurfaceTable *)(plan->tables + job->offset), job->eta, job->g);
 }
 
 static void fill_principled_row(void *context, size_t index) {
@@ -258,6 +293,7 @@ static void plan_fill(TablePlan *plan) {
     fill_decodings(plan->tables);
     parallel_for(plan->coats.count, fill_coat, plan);
     parallel_for(plan->coats.count * COAT_WALK_COSINES, fill_coat_tally, plan);
+    parallel_for(plan->subsurfaces.count, fill_subsurface, plan);
     if (plan->principled_parts) {
         parallel_for(ALBEDO_TABLE_SIZE, fill_principled_row, plan);
     }
@@ -290,5 +326,6 @@ float *material_tables_make(Material *materials, const bool *used, size_t materi
     tdestroy(plan.grids, free);
     array_free(&plan.coats);
     array_free(&plan.glasses);
+    array_free(&plan.subsurfaces);
     return plan.tables;
 }

@@ -3,6 +3,7 @@
 
 #include "kernel/bsdf/anisotropy.h"
 #include "kernel/bsdf/coat.h"
+#include "kernel/bsdf/subsurface.h"
 #include "scene/scene.h"
 
 /* All that one table of a coat depends on. It has no padding, so that it compares as bytes. */
@@ -17,6 +18,8 @@ void coat_table_fill(CoatTable *table, const Coat *coat);
 
 /* Needs the rest of the table to be filled. */
 void coat_tally_fill(WalkedCoatTable *table, const Coat *coat, int cosine_index, int walks);
+
+void subsurface_table_fill(SubsurfaceTable *table, float eta, float g);
 
 /* Each fills one row of its tables. */
 void schlick_albedo_fill(AlbedoTable *head_on, AlbedoTable *grazing, int row);

@@ -2,6 +2,7 @@
 
 #include "import/pbrt/colours.h"
 #include "import/pbrt/labels.h"
+#include "import/pbrt/medium_presets.h"
 #include "import/pbrt/textures.h"
 #include "scene/scene_limits.h"
 
@@ -109,6 +110,58 @@ static void read_transmission(PbrtReader *reader, Statement *statement, Material
     material->transmittance.value = rgb_scale(material->transmittance.value, scale);
 }
 
+/* False unless the statement names a medium that pbrt knows. */
+static bool read_subsurface_preset(Statement *statement, Material *material) {
+    const char *name = statement_string(statement, "name", "");
+    const MediumPreset *preset = table_find(medium_presets, name);
+    if (preset) {
+        material->subsurface.sigma_a = input_rgb(preset->sigma_a);
+        material->subsurface.sigma_s = input_rgb(preset->sigma_s);
+    } else if (name[0] != '\0') {
+        statement_warning(statement, "the medium \"%s\" is unknown: \"name\" is ignored", name);
+    }
+    return preset != NULL;
+}
+
+/* Reads the first of pbrt's forms that is given. With none, the medium stays milk. */
+static void read_subsurface_medium(PbrtReader *reader, Statement *statement, Material *material) {
+    const unsigned types = TYPES_COLOUR | TYPE_TEXTURE;
+    const float g = statement_float(statement, "g", 0.0f);
+    if (read_subsurface_preset(statement, material)) {
+        if (g != 0.0f) {
+            statement_warning(statement, "a named medium is isotropic: \"g\" is ignored");
+        }
+        return;
+    }
+    material->dielectric.g = input_float(g);
+    const bool absorbs = statement_find(statement, "sigma_a", types);
+    const bool scatters = statement_find(statement, "sigma_s", types);
+    if (absorbs && scatters) {
+        read_colour(reader, statement, "sigma_a", &material->subsurface.sigma_a);
+        read_colour(reader, statement, "sigma_s", &material->subsurface.sigma_s);
+        return;
+    }
+    if (absorbs || scatters) {
+        statement_warning(statement,
+                          "\"sigma_a\" and \"sigma_s\" go together: one alone is ignored");
+    }
+    material->from_reflectance = statement_find(statement, "reflectance", types);
+    if (material->from_reflectance) {
+        read_colour(reader, statement, "reflectance", &material->colour);
+        read_colour(reader, statement, "mfp", &material->subsurface.mfp);
+    }
+}
+
+static void read_subsurface(PbrtReader *reader, Statement *statement, Material *material) {
+    SubsurfaceInputs *medium = &material->subsurface;
+    read_glass(reader, statement, &plain_names, material);
+    read_subsurface_medium(reader, statement, material);
+    const float scale = statement_float(statement, "scale", 1.0f);
+    medium->sigma_a.value = rgb_scale(medium->sigma_a.value, scale);
+    medium->sigma_s.value = rgb_scale(medium->sigma_s.value, scale);
+    medium->mfp.value = rgb_scale(medium->mfp.value, scale);
+}
+
 static void read_mix(PbrtReader *reader, Statement *statement, Material *material) {
     const Parameter *parts = statement_find(statement, "materials", TYPE_STRING);
     if (!parts) {
@@ -153,6 +206,9 @@ static void read_inputs(PbrtReader *reader, Statement *statement, Material *mate
     case MATERIAL_DIFFUSE_TRANSMISSION:
         read_transmission(reader, statement, material);
         break;
+    case MATERIAL_SUBSURFACE:
+        read_subsurface(reader, statement, material);
+        break;
     case MATERIAL_MIX:
         read_mix(reader, statement, material);
         return;
@@ -180,7 +236,7 @@ static const MaterialName material_names[] = {
     {"interface", MATERIAL_INTERFACE, NULL},
     {"none", MATERIAL_INTERFACE, NULL},
     {"", MATERIAL_INTERFACE, NULL},
-    {"subsurface", MATERIAL_COATED_DIFFUSE, "using \"coateddiffuse\""},
+    {"subsurface", MATERIAL_SUBSURFACE, NULL},
     {"hair", MATERIAL_DIFFUSE, "using \"diffuse\""},
     {"measured", MATERIAL_DIFFUSE, "using \"diffuse\""},
 };

@@ -1,6 +1,7 @@
 #include "import/pbrt/texture_folding.h"
 
 #include "import/pbrt/assets.h"
+#include "scene/material.h"
 
 enum {
     DEEPEST_DRAFT = 256 /* Bounds the recursion; chains of constant factors fold to nothing. */
@@ -80,25 +81,11 @@ static int fold_input(PbrtReader *reader, Input *input, int depth) {
 }
 
 static void fold_material(PbrtReader *reader, Material *material) {
-    ConductorInputs *conductor = &material->conductor;
-    DielectricInputs *dielectric = &material->dielectric;
     Input normal_map = input_texture(material->normal_map);
-    Input *inputs[] = {&normal_map,
-                       &material->colour,
-                       &material->bump,
-                       &material->transmittance,
-                       &conductor->eta,
-                       &conductor->k,
-                       &conductor->roughness.u,
-                       &conductor->roughness.v,
-                       &dielectric->roughness.u,
-                       &dielectric->roughness.v,
-                       &dielectric->thickness,
-                       &dielectric->albedo,
-                       &dielectric->g,
-                       &material->mix.amount};
-    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
-        fold_input(reader, inputs[i], 0);
+    fold_input(reader, &normal_map, 0);
+    const MaterialInputs inputs = material_inputs(material);
+    for (Input *const *input = inputs.items; *input; input++) {
+        fold_input(reader, *input, 0);
     }
     material->normal_map = normal_map.texture;
 }

@@ -7,6 +7,7 @@
 #include "kernel/bsdf/coated_diffuse.h"
 #include "kernel/bsdf/diffuse.h"
 #include "kernel/bsdf/facets.h"
+#include "kernel/bsdf/subsurface.h"
 
 #define MIRROR_LIKE_ALPHA 0.03f
 
@@ -24,6 +25,8 @@ INLINE void bsdf_set_up(const ShadingSite *site, Bsdf *bsdf) {
         coated_diffuse_set_up(site, bsdf);
     } else if (bsdf->parts & PART_MATTE_BEHIND) {
         diffuse_transmission_set_up(site, bsdf);
+    } else if (bsdf->parts & PART_SUBSURFACE) {
+        subsurface_set_up(site, bsdf);
     }
 }
 
@@ -64,12 +67,17 @@ INLINE BsdfValue bsdf_eval_local(const ShadingView *view, const Bsdf *bsdf, Vec3
         sum.value = rgb_scale(sum.value, for_light ? coat_lit_share(table, wi.z)
                                                    : coat_shares(table, wi.z).passed);
     }
+    if (bsdf->parts & PART_SUBSURFACE_EXIT) {
+        sum.value = rgb_scale(sum.value, 1.0f - fresnel_dielectric(fabsf(wi.z), bsdf->eta));
+    }
     if ((bsdf->parts & PART_SHEEN) && wi.z > 0.0f) {
         const float sheen = sheen_eval(bsdf->principled.sheen_alpha, bsdf->wo, wi);
         sum.value = rgb_madd(bsdf->principled.sheen, sheen, sum.value);
     }
     if (bsdf->parts & PARTS_FACETS) {
-        const bool rough = bsdf->parts & PART_ROUGH;
+        /* What goes under a surface meets no light before it comes out again. */
+        const bool hidden = for_light && (bsdf->parts & PART_SUBSURFACE) && wi.z < 0.0f;
+        const bool rough = (bsdf->parts & PART_ROUGH) && !hidden;
         sum = bsdf_value_join(sum, rough ? facets_eval(bsdf, wi) : bsdf_value_none(),
                               bsdf->facet_chance);
     }
@@ -124,13 +132,14 @@ INLINE bool bsdf_has_smooth_lobe(const Bsdf *bsdf) {
 /* Whether light from behind can count in `bsdf_eval`. */
 INLINE bool bsdf_transmits(const Bsdf *bsdf) {
     return (bsdf->parts & PART_MATTE_BEHIND) ||
-           ((bsdf->parts & PART_ROUGH) && facets_transmit(bsdf));
+           ((bsdf->parts & (PART_ROUGH | PART_SUBSURFACE)) == PART_ROUGH && facets_transmit(bsdf));
 }
 
 /* Whether it is glass, and `wi` goes through it or is reflected within it. */
 INLINE bool bsdf_passes_view(const Bsdf *bsdf, Vec3 wi) {
     const bool within = (bsdf->parts & PART_REFRACTS) && bsdf->eta < 1.0f;
-    return facets_transmit(bsdf) && (within || vec3_dot(bsdf->frame.z, wi) < 0.0f);
+    return facets_transmit(bsdf) && !(bsdf->parts & PART_SUBSURFACE) &&
+           (within || vec3_dot(bsdf->frame.z, wi) < 0.0f);
 }
 
 /* The share of light that a smooth, thin wall lets through unbent. */
@@ -144,7 +153,8 @@ INLINE Rgb bsdf_straight_transmittance(const Bsdf *bsdf) {
 INLINE bool bsdf_is_mirror_like(const Bsdf *bsdf) {
     const Vec2 alpha = bsdf->parts & PART_BURIED_METAL ? bsdf->metal.alpha : bsdf->alpha;
     const bool shows_matte = (bsdf->parts & (PART_MATTE | PART_BURIED_METAL)) == PART_MATTE;
-    return (bsdf->parts & PARTS_FACETS) && !shows_matte && !(bsdf->parts & PART_HAZE) &&
+    return (bsdf->parts & PARTS_FACETS) && !shows_matte &&
+           !(bsdf->parts & (PART_HAZE | PART_SUBSURFACE)) &&
            max_float(alpha.x, alpha.y) < MIRROR_LIKE_ALPHA;
 }
 

@@ -31,6 +31,11 @@ typedef struct PrincipledLobes {
     float dispersion; /* How far the index for blue lies above that for green, and red below. */
 } PrincipledLobes;
 
+/* For a walk under the surface. */
+typedef struct SubsurfaceMedium {
+    Rgb reflectance, free_path;
+} SubsurfaceMedium;
+
 typedef struct Bsdf {
     Frame frame; /* z is the shading normal, turned to the side of wo. */
     Vec3 wo;     /* In that frame, as are all directions in this folder. */
@@ -39,6 +44,7 @@ typedef struct Bsdf {
     union {
         Matte matte;
         Permittivity conductor;
+        SubsurfaceMedium subsurface;
     };
     Vec2 alpha;
     float eta;          /* The index behind the facets over the index in front. */

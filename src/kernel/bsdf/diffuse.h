@@ -30,7 +30,7 @@ INLINE LobeSample diffuse_sample(const Bsdf *bsdf, Vec2 u) {
     const bool behind =
         (bsdf->parts & PART_MATTE_BEHIND) && !sample_choose(&u.x, diffuse_front_chance(bsdf));
     const Vec3 wi = warp_cosine_hemisphere(u);
-    if (!(bsdf->parts & (PART_MATTE_BEHIND | PARTS_FACETS))) {
+    if (!(bsdf->parts & (PART_MATTE_BEHIND | PARTS_FACETS | PART_SUBSURFACE_EXIT))) {
         return lobe_settled(wi, bsdf->matte.front, wi.z * INV_PI);
     }
     return lobe_direction(vec3(wi.x, wi.y, behind ? -wi.z : wi.z), true);

@@ -12,6 +12,7 @@ typedef enum MaterialKind {
     MATERIAL_DIELECTRIC,
     MATERIAL_THIN_DIELECTRIC,
     MATERIAL_DIFFUSE_TRANSMISSION,
+    MATERIAL_SUBSURFACE,
     MATERIAL_PRINCIPLED, /* glTF's metallic-roughness, with its extensions. */
     MATERIAL_UNLIT,      /* Shows `colour` and scatters nothing. */
     MATERIAL_MIX,
@@ -35,6 +36,13 @@ typedef struct DielectricInputs {
     float eta;
     uint32_t max_depth; /* Of the walk inside that layer. */
 } DielectricInputs;
+
+/* What lies under a dielectric surface, which has its `g`. Lengths are in world units. */
+typedef struct SubsurfaceInputs {
+    Input sigma_a, sigma_s;
+    Input
+        mfp; /* With `colour`, in place of those, when the material's `from_reflectance` is set. */
+} SubsurfaceInputs;
 
 /* Named and scaled as in the glTF specification. */
 typedef struct PrincipledInputs {
@@ -102,6 +110,9 @@ enum {
     PART_BRUSHED = 1 << 21, /* glTF's anisotropy, whose direction may vary over the surface. */
     PART_THIN_FILM = 1 << 22,
     PART_DISPERSES = 1 << 23,
+
+    PART_SUBSURFACE = 1 << 25,      /* What the facets let through begins a walk. */
+    PART_SUBSURFACE_EXIT = 1 << 26, /* The matte lobe at the end of that walk. */
 };
 
 /* Materials whose parts lie outside this need another kernel variant. */
@@ -123,6 +134,9 @@ INLINE Parts parts_within(Features features) {
     if (features & FEATURE_RARE_MATERIALS) {
         parts |= PART_ANISOTROPIC | PART_THIN_WALL | PART_BURIED_METAL | PART_SECOND_ROUGH |
                  PART_HAZE | PART_MIX;
+    }
+    if (features & FEATURE_SUBSURFACE) {
+        parts |= PART_SUBSURFACE;
     }
     if (features & FEATURE_IMAGES) {
         parts |= PART_COLOUR_IMAGE | PART_BUMP_IMAGE;
@@ -160,13 +174,16 @@ typedef struct Material {
     uint32_t normal_map; /* An RGB texture in [0, 1], or NO_INDEX. It overrides `bump`. */
     float normal_scale;
     bool remap_roughness;
-    bool from_reflectance; /* A conductor given by `colour`. */
+    bool from_reflectance; /* A conductor, or what is under a surface, given by `colour`. */
     bool vertex_colours;   /* They multiply `colour`. */
     Input colour;          /* Reflectance, or base colour. */
     MaterialPrepared prepared;
     Input bump; /* A height, if it has a texture. */
     Input transmittance;
-    ConductorInputs conductor;
+    union {
+        ConductorInputs conductor;
+        SubsurfaceInputs subsurface;
+    };
     union {
         DielectricInputs dielectric;
         RareLobeInputs rare; /* For MATERIAL_PRINCIPLED. */

@@ -10,6 +10,7 @@
 enum {
     PIXEL_ROW_SHIFT = 16,
     PATH_SAMPLE_MASK = FILM_MAX_SPP - 1,
+    PATH_UNDER_SURFACE = 1 << 21, /* Its ray is a flight of a walk: see path_subsurface.h. */
     PATH_THROUGH_GLASS = 1 << 26, /* It has met nothing else, and so may show the background. */
     PATH_PROBES_SHADOW = 1 << 27, /* Its light is that of the shadow floor. */
     PATH_THROUGH_FOG = 1 << 28,   /* It has been through a scattering medium. */

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernel/camera.h"
-#include "kernel/path/path_scatter.h"
+#include "kernel/path/path_subsurface.h"
 
 /* The filter is that of the settings, of which the GPU passes a copy that is quicker to read. */
 INLINE Path path_begin(const PathContext *context, const PixelFilterAxis *filter_x,
@@ -31,10 +31,16 @@ INLINE Path path_begin(const PathContext *context, const PixelFilterAxis *filter
     return path;
 }
 
-/* Whether a ray that hit nothing still needs `path_advance`, and not just `path_escape`. */
 INLINE bool path_may_scatter_in_medium(Features features, const SceneView *scene, uint32_t medium) {
     return features & FEATURE_SCATTERING && medium != NO_MEDIUM &&
            medium_scatters(&AT(scene->media, medium));
+}
+
+/* Whether a ray that hit nothing still needs `path_advance`, and not just `path_escape`. */
+INLINE bool path_may_scatter_in_flight(Features features, const SceneView *scene,
+                                       const Path *path) {
+    return path_is_under_surface(features, path) ||
+           path_may_scatter_in_medium(features, scene, path->medium);
 }
 
 /* Takes the path through its medium as far as `t_hit`. True if it scatters on the way. */
@@ -151,13 +157,18 @@ INLINE bool path_reach_surface(Features features, const PathContext *context, Pa
 }
 
 /* Takes a path from the result of its ray to its next rays. A miss may come here only if
- * `path_may_scatter_in_medium`. */
+ * `path_may_scatter_in_flight`. `walk` is kept with the path, and needs no first value. */
 INLINE PathRays path_advance(Features features, const PathContext *context, Path *path, Hit hit,
-                             Shadow *shadow) {
-    const Sampler sampler = path_sampler(context->settings, path);
+                             SubsurfaceWalk *walk, Shadow *shadow) {
+    Sampler sampler = path_sampler(context->settings, path);
     PathRays rays = {false, false};
     PathVertex at;
-    if (!path_sample_free_flight(features, context, path, hit.t, &at)) {
+    if (path_is_under_surface(features, path)) {
+        if (!path_continue_walk(features, context, path, hit, walk, &sampler, &at)) {
+            rays.onward = !rgb_is_black(path->beta);
+            return rays;
+        }
+    } else if (!path_sample_free_flight(features, context, path, hit.t, &at)) {
         if (features & FEATURE_SCATTERING && hit.primitive == NO_INDEX) {
             path->medium = NO_MEDIUM; /* The flight has weighed it. */
             path_escape(features, context, path);
@@ -168,7 +179,15 @@ INLINE PathRays path_advance(Features features, const PathContext *context, Path
             return rays;
         }
     }
-    return path->depth < context->settings->max_depth
-               ? path_scatter(features, context, path, &sampler, &at, shadow)
-               : rays;
+    if (path->depth >= context->settings->max_depth) {
+        return rays;
+    }
+    const Vec3 arrival = path->ray.direction;
+    const uint16_t medium = path->medium;
+    rays = path_scatter(features, context, path, &sampler, &at, shadow);
+    if (rays.onward && path_has_gone_under(features, path, &at)) {
+        path->medium = medium;
+        path_begin_walk(context, path, &at, arrival, walk);
+    }
+    return rays;
 }

@@ -24,16 +24,16 @@ INLINE void path_trace_shadow(Features features, const SceneView *scene, Path *p
 
 /* Traces the path's ray and what follows from it. False once the path is ready to finish. */
 INLINE bool path_trace_segment(Features features, const PathContext *context, Path *path,
-                               uint32_t *ray_count) {
+                               SubsurfaceWalk *walk, uint32_t *ray_count) {
     const SceneView *scene = context->scene;
     const Hit hit = scene_intersect(features, scene, &path->ray, path_ray_kind(path));
     ++*ray_count;
-    if (hit.primitive == NO_INDEX && !path_may_scatter_in_medium(features, scene, path->medium)) {
+    if (hit.primitive == NO_INDEX && !path_may_scatter_in_flight(features, scene, path)) {
         path_escape(features, context, path);
         return false;
     }
     Shadow shadow = {0};
-    const PathRays rays = path_advance(features, context, path, hit, &shadow);
+    const PathRays rays = path_advance(features, context, path, hit, walk, &shadow);
     if (rays.shadow) {
         path_trace_shadow(features, scene, path, shadow, ray_count);
     }
