@@ -9,6 +9,7 @@
 #include "accel/triangle_cut.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "kernel/geometry/curve_types.h"
 
 /* The room for copies. The finer a scene is, the smaller the share of it that needs cutting. */
 enum {
@@ -184,14 +185,28 @@ static void subtree_build(const TreeBuilder *builder, const Subtree *subtree) {
     }
 }
 
-static Reference reference_make(const Primitive *primitives, ptrdiff_t index) {
-    const Corners corners = corners_of(&primitives[index]);
+/* Round one end of a piece of a curve, with room for rounding. */
+static Box ball_box(Float4 centre, float radius) {
+    const Float4 reach = float4_max(centre, -centre) * 0x1p-22f + CURVE_REACH * radius;
+    return box_make(reach - centre, reach + centre);
+}
+
+static Box primitive_box(const Primitive *primitive) {
+    const Corners corners = corners_of(primitive);
+    if (tag_kind(primitive->rows[0].tag) == PRIMITIVE_CURVE) {
+        return box_union(ball_box(corners.at[0], corners.at[2][0]),
+                         ball_box(corners.at[1], corners.at[2][1]));
+    }
     const Box edge = box_union(box_of_point(corners.at[0]), box_of_point(corners.at[1]));
+    return box_union(edge, box_of_point(corners.at[2]));
+}
+
+static Reference reference_make(const Primitive *primitives, ptrdiff_t index) {
     Reference reference = {0};
     reference[REFERENCE_PRIMITIVE] = (int32_t)index;
     reference[REFERENCE_CUTTABLE] =
         -(tag_kind(primitives[index].rows[0].tag) == PRIMITIVE_TRIANGLE);
-    return reference_with_box(reference, box_union(edge, box_of_point(corners.at[2])));
+    return reference_with_box(reference, primitive_box(&primitives[index]));
 }
 
 typedef struct ChunkExtents {

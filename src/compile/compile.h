@@ -1,6 +1,7 @@
 /* The steps of `world_compile` and `world_place`, and what they hand to one another. */
 #pragma once
 
+#include "compile/curves.h"
 #include "compile/material/material.h"
 #include "compile/scene_arrays.h"
 #include "compile/world.h"
@@ -11,13 +12,15 @@
 typedef struct ShapeCopy {
     Affine transform;
     const Shape *shape;
-    const Mesh *mesh;     /* NULL for a quadric. */
-    uint32_t first_index; /* Among triangles, or quadrics. */
+    const Mesh *mesh;     /* NULL for a quadric or curves. */
+    uint32_t first_index; /* Among triangles, quadrics or the pieces of curves. */
     uint32_t first_vertex;
     uint32_t first_extras, first_primitive; /* NO_INDEX if it has none. */
     uint32_t label;
     uint32_t light_count;
     uint32_t first_light_index; /* NO_INDEX unless its dim triangles share a light. */
+    CurveCut cut;
+    uint32_t curve_space; /* NO_INDEX if it needs none. */
 } ShapeCopy;
 
 /* A run of shape copies, and of their primitives, that gets a BVH of its own. */

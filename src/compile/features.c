@@ -17,6 +17,7 @@ Features material_features(const Material *material) {
     features |= parts & PART_VARYING ? FEATURE_IMAGES | FEATURE_TEXTURE_SLOTS : 0;
     /* A walk goes on from a miss, and past other shapes, as a ray in fog does. */
     features |= parts & PART_SUBSURFACE ? FEATURE_SUBSURFACE | FEATURE_SCATTERING : 0;
+    features |= parts & PART_HAIR ? FEATURE_CURVES : 0;
     features |= parts & PART_NODES ? FEATURE_TEXTURE_GRAPHS : 0;
     const bool picks_table = strides.roughness || strides.thickness; /* By `u_mix`. */
     if (picks_table || (parts & ~parts_within(features))) {
@@ -58,6 +59,7 @@ static Features lights_features(const Light *lights, size_t count) {
 
 static Features geometry_features(const SceneView *view, const SceneCounts *counts) {
     Features features = (counts->quadrics > 0 ? FEATURE_QUADRICS : 0) |
+                        (counts->curves > 0 ? FEATURE_CURVES : 0) |
                         (counts->object_nodes > 0 ? FEATURE_INSTANCES : 0) |
                         lights_features(view->lights.object_lights, counts->lights.object_lights);
     for (size_t i = 0; i < counts->surfaces; i++) {

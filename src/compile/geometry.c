@@ -18,6 +18,9 @@ typedef struct Geometry {
     Vertex *vertices;
     VertexExtras *extras;
     Quadric *quadrics;
+    CurvePiece *curves;
+    RibbonPiece *ribbons;
+    CurveSpace *curve_spaces;
     Surface *surfaces;
 } Geometry;
 
@@ -145,6 +148,21 @@ static void write_quadric(const ShapeCopy *copy, const Geometry *geometry, uint3
     }
 }
 
+static void write_curves(const ShapeCopy *copy, const Geometry *geometry, uint32_t surface,
+                         uint32_t tag) {
+    const bool are_ribbons = copy->shape->curves.type == CURVE_RIBBON;
+    const CurveTarget target = {
+        .primitives = &geometry->primitives[copy->first_primitive],
+        .pieces = &geometry->curves[copy->first_index],
+        .ribbons = are_ribbons ? &geometry->ribbons[copy->first_index] : NULL,
+        .space = copy->curve_space == NO_INDEX ? NULL : &geometry->curve_spaces[copy->curve_space],
+        .space_index = copy->curve_space,
+        .surface = surface,
+        .first_tag = tag,
+    };
+    curves_write(geometry->scene, copy->shape, &copy->transform, copy->cut, &target);
+}
+
 /* pbrt's thin glass is no pane, so that its scenes keep pbrt's picture. */
 static bool material_is_pane(const Material *material) {
     const PrincipledInputs *inputs = &material->principled;
@@ -186,7 +204,9 @@ static Surface surface_make(const Scene *scene, const ShapeCopy *copy) {
 /* That of its first primitive. */
 static uint32_t copy_tag(const Scene *scene, const ShapeCopy *copy, const Surface *surface) {
     const Material *material = &scene->materials.items[surface->material];
-    const uint32_t kind = copy->mesh ? PRIMITIVE_TRIANGLE : PRIMITIVE_QUADRIC;
+    const uint32_t kind = copy->mesh                     ? PRIMITIVE_TRIANGLE
+                          : shape_is_curves(copy->shape) ? PRIMITIVE_CURVE
+                                                         : PRIMITIVE_QUADRIC;
     const bool crossable = material->kind == MATERIAL_INTERFACE || surface->flags & SURFACE_PANE;
     const uint32_t group = crossable ? CLASS_CROSSABLE : material_class(material);
     return kind << TAG_KIND_SHIFT | (surface->flags & SURFACE_CUTOUT ? TAG_CUTOUT : 0) |
@@ -197,7 +217,11 @@ static void write_copy(const Geometry *geometry, size_t index) {
     const ShapeCopy *copy = &geometry->layout->copies.items[index];
     const Surface surface = geometry->surfaces[index] = surface_make(geometry->scene, copy);
     const uint32_t tag = copy_tag(geometry->scene, copy, &surface);
-    (copy->mesh ? write_mesh : write_quadric)(copy, geometry, (uint32_t)index, tag);
+    if (shape_is_curves(copy->shape)) {
+        write_curves(copy, geometry, (uint32_t)index, tag);
+    } else {
+        (copy->mesh ? write_mesh : write_quadric)(copy, geometry, (uint32_t)index, tag);
+    }
 }
 
 static void write_copies(void *geometry, size_t first, size_t end) {
@@ -216,6 +240,9 @@ bool geometry_compile(const Scene *scene, const SceneLayout *layout, Primitive *
         .vertices = memory_aligned(arrays->counts.vertices, sizeof(Vertex), error),
         .extras = memory_aligned(arrays->counts.extras, sizeof(VertexExtras), error),
         .quadrics = memory_aligned(arrays->counts.quadrics, sizeof(Quadric), error),
+        .curves = memory_aligned(arrays->counts.curves, sizeof(CurvePiece), error),
+        .ribbons = memory_zeroed(arrays->counts.ribbons, sizeof(RibbonPiece), error),
+        .curve_spaces = memory_aligned(arrays->counts.curve_spaces, sizeof(CurveSpace), error),
         .surfaces = memory_aligned(arrays->counts.surfaces, sizeof(Surface), error),
     };
     SceneView *view = &arrays->view;
@@ -223,13 +250,17 @@ bool geometry_compile(const Scene *scene, const SceneLayout *layout, Primitive *
     view->vertices = geometry.vertices;
     view->extras = geometry.extras;
     view->quadrics = geometry.quadrics;
+    view->curves = geometry.curves;
+    view->ribbons = geometry.ribbons;
+    view->curve_spaces = geometry.curve_spaces;
     view->surfaces = geometry.surfaces;
-    if (!view->triangles || !view->vertices || !view->extras || !view->quadrics ||
-        !view->surfaces) {
+    if (!view->triangles || !view->vertices || !view->extras || !view->quadrics || !view->curves ||
+        !view->ribbons || !view->curve_spaces || !view->surfaces) {
         return false;
     }
     const size_t count = layout->copies.count;
-    const size_t tasks = (arrays->counts.triangles + arrays->counts.quadrics) / (BATCH / 4) + 1;
+    const SceneCounts *counts = &arrays->counts;
+    const size_t tasks = (counts->triangles + counts->quadrics + counts->curves) / (BATCH / 4) + 1;
     parallel_ranges(count, count / tasks + 1, write_copies, &geometry);
     return true;
 }

@@ -25,6 +25,7 @@ typedef struct Planner {
     SceneCounts *counts;
     ObjectTally *objects;
     uint32_t *next_shapes;
+    CurveCut *cuts; /* For each shape. */
     uint32_t last_label;
 } Planner;
 
@@ -65,6 +66,29 @@ static uint32_t shape_label(const Planner *planner, const Shape *shape) {
     return shape->label ? shape->label : MAX(spare, 1);
 }
 
+static CurveCut shape_cut(const Planner *planner, const Shape *shape) {
+    return planner->cuts[shape - planner->scene->shapes.items];
+}
+
+static bool place_curves(Planner *planner, const Shape *shape, Affine transform, uint32_t label,
+                         Error *error) {
+    SceneCounts *counts = planner->counts;
+    const CurveCut cut = shape_cut(planner, shape);
+    const ShapeCopy copy = {
+        .transform = transform,
+        .shape = shape,
+        .first_index = take(&counts->curves, cut.piece_count),
+        .first_extras = NO_INDEX,
+        .first_primitive = take(&planner->layout->primitive_count, cut.piece_count),
+        .label = label ? label : shape_label(planner, shape),
+        .first_light_index = NO_INDEX,
+        .cut = cut,
+        .curve_space = curves_need_space(&transform) ? take(&counts->curve_spaces, 1) : NO_INDEX,
+    };
+    counts->ribbons = shape->curves.type == CURVE_RIBBON ? counts->curves : counts->ribbons;
+    return array_push(&planner->layout->copies, copy, error);
+}
+
 /* A `label` of 0 leaves it to the shape. */
 static bool place(Planner *planner, const Shape *shape, Affine transform, uint32_t label,
                   Error *error) {
@@ -75,10 +99,13 @@ static bool place(Planner *planner, const Shape *shape, Affine transform, uint32
              : !matrix_invert(matrix_from_affine(&transform), &inverse)) {
         return true;
     }
+    const bool is_seen = shape->alpha.value.r > 0.0f;
+    if (shape_is_curves(shape)) {
+        return !is_seen || place_curves(planner, shape, transform, label, error);
+    }
     const size_t count = mesh ? mesh->triangle_count : 1;
     const size_t vertices = mesh ? mesh->vertex_count : 0;
     const bool has_extras = mesh && (mesh->second_uvs || mesh->tangents || mesh->colours);
-    const bool is_seen = shape->alpha.value.r > 0.0f;
     const ShapeCopy copy = {
         .transform = transform,
         .shape = shape,
@@ -127,7 +154,7 @@ static void tally_objects(Planner *planner) {
         planner->next_shapes[i] = object->first_shape;
         object->first_shape = (uint32_t)i;
         object->triangles += triangles;
-        object->cost += shape_copy_cost(mesh);
+        object->cost += shape_copy_cost(mesh) + shape_cut(planner, shape).piece_count;
         object->light_cost += shape_emits(shape) ? shape_copy_cost(mesh) : 0;
     }
     for (size_t i = 0; i < scene->instances.count; i++) {
@@ -242,9 +269,10 @@ bool layout_plan(const Scene *scene, bool movable, SceneLayout *layout, SceneCou
         .counts = counts,
         .objects = memory_zeroed(scene->object_count, sizeof(ObjectTally), error),
         .next_shapes = memory_zeroed(scene->shapes.count, sizeof(uint32_t), error),
+        .cuts = curve_cuts_plan(scene, error),
         .last_label = scene_last_label(scene),
     };
-    bool ok = planner.objects && planner.next_shapes;
+    bool ok = planner.objects && planner.next_shapes && planner.cuts;
     if (ok) {
         tally_objects(&planner);
         ok = plan_objects(&planner, error) && plan_world(&planner, error);
@@ -252,6 +280,7 @@ bool layout_plan(const Scene *scene, bool movable, SceneLayout *layout, SceneCou
     counts->surfaces = layout->copies.count;
     free(planner.objects);
     free(planner.next_shapes);
+    free(planner.cuts);
     return ok;
 }
 

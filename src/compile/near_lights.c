@@ -72,14 +72,6 @@ static float triangle_light_shape(const SceneView *view, const ShapeCopy *copy, 
     return extent->intensity;
 }
 
-static bool affine_keeps_angles(const Affine *m) {
-    const float size = vec3_dot(m->x, m->x);
-    const float skew = fabsf(vec3_dot(m->x, m->y)) + fabsf(vec3_dot(m->y, m->z)) +
-                       fabsf(vec3_dot(m->z, m->x)) + fabsf(vec3_dot(m->y, m->y) - size) +
-                       fabsf(vec3_dot(m->z, m->z) - size);
-    return skew <= 2e-6f * size;
-}
-
 static bool quadric_is_round_sphere(const Quadric *quadric) {
     const QuadricForm *form = &quadric->form;
     return form->kind == QUADRIC_SPHERE && form->phi_max >= 2.0f * PI &&

@@ -16,6 +16,9 @@
     X(path, Vertex, vertices, GEOMETRY)                                                            \
     X(path, VertexExtras, extras, GEOMETRY)                                                        \
     X(path, Quadric, quadrics, GEOMETRY)                                                           \
+    X(path, CurvePiece, curves, GEOMETRY)                                                          \
+    X(path, RibbonPiece, ribbons, GEOMETRY) /* Item for item, as far as the last ribbon. */        \
+    X(path, CurveSpace, curve_spaces, GEOMETRY)                                                    \
     X(path, Surface, surfaces, GEOMETRY)                                                           \
     X(path, Medium, media, SHADING)
 

@@ -116,3 +116,11 @@ Bounds affine_bounds(const Affine *affine, Bounds bounds) {
     }
     return result;
 }
+
+bool affine_keeps_angles(const Affine *m) {
+    const float size = vec3_dot(m->x, m->x);
+    const float skew = fabsf(vec3_dot(m->x, m->y)) + fabsf(vec3_dot(m->y, m->z)) +
+                       fabsf(vec3_dot(m->z, m->x)) + fabsf(vec3_dot(m->y, m->y) - size) +
+                       fabsf(vec3_dot(m->z, m->z) - size);
+    return skew <= 2e-6f * size;
+}

@@ -30,3 +30,6 @@ Matrix matrix_from_affine(const Affine *affine);
 Affine matrix_to_affine(Matrix matrix);
 
 Bounds affine_bounds(const Affine *affine, Bounds bounds);
+
+/* Whether it only turns, mirrors, moves and scales evenly, to within rounding. */
+bool affine_keeps_angles(const Affine *m);

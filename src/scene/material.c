@@ -54,6 +54,15 @@ static SubsurfaceInputs subsurface_milk(void) {
                               .mfp = input_float(1.0f)};
 }
 
+/* Brown: 1.3 of eumelanin. */
+static HairInputs hair_brown(void) {
+    return (HairInputs){.pigments = {input_rgb(rgb_scale(EUMELANIN, 1.3f)), input_float(0.0f)},
+                        .eta = input_float(1.55f),
+                        .beta_m = input_float(0.3f),
+                        .beta_n = input_float(0.3f),
+                        .tilt = input_float(2.0f)};
+}
+
 static float default_colour(MaterialKind kind) {
     switch (kind) {
     case MATERIAL_PRINCIPLED:
@@ -81,6 +90,9 @@ Material material_default(MaterialKind kind) {
     if (kind == MATERIAL_PRINCIPLED) {
         material.rare = rare_lobes_none();
     }
+    if (kind == MATERIAL_HAIR) {
+        material.hair = hair_brown();
+    }
     if (kind == MATERIAL_SUBSURFACE) {
         material.subsurface = subsurface_milk();
         material.dielectric.eta = 1.33f;
@@ -101,6 +113,11 @@ MaterialInputs material_inputs(Material *material) {
     }
     if (material->kind == MATERIAL_DIFFUSE || material->kind == MATERIAL_UNLIT) {
         return (MaterialInputs){{&material->colour, &material->bump}};
+    }
+    if (material->kind == MATERIAL_HAIR) {
+        HairInputs *hair = &material->hair;
+        return (MaterialInputs){{&material->colour, &hair->pigments[0], &hair->pigments[1],
+                                 &hair->eta, &hair->beta_m, &hair->beta_n, &hair->tilt}};
     }
     DielectricInputs *dielectric = &material->dielectric;
     if (material->kind == MATERIAL_SUBSURFACE) {

@@ -3,6 +3,10 @@
 
 #include "scene/scene.h"
 
+/* What a concentration of 1 absorbs in each radius of a hair. d'Eon et al. 2011. */
+#define EUMELANIN rgb(0.419f, 0.697f, 1.37f)
+#define PHEOMELANIN rgb(0.187f, 0.4f, 1.05f)
+
 enum {
     MATERIAL_MOST_INPUTS = 20
 };

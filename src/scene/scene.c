@@ -47,6 +47,8 @@ void scene_free(Scene *scene) {
     array_free(&scene->material_names);
     array_free(&scene->cameras);
     array_free(&scene->meshes);
+    array_free(&scene->curve_segments);
+    array_free(&scene->ribbon_normals);
     array_free(&scene->shapes);
     array_free(&scene->instances);
     array_free(&scene->materials);
@@ -124,7 +126,28 @@ Bounds quadric_bounds(const QuadricForm *form, const Affine *transform) {
     return (Bounds){vec3_max(whole.low, sector.low), vec3_min(whole.high, sector.high)};
 }
 
+/* A Bezier curve lies within the hull of its points. */
+static Bounds curves_bounds(const Scene *scene, const Shape *shape) {
+    Bounds axes = bounds_empty();
+    float width = 0.0f;
+    for (uint32_t i = 0; i < shape->curves.count; i++) {
+        const CurveSegment *segment = &scene->curve_segments.items[shape->curves.first + i];
+        for (size_t k = 0; k < COUNT_OF(segment->points); k++) {
+            axes = bounds_include(axes, affine_point(&shape->transform, segment->points[k]));
+        }
+        width = max_float(width, max_float(segment->widths[0], segment->widths[1]));
+    }
+    Affine turn = shape->transform;
+    turn.origin = vec3(0.0f, 0.0f, 0.0f);
+    const QuadricForm ball = {.kind = QUADRIC_SPHERE, .radius = 0.5f * width};
+    const Bounds reach = whole_quadric_bounds(&ball, &turn);
+    return (Bounds){vec3_add(axes.low, reach.low), vec3_add(axes.high, reach.high)};
+}
+
 Bounds shape_bounds(const Scene *scene, const Shape *shape) {
+    if (shape_is_curves(shape)) {
+        return curves_bounds(scene, shape);
+    }
     if (shape->mesh == NO_INDEX) {
         return quadric_bounds(&shape->quadric, &shape->transform);
     }

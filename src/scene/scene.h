@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "kernel/film/film_types.h"
+#include "kernel/geometry/curve_types.h"
 #include "kernel/geometry/quadric_types.h"
 #include "kernel/material/material_types.h"
 #include "kernel/medium/medium_types.h"
@@ -30,21 +31,35 @@ typedef struct Mesh {
     VertexColour *colours;
 } Mesh;
 
+/* A cubic Bezier curve, whose width runs linearly from one end to the other. */
+typedef struct CurveSegment {
+    Vec3 points[4];
+    float widths[2];
+} CurveSegment;
+
+/* Segments of one type that follow one another in the scene's array. */
+typedef struct CurveRun {
+    CurveType type;
+    uint32_t first, count;
+    uint32_t first_normal; /* Ribbons have two for each segment, unit or zero. */
+} CurveRun;
+
 typedef struct Emission {
     Input radiance; /* Black for none. */
     float power;    /* If above 0, scales each triangle or quadric to emit this times `radiance`. */
     bool two_sided;
 } Emission;
 
-/* A mesh or a quadric, placed and dressed. Start from `shape_default`.
+/* A mesh, a quadric or some curves, placed and dressed. Start from `shape_default`.
  *
  * Its outside is where its vertex normals point; without them, where the winding normal points
  * before the transform. `reversed` swaps the two sides. */
 typedef struct Shape {
     Affine transform; /* To the world, or to the space of its object. */
     uint32_t object;  /* NO_INDEX if it stands in the world itself. */
-    uint32_t mesh;    /* NO_INDEX for a quadric. */
+    uint32_t mesh;    /* NO_INDEX for the other kinds. */
     QuadricForm quadric;
+    CurveRun curves; /* They never emit. */
     uint32_t material;
     Emission emission;
     Input alpha;              /* The chance that a ray hits it. */
@@ -142,6 +157,8 @@ typedef struct Scene {
     double origin[3];
     ARRAY(SceneCamera) cameras;
     ARRAY(Mesh) meshes;
+    ARRAY(CurveSegment) curve_segments;
+    ARRAY(Vec3) ribbon_normals;
     ARRAY(Shape) shapes;
     uint32_t object_count;
     ARRAY(Instance) instances;
@@ -168,6 +185,10 @@ bool scene_name_material(Scene *scene, uint32_t material, const char *name, Erro
 
 /* Opaque, dark, in the world and in no medium. It still needs geometry and a material. */
 Shape shape_default(void);
+
+static inline bool shape_is_curves(const Shape *shape) {
+    return shape->curves.count > 0;
+}
 
 /* pbrt's defaults for its kinds, and glTF's for MATERIAL_PRINCIPLED and MATERIAL_UNLIT. */
 Material material_default(MaterialKind kind);

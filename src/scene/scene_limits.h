@@ -7,5 +7,6 @@ enum {
     LIMIT_DEPTH = 10000,
     LIMIT_TRIANGLES = 100000000, /* Stored ones: an instanced mesh counts once. */
     LIMIT_VERTICES = 300000000,
+    LIMIT_CURVE_SEGMENTS = 20000000, /* Stored ones. */
     LIMIT_INSTANCES = 50000000,
 };

@@ -168,7 +168,9 @@ static void gauge_shape(const Gauge *gauge, const Scene *scene, const Shape *sha
     Vec3 run[RUN_POINTS];
     if (shape->mesh == NO_INDEX) {
         const Affine identity = affine_identity();
-        box_corners(quadric_bounds(&shape->quadric, transform), &identity, run);
+        Shape placed = *shape;
+        placed.transform = *transform;
+        box_corners(shape_bounds(scene, &placed), &identity, run);
         gauge->take(gauge->state, run, BOX_CORNERS);
         return;
     }

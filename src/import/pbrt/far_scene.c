@@ -93,12 +93,16 @@ void far_scene_place(PbrtReader *reader) {
     ObjectPivot *objects = reader->is_far ? report_allocate(&reader->report, (Place){0},
                                                             scene->object_count, sizeof *objects)
                                           : NULL;
+    size_t curve_shapes = 0;
     for (size_t i = 0; objects && i < scene->shapes.count; i++) {
         Shape *shape = &scene->shapes.items[i];
         Matrix exact = reader->exact_shapes.items[i];
         if (shape->mesh != NO_INDEX) {
             exact =
                 matrix_multiply(exact, shift_by(reader->mesh_drafts.items[shape->mesh].pivot, 1));
+        } else if (shape_is_curves(shape)) {
+            exact =
+                matrix_multiply(exact, shift_by(reader->curve_pivots.items[curve_shapes++].at, 1));
         }
         ObjectPivot *object = shape->object != NO_INDEX ? &objects[shape->object] : NULL;
         if (object && !object->is_set) {

@@ -46,6 +46,7 @@ static void reader_free(PbrtReader *reader) {
         free(reader->mesh_drafts.items[i].patches);
     }
     array_free(&reader->mesh_drafts);
+    array_free(&reader->curve_pivots);
     array_free(&reader->exact_shapes);
     array_free(&reader->exact_instances);
     name_table_free(&reader->files.identities);

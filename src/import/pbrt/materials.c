@@ -4,6 +4,7 @@
 #include "import/pbrt/labels.h"
 #include "import/pbrt/medium_presets.h"
 #include "import/pbrt/textures.h"
+#include "scene/material.h"
 #include "scene/scene_limits.h"
 
 /* A conductor's and a dielectric's parameters take a prefix where a material has both. */
@@ -162,6 +163,36 @@ static void read_subsurface(PbrtReader *reader, Statement *statement, Material *
     medium->mfp.value = rgb_scale(medium->mfp.value, scale);
 }
 
+static Input read_melanin(PbrtReader *reader, Statement *statement, const char *name,
+                          Rgb absorption) {
+    Input amount = input_float(0.0f);
+    read_float(reader, statement, name, &amount);
+    return (Input){rgb_mul(amount.value, absorption), amount.texture};
+}
+
+/* The first form of absorption that is given wins, and the others are warned of as unused. */
+static void read_hair(PbrtReader *reader, Statement *statement, Material *material) {
+    const unsigned colours = TYPES_COLOUR | TYPE_TEXTURE, numbers = TYPES_NUMBER | TYPE_TEXTURE;
+    HairInputs *hair = &material->hair;
+    if (statement_find(statement, "sigma_a", colours)) {
+        read_colour(reader, statement, "sigma_a", &hair->pigments[0]);
+    } else if (statement_find(statement, "reflectance", colours)) {
+        material->from_reflectance = true;
+        read_colour(reader, statement, "reflectance", &material->colour);
+    } else if (statement_find(statement, "color", colours)) {
+        material->from_reflectance = true;
+        read_colour(reader, statement, "color", &material->colour);
+    } else if (statement_find(statement, "eumelanin", numbers) ||
+               statement_find(statement, "pheomelanin", numbers)) {
+        hair->pigments[0] = read_melanin(reader, statement, "eumelanin", EUMELANIN);
+        hair->pigments[1] = read_melanin(reader, statement, "pheomelanin", PHEOMELANIN);
+    }
+    read_float(reader, statement, "eta", &hair->eta);
+    read_float(reader, statement, "beta_m", &hair->beta_m);
+    read_float(reader, statement, "beta_n", &hair->beta_n);
+    read_float(reader, statement, "alpha", &hair->tilt);
+}
+
 static void read_mix(PbrtReader *reader, Statement *statement, Material *material) {
     const Parameter *parts = statement_find(statement, "materials", TYPE_STRING);
     if (!parts) {
@@ -209,6 +240,9 @@ static void read_inputs(PbrtReader *reader, Statement *statement, Material *mate
     case MATERIAL_SUBSURFACE:
         read_subsurface(reader, statement, material);
         break;
+    case MATERIAL_HAIR:
+        read_hair(reader, statement, material);
+        return;
     case MATERIAL_MIX:
         read_mix(reader, statement, material);
         return;
@@ -237,12 +271,16 @@ static const MaterialName material_names[] = {
     {"none", MATERIAL_INTERFACE, NULL},
     {"", MATERIAL_INTERFACE, NULL},
     {"subsurface", MATERIAL_SUBSURFACE, NULL},
-    {"hair", MATERIAL_DIFFUSE, "using \"diffuse\""},
+    {"hair", MATERIAL_HAIR, NULL},
     {"measured", MATERIAL_DIFFUSE, "using \"diffuse\""},
 };
 
 static Material make_material(PbrtReader *reader, Statement *statement) {
     const MaterialName *row = table_find(material_names, statement->kind);
+    if (row && row->kind == MATERIAL_HAIR && reader->resumes_format_1) {
+        static const MaterialName stand_in = {"hair", MATERIAL_DIFFUSE, "using \"diffuse\""};
+        row = &stand_in;
+    }
     Material material = material_default(row ? row->kind : MATERIAL_INTERFACE);
     if (!row) {
         statement_reject_kind(statement);

@@ -79,6 +79,11 @@ typedef struct MeshDraft {
     double pivot[3];    /* In a far scene, positions are relative to this. */
 } MeshDraft;
 
+/* In a far scene, the points of a shape of curves are relative to this. */
+typedef struct CurvePivot {
+    double at[3];
+} CurvePivot;
+
 /* A shape whose `power` waits for its mesh or its image. */
 typedef struct PoweredShape {
     uint32_t shape, image;
@@ -117,6 +122,8 @@ typedef struct PbrtReader {
     ARRAY(Place) material_places;
     ARRAY(ImageRequest) image_requests;
     ARRAY(MeshDraft) mesh_drafts;
+    ARRAY(CurvePivot) curve_pivots; /* For each shape of curves. */
+    Transforms curve_transforms;    /* Of the last of them. */
     ARRAY(PoweredShape) powered_shapes;
     ARRAY(PendingSky) pending_skies;
     ARRAY(Matrix) exact_shapes, exact_instances; /* Only in a far scene. */

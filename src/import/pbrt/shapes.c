@@ -1,6 +1,7 @@
 /* The Shape directive. */
 #include "base/path.h"
 #include "import/pbrt/actions.h"
+#include "import/pbrt/curves.h"
 #include "import/pbrt/labels.h"
 #include "import/pbrt/materials.h"
 #include "import/pbrt/meshes.h"
@@ -59,10 +60,12 @@ static bool read_geometry(PbrtReader *reader, Statement *statement, Shape *shape
         return read_quadric(statement, row->quadric, &shape->quadric) &&
                transform_keeps_volume(reader, statement);
     }
-    if (strcmp(statement->kind, "curve") == 0) {
+    if (strcmp(statement->kind, "curve") != 0) {
+        statement_reject_kind(statement);
+    } else if (reader->resumes_format_1) {
         statement_stand_in(statement, "it is left out");
     } else {
-        statement_reject_kind(statement);
+        return read_curve(reader, statement, shape);
     }
     return false;
 }
@@ -87,7 +90,7 @@ void read_shape(PbrtReader *reader, Statement *statement) {
     }
     shape.object = state->object;
     shape.material = material_current(reader, statement);
-    shape.emission = state->area_light.emission;
+    shape.emission = shape_is_curves(&shape) ? shape.emission : state->area_light.emission;
     shape.inside = state->inside;
     shape.outside = state->outside;
     shape.reversed = state->reversed;

@@ -7,6 +7,7 @@
 #include "kernel/bsdf/coated_diffuse.h"
 #include "kernel/bsdf/diffuse.h"
 #include "kernel/bsdf/facets.h"
+#include "kernel/bsdf/hair.h"
 #include "kernel/bsdf/subsurface.h"
 
 #define MIRROR_LIKE_ALPHA 0.03f
@@ -27,6 +28,8 @@ INLINE void bsdf_set_up(const ShadingSite *site, Bsdf *bsdf) {
         diffuse_transmission_set_up(site, bsdf);
     } else if (bsdf->parts & PART_SUBSURFACE) {
         subsurface_set_up(site, bsdf);
+    } else if (bsdf->parts & PART_HAIR) {
+        hair_set_up(site, bsdf);
     }
 }
 
@@ -58,6 +61,9 @@ INLINE BsdfValue second_surface_eval(const ShadingView *view, const Bsdf *bsdf, 
 
 INLINE BsdfValue bsdf_eval_local(const ShadingView *view, const Bsdf *bsdf, Vec3 wi,
                                  bool for_light) {
+    if (bsdf->parts & PART_HAIR) {
+        return hair_eval(bsdf, wi);
+    }
     BsdfValue sum = bsdf_value_none();
     if (bsdf->parts & PART_MATTE) {
         sum = diffuse_eval(bsdf, wi);
@@ -89,6 +95,9 @@ INLINE BsdfValue bsdf_eval_local(const ShadingView *view, const Bsdf *bsdf, Vec3
 
 INLINE LobeSample bsdf_sample_lobe(const ShadingView *view, const Bsdf *bsdf, Vec2 u,
                                    float u_extra) {
+    if (bsdf->parts & PART_HAIR) {
+        return hair_sample(bsdf, u, u_extra);
+    }
     if ((bsdf->parts & PARTS_SECOND) && sample_choose(&u.x, bsdf->second_chance)) {
         return bsdf->parts & PART_CLEARCOAT ? clearcoat_sample(bsdf, u)
                                             : buried_metal_sample(view, bsdf, u);
@@ -108,7 +117,7 @@ INLINE BsdfValue bsdf_eval(Features features, const ShadingView *view, const Bsd
     return bsdf_eval_local(view, bsdf, frame_to_local(bsdf->frame, wi), true);
 }
 
-/* `u` should be stratified. `u_extra` only picks the side that rough facets send light to. */
+/* `u` should be stratified. `u_extra` makes the choices that matter least. */
 INLINE BsdfSample bsdf_sample(Features features, const ShadingView *view, const Bsdf *bsdf, Vec2 u,
                               float u_extra) {
     (void)features;
@@ -126,12 +135,12 @@ INLINE BsdfSample bsdf_sample(Features features, const ShadingView *view, const 
 
 /* Whether some lobe is not a delta, so that sampling lights is worth while. */
 INLINE bool bsdf_has_smooth_lobe(const Bsdf *bsdf) {
-    return bsdf->parts & (PART_MATTE | PART_ROUGH | PART_SECOND_ROUGH);
+    return bsdf->parts & (PART_MATTE | PART_ROUGH | PART_SECOND_ROUGH | PART_HAIR);
 }
 
 /* Whether light from behind can count in `bsdf_eval`. */
 INLINE bool bsdf_transmits(const Bsdf *bsdf) {
-    return (bsdf->parts & PART_MATTE_BEHIND) ||
+    return (bsdf->parts & (PART_MATTE_BEHIND | PART_HAIR)) ||
            ((bsdf->parts & (PART_ROUGH | PART_SUBSURFACE)) == PART_ROUGH && facets_transmit(bsdf));
 }
 

@@ -36,6 +36,17 @@ typedef struct SubsurfaceMedium {
     Rgb reflectance, free_path;
 } SubsurfaceMedium;
 
+enum {
+    HAIR_LOBES = 4
+};
+
+typedef struct HairLobes {
+    Rgb shares[HAIR_LOBES];
+    float first_turn, turn_step; /* Round the fibre, from wo to each lobe. */
+    float variance, spread;      /* Of the first lobe along the fibre, and of all round it. */
+    Vec2 tilt;                   /* The cosine and sine of the cuticle's scales. */
+} HairLobes;
+
 typedef struct Bsdf {
     Frame frame; /* z is the shading normal, turned to the side of wo. */
     Vec3 wo;     /* In that frame, as are all directions in this folder. */
@@ -56,6 +67,7 @@ typedef struct Bsdf {
     union {
         PrincipledLobes principled;
         BuriedMetal metal;
+        HairLobes hair;
     };
 } Bsdf;
 

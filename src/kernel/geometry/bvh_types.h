@@ -37,11 +37,12 @@ typedef enum PrimitiveKind {
     PRIMITIVE_TRIANGLE,
     PRIMITIVE_QUADRIC,
     PRIMITIVE_INSTANCE,
+    PRIMITIVE_CURVE,
 } PrimitiveKind;
 
 /* A tag says what a primitive is without another load. */
 enum {
-    TAG_INDEX_MASK = (1 << 27) - 1, /* Into the scene's triangles, quadrics or instances. */
+    TAG_INDEX_MASK = (1 << 27) - 1, /* Into the scene's array of its kind. */
     TAG_CLASS_SHIFT = 27,           /* Two bits that group materials of like cost. */
     TAG_CUTOUT = 1 << 29,           /* It has alpha, so a hit may be ignored. */
     TAG_KIND_SHIFT = 30,
@@ -54,8 +55,9 @@ typedef struct PrimitiveRow {
     uint32_t tag; /* The same in every row. */
 } PrimitiveRow;
 
-/* Stored by axis, so that the watertight test permutes axes by the order of its loads. For other
- * kinds than triangles, corners a and b are the low and high corner of the bounds, and c is b. */
+/* Stored by axis, so that the watertight test permutes axes by the order of its loads. For quadrics
+ * and instances, corners a and b are the low and high corner of the bounds, and c is b. For curves,
+ * see curve_types.h. */
 typedef struct Primitive {
     PrimitiveRow rows[3];
 } Primitive;

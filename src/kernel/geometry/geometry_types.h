@@ -1,6 +1,7 @@
 /* Compiled geometry: what is read once a hit is known. Corner positions are in the BVH's leaves. */
 #pragma once
 
+#include "kernel/geometry/curve_types.h"
 #include "kernel/geometry/quadric_types.h"
 #include "kernel/texture/texture_types.h"
 

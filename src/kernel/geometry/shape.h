@@ -1,7 +1,8 @@
-/* Shapes other than triangles, as the rest of transport sees them: four functions, which take a
- * shape's index and work in the space round it. A new kind of shape is added behind them. */
+/* Quadrics as the rest of transport sees them: four functions, which take a shape's index and work
+ * in the space round it. And the point that a ray has hit, on any kind of primitive. */
 #pragma once
 
+#include "kernel/geometry/curve.h"
 #include "kernel/geometry/quadric.h"
 #include "kernel/geometry/surface.h"
 
@@ -84,6 +85,14 @@ INLINE SurfaceHit surface_at(Features features, const SceneView *scene, const Ra
             position = affine_point(&AT(scene->instances, hit.instance).to_object, position);
         }
         surface = shape_surface_at(scene, tag_index(tag), position);
+    } else if (features & FEATURE_CURVES && tag_kind(tag) == PRIMITIVE_CURVE) {
+        Vec3 corners[3], origin = ray->origin, direction = ray->direction;
+        primitive_corners(&primitive, corners);
+        if (instanced) {
+            origin = affine_point(&AT(scene->instances, hit.instance).to_object, origin);
+            direction = affine_vector(&AT(scene->instances, hit.instance).to_object, direction);
+        }
+        surface = curve_surface_at(scene, tag_index(tag), corners, origin, direction, hit);
     } else {
         Vec3 corners[3];
         primitive_corners(&primitive, corners);

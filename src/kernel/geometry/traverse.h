@@ -235,6 +235,17 @@ INLINE void traversal_offer(Features features, const SceneView *scene, Traversal
     }
 }
 
+/* The rows are in the order that suits a triangle. Turning them back is cheaper than a load. */
+INLINE bool traversal_meet_curve(Features features, const SceneView *scene, const Traversal *walk,
+                                 PrimitiveRow x, PrimitiveRow y, PrimitiveRow z, Hit *hit) {
+    const uint32_t back = walk->shear.axis_z == 2 ? 2 : 1 - walk->shear.axis_z;
+    const Vec3 corners[3] = {vec3_rotate_to_z(vec3(x.a, y.a, z.a), back),
+                             vec3_rotate_to_z(vec3(x.b, y.b, z.b), back),
+                             vec3_rotate_to_z(vec3(x.c, y.c, z.c), back)};
+    return curve_intersect(scene, z.tag, corners, walk->origin, walk->direction,
+                           traversal_start(features, walk), hit);
+}
+
 INLINE void traversal_visit_primitive(Features features, const SceneView *scene, Traversal *walk,
                                       NodeGroup *stack) {
     const uint32_t pending = walk->primitives.pending;
@@ -246,7 +257,9 @@ INLINE void traversal_visit_primitive(Features features, const SceneView *scene,
     const PrimitiveRow x = LOAD(rows[walk->shear.axis_x]);
     const PrimitiveRow y = LOAD(rows[walk->shear.axis_y]);
     const PrimitiveRow z = LOAD(rows[walk->shear.axis_z]);
-    bool met = triangle_intersect(&walk->shear, x, y, z, &hit.t, &hit.weights);
+    bool met = features & FEATURE_CURVES && tag_kind(z.tag) == PRIMITIVE_CURVE
+                   ? traversal_meet_curve(features, scene, walk, x, y, z, &hit)
+                   : triangle_intersect(&walk->shear, x, y, z, &hit.t, &hit.weights);
     if (features & FEATURE_QUADRICS && tag_kind(z.tag) == PRIMITIVE_QUADRIC) {
         const uint32_t shape = tag_index(z.tag);
         hit.t = shape_intersect(scene, shape, walk->origin, walk->direction,

@@ -8,7 +8,7 @@
 
 INLINE Parts material_parts(Features features, const Material *material) {
     const Parts possible = parts_within(features);
-    const Parts certain = possible & (PARTS_FACETS | PART_UNLIT) ? 0 : PART_MATTE;
+    const Parts certain = possible & (PARTS_FACETS | PART_UNLIT | PART_HAIR) ? 0 : PART_MATTE;
     return (material->prepared.parts & possible) | certain;
 }
 

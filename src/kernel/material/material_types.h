@@ -13,6 +13,7 @@ typedef enum MaterialKind {
     MATERIAL_THIN_DIELECTRIC,
     MATERIAL_DIFFUSE_TRANSMISSION,
     MATERIAL_SUBSURFACE,
+    MATERIAL_HAIR,
     MATERIAL_PRINCIPLED, /* glTF's metallic-roughness, with its extensions. */
     MATERIAL_UNLIT,      /* Shows `colour` and scatters nothing. */
     MATERIAL_MIX,
@@ -43,6 +44,13 @@ typedef struct SubsurfaceInputs {
     Input
         mfp; /* With `colour`, in place of those, when the material's `from_reflectance` is set. */
 } SubsurfaceInputs;
+
+/* Named as in pbrt, but for the tilt. */
+typedef struct HairInputs {
+    Input pigments[2]; /* Their sum is the absorption, unless `from_reflectance` is set. */
+    Input eta, beta_m, beta_n;
+    Input tilt; /* In degrees. */
+} HairInputs;
 
 /* Named and scaled as in the glTF specification. */
 typedef struct PrincipledInputs {
@@ -111,6 +119,7 @@ enum {
     PART_THIN_FILM = 1 << 22,
     PART_DISPERSES = 1 << 23,
 
+    PART_HAIR = 1 << 24,
     PART_SUBSURFACE = 1 << 25,      /* What the facets let through begins a walk. */
     PART_SUBSURFACE_EXIT = 1 << 26, /* The matte lobe at the end of that walk. */
 };
@@ -134,6 +143,9 @@ INLINE Parts parts_within(Features features) {
     if (features & FEATURE_RARE_MATERIALS) {
         parts |= PART_ANISOTROPIC | PART_THIN_WALL | PART_BURIED_METAL | PART_SECOND_ROUGH |
                  PART_HAZE | PART_MIX;
+    }
+    if (features & FEATURE_CURVES) {
+        parts |= PART_HAIR;
     }
     if (features & FEATURE_SUBSURFACE) {
         parts |= PART_SUBSURFACE;
@@ -174,7 +186,7 @@ typedef struct Material {
     uint32_t normal_map; /* An RGB texture in [0, 1], or NO_INDEX. It overrides `bump`. */
     float normal_scale;
     bool remap_roughness;
-    bool from_reflectance; /* A conductor, or what is under a surface, given by `colour`. */
+    bool from_reflectance; /* A conductor, hair or subsurface that is given by `colour`. */
     bool vertex_colours;   /* They multiply `colour`. */
     Input colour;          /* Reflectance, or base colour. */
     MaterialPrepared prepared;
@@ -186,6 +198,7 @@ typedef struct Material {
     };
     union {
         DielectricInputs dielectric;
+        HairInputs hair;
         RareLobeInputs rare; /* For MATERIAL_PRINCIPLED. */
     };
     PrincipledInputs principled;
