@@ -83,7 +83,7 @@ static double *channel_target(const AnimationChannel *channel, RigPose *pose) {
     case ANIMATED_SCALE:
         return node->parts.scale;
     default:
-        return pose->weights.items + node->first_weight;
+        return pose->weights.items + node->first_weight + channel->first_weight;
     }
 }
 

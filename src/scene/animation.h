@@ -20,6 +20,7 @@ typedef enum Interpolation {
 typedef struct AnimationChannel {
     uint32_t node;
     AnimatedProperty property;
+    uint32_t first_weight; /* Among the node's: a channel may have only some. */
     Interpolation interpolation;
     size_t key_count, width; /* Both above 0. */
     float *times, *values;

@@ -3,6 +3,8 @@
 #include "scene/animation.h"
 
 #define SAMPLER "animations/0/samplers/0/"
+#define POINTER(text)                                                                              \
+    "{'path': 'pointer', 'extensions': {'KHR_animation_pointer': {'pointer': '" text "'}}}"
 #define HALF_ROOT 0.70710678f
 
 static PosedScene posed;
@@ -131,6 +133,52 @@ static void weights_morph_only_their_own_node(void **state) {
     assert_vec3(corner(&stage.scene, 0), 2, 0, 0);
 }
 
+static void a_pointer_moves_a_node(void **state) {
+    (void)state;
+    document_set("extensionsRequired", "['KHR_animation_pointer']");
+    slide(POINTER("/nodes/0/translation"));
+    document_load();
+    assert_int_equal(stage.warnings.list.count, 0);
+    assert_vec3(corner(at(2), 0), 1, 0, 4);
+    animate(POINTER("/nodes/0/rotation"), "'STEP'");
+    document_add(SAMPLER "output", F32, "VEC4", 2, (float[]){0, 0, 0, 1, 0, 0, 1, 0});
+    document_load();
+    assert_vec3(corner(at(3), 0), -1, 0, 0);
+}
+
+static void a_pointer_sets_all_weights_or_one(void **state) {
+    (void)state;
+    document_set("meshes/0/weights", "[1, 0]");
+    document_add(PRIMITIVE "targets/0/POSITION", F32, "VEC3", 3, (float[9]){0, 0, 0, 1, 0, 0});
+    document_add(PRIMITIVE "targets/1/POSITION", F32, "VEC3", 3, (float[9]){0, 0, 0, 0, 0, 2});
+    animate(POINTER("/nodes/0/weights"), "'LINEAR'");
+    document_add(SAMPLER "output", F32, "SCALAR", 4, (float[]){0, 3, 0.5f, 1});
+    document_load();
+    assert_vec3(corner(at(2), 0), 1.25, 0, 4);
+    animate(POINTER("/nodes/0/weights/1"), "'LINEAR'");
+    document_load();
+    assert_vec3(corner(at(2), 0), 2, 0, 3);
+}
+
+static void a_pointer_that_is_not_played_is_named(void **state) {
+    (void)state;
+    static const char *const CASES[][2] = {
+        {POINTER("/materials/0/emissiveFactor"), "\"emissiveFactor\" is left out"},
+        {POINTER("/nodes/0/extensions/KHR_node_visibility/visible"), "\"visible\" is left out"},
+        {POINTER("/nodes/0"), "is left out"},
+        {POINTER(""), "is left out"},
+        {POINTER("/nodes/1/scale"), "has nothing at /nodes/1/scale"},
+        {POINTER("/nodes/99999999999999999999/scale"), "has nothing at"},
+        {POINTER("/nodes/0/weights/1"), "has nothing at /nodes/0/weights/1"},
+    };
+    document_add(PRIMITIVE "targets/0/POSITION", F32, "VEC3", 3, (float[9]){0});
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        slide(CASES[i][0]);
+        document_load();
+        assert_warned(CASES[i][1]);
+    }
+}
+
 static void skin_to_node_1(void) {
     document_set("nodes/0/skin", "0");
     document_set("nodes/1", "{}");
@@ -232,6 +280,9 @@ int main(void) {
         posed_test(what_is_scaled_to_nothing_at_rest_can_grow),
         posed_test(instances_cameras_and_lights_follow_their_nodes),
         posed_test(weights_morph_only_their_own_node),
+        posed_test(a_pointer_moves_a_node),
+        posed_test(a_pointer_sets_all_weights_or_one),
+        posed_test(a_pointer_that_is_not_played_is_named),
         posed_test(a_skin_follows_its_joints_from_the_bind_pose),
         posed_test(a_skin_under_a_mirror_keeps_its_front),
         posed_test(a_far_skin_moves_about_the_origin_that_it_has_at_rest),

@@ -2,6 +2,7 @@
 #include <meshoptimizer.h>
 
 #include "base/input_file.h"
+#include "import/gltf/meshopt_khr.h"
 #include "models/document.h"
 
 #define DRACO PRIMITIVE "extensions/KHR_draco_mesh_compression"
@@ -132,6 +133,79 @@ static void meshopt_fields_are_checked_before_the_library_sees_them(void **state
     }
 }
 
+enum {
+    COUNTERS = 300,
+    COUNTER_WORDS = 5,
+};
+
+/* From meshoptimizer's encoder, in version 1 at level 3. It has two blocks, and every way to code a
+ * plane and a channel. */
+static Bytes counters_read(void) {
+    Bytes stream;
+    Error error;
+    assert_succeeds(input_file_read(TESSERA_SOURCE_DIR "/tests/models/fixtures/counters.meshopt",
+                                    &stream, &error),
+                    &error);
+    return stream;
+}
+
+static void version_1_attributes_are_decoded_exactly_or_refused(void **state) {
+    (void)state;
+    const Bytes stream = counters_read();
+    uint8_t *bytes = (uint8_t *)stream.data;
+    uint32_t words[COUNTERS][COUNTER_WORDS];
+    assert_true(attributes_1_decode((ByteSpan){bytes, stream.size}, COUNTERS, sizeof *words,
+                                    (uint8_t *)words));
+    for (uint32_t i = 0; i < COUNTERS; i++) {
+        const uint32_t hash = i * 2654435761U;
+        const uint32_t expected[] = {i >> 4 | i % 7 << 8 | (i * i >> 6 & 255) << 16 |
+                                         (i % 40 == 0 ? 200U : 0) << 24,
+                                     (250 + (hash >> 28)) | (1016 + (hash >> 24 & 15)) << 16,
+                                     hash >> 24 << 12 | 0x40000000, hash, 7};
+        assert_memory_equal(words[i], expected, sizeof expected);
+    }
+    for (size_t size = 0; size < stream.size; size++) {
+        assert_false(attributes_1_decode((ByteSpan){bytes, size}, COUNTERS, sizeof *words,
+                                         (uint8_t *)words));
+    }
+    bytes[stream.size - 1] = 3; /* No such mode. */
+    assert_false(attributes_1_decode((ByteSpan){bytes, stream.size}, COUNTERS, sizeof *words,
+                                     (uint8_t *)words));
+    free(bytes);
+}
+
+static void the_ratified_meshopt_extension_has_version_1_and_colours(void **state) {
+    (void)state;
+    /* Only luma changes, by 0, 10 and -20. The tail has the first colour, in 8 bits, and its mode.
+     */
+    uint8_t stream[29] = {MESHOPT_ATTRIBUTES_1, 0xab, 0, 20, 39, [24] = 100, 30,
+                          (uint8_t)-20,         255,  0};
+    document_add(ATTRIBUTE "COLOR_0", U8, "VEC4", 3, stream);
+    document_set("accessors/1/normalized", "true");
+    document_set("bufferViews/1",
+                 "{'extensions': {'KHR_meshopt_compression': {'buffer': 0, 'byteOffset': 36,"
+                 " 'byteLength': 29, 'mode': 'ATTRIBUTES', 'filter': 'COLOR', 'count': 3, "
+                 "'byteStride': 4}}}");
+    document_set("extensionsRequired", "['KHR_meshopt_compression']");
+    document_set(KHR "unlit", "{}");
+    document_load();
+    assert_rgb(stage_radiance(view_from(0.5, 0.1, 1, 0), 1), 154 / 255.0, 84 / 255.0, 94 / 255.0,
+               2e-3);
+    document_set("bufferViews/1/extensions/KHR_meshopt_compression/byteOffset", "35");
+    assert_refused(document_save(), "of a version after 1");
+}
+
+static void the_colour_filter_finds_its_depth_from_alpha(void **state) {
+    (void)state;
+    uint8_t four_bits[] = {8, 2, (uint8_t)-3, 8 | 5, 15, 100, 100, 0};
+    colour_filter_undo(four_bits, 2, 4);
+    assert_memory_equal(four_bits, ((uint8_t[]){13 * 17, 5 * 17, 9 * 17, 11 * 17, 255, 255, 0, 0}),
+                        8);
+    uint16_t sixteen_bits[] = {40000, (uint16_t)-300, 20000, 0x8000 | 500};
+    colour_filter_undo(sixteen_bits, 1, 8);
+    assert_memory_equal(sixteen_bits, ((uint16_t[]){19700, 60000, 20300, 1000}), 8);
+}
+
 static void a_webp_image_is_taken_before_its_fallback(void **state) {
     (void)state;
     document_add_texture();
@@ -191,6 +265,9 @@ int main(void) {
         document_test(a_draco_stream_that_does_not_fit_is_refused),
         document_test(meshopt_views_are_decoded_and_unfiltered),
         document_test(meshopt_fields_are_checked_before_the_library_sees_them),
+        document_test(version_1_attributes_are_decoded_exactly_or_refused),
+        document_test(the_ratified_meshopt_extension_has_version_1_and_colours),
+        document_test(the_colour_filter_finds_its_depth_from_alpha),
         document_test(a_webp_image_is_taken_before_its_fallback),
         document_test(valid_json_is_never_refused),
         document_test(the_last_of_two_keys_counts_and_names_are_mended),

@@ -1,6 +1,8 @@
 /* Animations: their channels, each with a copy of its sampler's keys. */
 #include "scene/animation.h"
 
+#include <ctype.h>
+
 #include "import/gltf/geometry.h"
 
 /* `count` if it is none of them. */
@@ -67,17 +69,64 @@ static size_t property_prepare(Item node, AnimatedProperty property) {
     return property == ANIMATED_ROTATION ? 4 : 3;
 }
 
-static void channel_read(Item item, Item channel_item, Animation *animation) {
-    static const char *const PATHS[] = {"translation", "rotation", "scale", "weights"};
-    const Item target = item_child(channel_item, "target");
-    const Item node = item_follow(target, "node", "nodes");
-    const size_t path = word_index(item_text(target, "path", ""), PATHS, COUNT_OF(PATHS));
-    if (!node.json || path == COUNT_OF(PATHS)) { /* An extension's, which has had its warning. */
-        return;
+static const char *const PATHS[] = {"translation", "rotation", "scale", "weights"};
+
+/* Its width is 0 if it shows in no picture. */
+static AnimationChannel channel_aim(Item node, const char *path) {
+    const size_t property = word_index(path, PATHS, COUNT_OF(PATHS));
+    if (!node.json ||
+        property == COUNT_OF(PATHS)) { /* An extension's, which has had its warning. */
+        return (AnimationChannel){0};
     }
-    AnimationChannel channel = {.node = item.reader->nodes[node.index].rig_node,
-                                .property = (AnimatedProperty)path,
-                                .width = property_prepare(node, (AnimatedProperty)path)};
+    return (AnimationChannel){.node = node.reader->nodes[node.index].rig_node,
+                              .property = (AnimatedProperty)property,
+                              .width = property_prepare(node, (AnimatedProperty)property)};
+}
+
+/* What follows `start` and an index in a JSON pointer, or NULL if it starts otherwise. */
+static const char *pointer_index(const char *pointer, const char *start, size_t *index) {
+    const size_t length = strlen(start);
+    char *end = NULL;
+    if (strncmp(pointer, start, length) == 0 && isdigit((uint8_t)pointer[length])) {
+        *index = strtoull(pointer + length, &end, 10);
+    }
+    return end;
+}
+
+/* KHR_animation_pointer can name any property in the file. */
+static AnimationChannel channel_aim_by_pointer(Item target) {
+    const char *pointer = item_text(target, "pointer", "");
+    size_t index = 0;
+    size_t weight = 0;
+    const char *path = pointer_index(pointer, "/nodes/", &index);
+    const char *after_weight = path ? pointer_index(path, "/weights/", &weight) : NULL;
+    const bool is_one_weight = after_weight && !*after_weight;
+    if (!is_one_weight && (!path || *path != '/' ||
+                           word_index(path + 1, PATHS, COUNT_OF(PATHS)) == COUNT_OF(PATHS))) {
+        const char *property = strrchr(pointer, '/');
+        (void)item_warn(target,
+                        "an animation of \"%s\" is left out: only the transforms and weights of "
+                        "nodes are played",
+                        property ? property + 1 : pointer);
+        return (AnimationChannel){0};
+    }
+    const Item node = item_element(item_root(target.reader), "nodes", index);
+    AnimationChannel channel = channel_aim(node, is_one_weight ? "weights" : path + 1);
+    if (!node.json || (channel.width > 0 && weight >= channel.width)) {
+        item_report(target, "the file has nothing at %s", pointer);
+        return (AnimationChannel){0};
+    }
+    channel.first_weight = (uint32_t)weight;
+    channel.width = is_one_weight ? channel.width > 0 : channel.width;
+    return channel;
+}
+
+static void channel_read(Item item, Item channel_item, Animation *animation) {
+    const Item target = item_child(channel_item, "target");
+    const Item pointer = item_extension(target, "KHR_animation_pointer");
+    AnimationChannel channel = pointer.json ? channel_aim_by_pointer(pointer)
+                                            : channel_aim(item_follow(target, "node", "nodes"),
+                                                          item_text(target, "path", ""));
     if (channel.width > 0 && item_require(channel_item, "sampler")) {
         keys_read(item_element(item, "samplers", item_whole(channel_item, "sampler", 0)), &channel);
     }
@@ -121,6 +170,6 @@ bool animations_read(GltfReader *reader) {
     for (size_t i = 0; i < item_length(root, "animations") && !reader->failed; i++) {
         animation_read(item_element(root, "animations", i));
     }
-    return !reader->failed ||
-           (reader->error->status == STATUS_BAD_INPUT && animations_drop(reader));
+    return !reader->failed || (reader->error->status == STATUS_BAD_INPUT &&
+                               !reader->warnings->strict && animations_drop(reader));
 }

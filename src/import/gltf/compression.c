@@ -1,13 +1,14 @@
-/* KHR_draco_mesh_compression packs a primitive, and EXT_meshopt_compression a buffer view. */
+/* KHR_draco_mesh_compression packs a primitive, and KHR_ or EXT_meshopt_compression a buffer view.
+ */
 #include "import/gltf/compression.h"
 
 #include <meshoptimizer.h>
 
 #include "base/parallel.h"
 #include "import/gltf/data.h"
+#include "import/gltf/meshopt_khr.h"
 
 enum {
-    MESHOPT_LARGEST_STRIDE = 256,
     MESHOPT_BEST_RATIO = 4096, /* No stream of any mode comes near it. */
 };
 
@@ -24,18 +25,25 @@ typedef struct MeshoptFilter {
     bool fits;
 } MeshoptFilter;
 
+static int attributes_decode(void *elements, size_t count, size_t stride, const uint8_t *bytes,
+                             size_t size) {
+    return size > 0 && bytes[0] == MESHOPT_ATTRIBUTES_1
+               ? !attributes_1_decode((ByteSpan){bytes, size}, count, stride, elements)
+               : meshopt_decodeVertexBuffer(elements, count, stride, bytes, size);
+}
+
 static bool meshopt_decode(Item packing, ByteSpan packed, size_t count, size_t stride,
                            void *elements) {
     const bool is_index = stride == 2 || stride == 4;
     const MeshoptMode modes[] = {
-        {"ATTRIBUTES", meshopt_decodeVertexBuffer, stride % 4 == 0},
+        {"ATTRIBUTES", attributes_decode, stride % 4 == 0},
         {"TRIANGLES", meshopt_decodeIndexBuffer, is_index && count % 3 == 0},
         {"INDICES", meshopt_decodeIndexSequence, is_index},
     };
     for (size_t i = 0; i < COUNT_OF(modes); i++) {
         if (strcmp(item_text(packing, "mode", ""), modes[i].name) == 0 && modes[i].fits) {
             return modes[i].decode(elements, count, stride, packed.data, packed.size) == 0 ||
-                   item_fail(packing, "its meshopt data is damaged");
+                   item_fail(packing, "its meshopt data is damaged, or of a version after 1");
         }
     }
     return item_fail(packing, "its meshopt \"mode\" is unknown, or does not suit its elements");
@@ -46,6 +54,7 @@ static bool meshopt_unfilter(Item packing, size_t count, size_t stride, void *el
         {"OCTAHEDRAL", meshopt_decodeFilterOct, stride == 4 || stride == 8},
         {"QUATERNION", meshopt_decodeFilterQuat, stride == 8},
         {"EXPONENTIAL", meshopt_decodeFilterExp, stride % 4 == 0},
+        {"COLOR", colour_filter_undo, stride == 4 || stride == 8},
     };
     const char *name = item_text(packing, "filter", "NONE");
     for (size_t i = 0; i < COUNT_OF(filters); i++) {
@@ -84,7 +93,9 @@ static bool meshopt_unpack(Item packing, Bytes *unpacked) {
 }
 
 bool buffer_view_read(Item view, ByteSpan *bytes) {
-    const Item packing = item_compression(view, "EXT_meshopt_compression");
+    const Item ratified = item_compression(view, "KHR_meshopt_compression");
+    const Item packing =
+        ratified.json ? ratified : item_compression(view, "EXT_meshopt_compression");
     if (!packing.json) {
         return buffer_range_read(view, bytes);
     }
