@@ -32,6 +32,9 @@ bool exr_has_signature(const void *bytes, size_t size);
 bool exr_decode(const void *bytes, size_t size, const char *layer, ExrPicture *picture,
                 Error *error);
 
+/* The size and channels of the file's picture, with no values. */
+bool exr_measure(const void *bytes, size_t size, Image *shape, Error *error);
+
 /* The note, for the caller to free; empty if the file has none. */
 char *exr_decode_note(const void *bytes, size_t size, Error *error);
 

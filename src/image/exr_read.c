@@ -136,9 +136,13 @@ static bool settle_colour(const ExrFile *file, const ExrLayer *layer, ExrPicture
            primaries_convert(&primaries, image, error);
 }
 
+static int layer_channel_count(const ExrLayer *layer) {
+    return layer->sources[3] ? 4 : layer->sources[1] ? 3 : 1;
+}
+
 static bool read_layer(const ExrFile *file, const ExrLayer *layer, ExrPicture *picture,
                        Error *error) {
-    const int count = layer->sources[3] ? 4 : layer->sources[1] ? 3 : 1;
+    const int count = layer_channel_count(layer);
     exr_attr_box2i_t frame;
     if (!exr_check(exr_get_display_window(file->context, layer->part, &frame), error) ||
         !read_channels(file, layer->part, layer->sources, count, picture, error)) {
@@ -166,6 +170,21 @@ bool exr_decode(const void *bytes, size_t size, const char *layer, ExrPicture *p
     if (!ok) {
         image_free(&picture->image);
     }
+    return ok;
+}
+
+bool exr_measure(const void *bytes, size_t size, Image *shape, Error *error) {
+    ExrFile file = {.bytes = bytes, .size = size};
+    ExrLayer chosen;
+    ExrBands bands;
+    const bool ok = exr_file_open(&file, error) &&
+                    exr_choose_layer(&file, NULL, &chosen, &(int){0}, error) &&
+                    plan_bands(&file, chosen.part, &bands, error);
+    if (ok) {
+        const Rect window = bands.target.window;
+        *shape = (Image){window.width, window.height, layer_channel_count(&chosen), NULL};
+    }
+    exr_file_close(&file);
     return ok;
 }
 

@@ -176,6 +176,13 @@ static bool decode_lines(void *context, size_t task, Error *error) {
     return ok;
 }
 
+bool hdr_measure(const void *bytes, size_t size, StoredImage *shape, Error *error) {
+    HdrHeader header = {0};
+    return read_header(&(HdrCursor){bytes, (const uint8_t *)bytes + size}, &header, error) &&
+           stored_image_describe(header.line_length, header.line_count, 4, STORAGE_FLOAT, shape,
+                                 error);
+}
+
 /* A first pass finds where lines start, and refuses a damaged file before memory is taken. */
 bool hdr_decode(const void *bytes, size_t size, StoredImage *image, Error *error) {
     HdrCursor cursor = {bytes, (const uint8_t *)bytes + size};

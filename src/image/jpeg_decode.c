@@ -18,6 +18,7 @@ typedef struct JpegReader {
     struct jpeg_error_mgr errors;
     struct jpeg_progress_mgr progress;
     jmp_buf failed;
+    bool wants_values;
     Error *error;
 } JpegReader;
 
@@ -78,8 +79,14 @@ static bool read_image(JpegReader *reader, const void *bytes, size_t size, Store
     if (decoder->out_color_space != JCS_CMYK && channels == 4) {
         decoder->out_color_space = JCS_EXT_RGBA;
     }
-    if (!stored_image_create(decoder->image_width, decoder->image_height, channels, STORAGE_8_BITS,
-                             image, reader->error)) {
+    if (!stored_image_describe(decoder->image_width, decoder->image_height, channels,
+                               STORAGE_8_BITS, image, reader->error)) {
+        return false;
+    }
+    if (!reader->wants_values) {
+        return true;
+    }
+    if (!stored_image_allocate(image, reader->error)) {
         return false;
     }
     (void)jpeg_start_decompress(decoder);
@@ -94,8 +101,10 @@ static bool read_image(JpegReader *reader, const void *bytes, size_t size, Store
     return true;
 }
 
-bool jpeg_decode(const void *bytes, size_t size, StoredImage *image, Error *error) {
-    JpegReader reader = {.progress.progress_monitor = limit_scans, .error = error};
+static bool jpeg_read(const void *bytes, size_t size, bool wants_values, StoredImage *image,
+                      Error *error) {
+    JpegReader reader = {
+        .progress.progress_monitor = limit_scans, .wants_values = wants_values, .error = error};
     reader.decoder.err = jpeg_std_error(&reader.errors);
     reader.decoder.client_data = &reader;
     reader.errors.error_exit = fail;
@@ -103,4 +112,12 @@ bool jpeg_decode(const void *bytes, size_t size, StoredImage *image, Error *erro
     const bool ok = read_image(&reader, bytes, size, image);
     jpeg_destroy_decompress(&reader.decoder);
     return ok;
+}
+
+bool jpeg_measure(const void *bytes, size_t size, StoredImage *shape, Error *error) {
+    return jpeg_read(bytes, size, false, shape, error);
+}
+
+bool jpeg_decode(const void *bytes, size_t size, StoredImage *image, Error *error) {
+    return jpeg_read(bytes, size, true, image, error);
 }

@@ -151,6 +151,13 @@ static bool decode_rows(const PlainPng *png, StoredImage *image) {
     return true;
 }
 
+bool png_measure_plain(const void *bytes, size_t size, StoredImage *shape) {
+    PlainPng png = {0};
+    Error ignored;
+    return read_header(bytes, size, &png) &&
+           stored_image_describe(png.width, png.height, 4, STORAGE_8_BITS, shape, &ignored);
+}
+
 bool png_decode_plain(const void *bytes, size_t size, StoredImage *image) {
     const uint8_t *start = bytes;
     PlainPng png = {0};

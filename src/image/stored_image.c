@@ -7,15 +7,25 @@
 #include "base/parallel.h"
 #include "image/display.h"
 
-bool stored_image_create(long long width, long long height, int channels, Storage storage,
-                         StoredImage *image, Error *error) {
+bool stored_image_describe(long long width, long long height, int channels, Storage storage,
+                           StoredImage *image, Error *error) {
     if (!image_check_size(width, height, error)) {
         return false;
     }
-    *image = (StoredImage){
-        (int)width, (int)height, channels, storage,
-        memory_aligned((size_t)(width * height), channels * storage_bytes(storage), error)};
+    *image = (StoredImage){(int)width, (int)height, channels, storage, NULL};
+    return true;
+}
+
+bool stored_image_allocate(StoredImage *image, Error *error) {
+    image->values = memory_aligned((size_t)image->width * (size_t)image->height,
+                                   image->channels * storage_bytes(image->storage), error);
     return image->values != NULL;
+}
+
+bool stored_image_create(long long width, long long height, int channels, Storage storage,
+                         StoredImage *image, Error *error) {
+    return stored_image_describe(width, height, channels, storage, image, error) &&
+           stored_image_allocate(image, error);
 }
 
 bool stored_image_orient(StoredImage *image, PixelOrder order, Error *error) {

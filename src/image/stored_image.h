@@ -27,6 +27,9 @@ bool stored_image_read(const char *path, StoredImage *image, Error *error);
 bool stored_image_decode(const char *name, const void *bytes, size_t size, StoredImage *image,
                          Error *error);
 
+/* All but the values, from the header. False only if the file cannot be decoded either. */
+bool stored_image_measure(const void *bytes, size_t size, StoredImage *shape);
+
 /* Borrows the floats of `image`. */
 static inline StoredImage stored_image_of(const Image *image) {
     return (StoredImage){image->width, image->height, image->channels, STORAGE_FLOAT,
@@ -39,7 +42,14 @@ bool stored_image_to_linear(const StoredImage *stored, Image *image, Error *erro
 /* Red, green, blue and alpha, with integers scaled to [0, 1]. */
 void stored_image_pixel(const StoredImage *image, size_t pixel, float rgba[4]);
 
-/* Checks the size, and makes room for values that are not yet set. */
+/* Checks the size, and gives the image no values. */
+bool stored_image_describe(long long width, long long height, int channels, Storage storage,
+                           StoredImage *image, Error *error);
+
+/* Makes room for values that are not yet set. */
+bool stored_image_allocate(StoredImage *image, Error *error);
+
+/* Both. */
 bool stored_image_create(long long width, long long height, int channels, Storage storage,
                          StoredImage *image, Error *error);
 

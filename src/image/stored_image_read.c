@@ -9,24 +9,37 @@
 #include "image/npy.h"
 #include "image/pfm.h"
 
-static bool webp_decode(const void *bytes, size_t size, StoredImage *image, Error *error) {
-    WebPBitstreamFeatures features;
-    if (WebPGetFeatures(bytes, size, &features) == VP8_STATUS_OK) {
-        if (features.has_animation) {
-            return error_set(error, STATUS_BAD_INPUT,
-                             "an animated WebP cannot be read; save one frame");
-        }
-        if (!stored_image_create(features.width, features.height, 4, STORAGE_8_BITS, image,
-                                 error)) {
-            return false;
-        }
-        const int row_bytes = 4 * image->width;
-        if (WebPDecodeRGBAInto(bytes, size, image->values, (size_t)row_bytes * image->height,
-                               row_bytes)) {
-            return true;
-        }
-    }
+static bool webp_refuse(Error *error) {
     return error_set(error, STATUS_BAD_INPUT, "the WebP image is damaged or cut short");
+}
+
+static bool webp_measure(const void *bytes, size_t size, StoredImage *shape, Error *error) {
+    WebPBitstreamFeatures features;
+    if (WebPGetFeatures(bytes, size, &features) != VP8_STATUS_OK) {
+        return webp_refuse(error);
+    }
+    if (features.has_animation) {
+        return error_set(error, STATUS_BAD_INPUT,
+                         "an animated WebP cannot be read; save one frame");
+    }
+    return stored_image_describe(features.width, features.height, 4, STORAGE_8_BITS, shape, error);
+}
+
+static bool webp_decode(const void *bytes, size_t size, StoredImage *image, Error *error) {
+    if (!webp_measure(bytes, size, image, error) || !stored_image_allocate(image, error)) {
+        return false;
+    }
+    const int row_bytes = 4 * image->width;
+    return WebPDecodeRGBAInto(bytes, size, image->values, (size_t)row_bytes * image->height,
+                              row_bytes) ||
+           webp_refuse(error);
+}
+
+static bool exr_measure_colour(const void *bytes, size_t size, StoredImage *shape, Error *error) {
+    Image floats = {0};
+    const bool ok = exr_measure(bytes, size, &floats, error);
+    *shape = stored_image_of(&floats);
+    return ok;
 }
 
 static bool exr_decode_colour(const void *bytes, size_t size, StoredImage *image, Error *error) {
@@ -50,36 +63,65 @@ static bool is_tiff(const void *bytes, size_t size) {
            holds_at(bytes, size, 0, "II+\0") || holds_at(bytes, size, 0, "MM\0+");
 }
 
-static bool decode(const void *bytes, size_t size, StoredImage *image, Error *error) {
+static bool floats_decode(const void *bytes, size_t size, StoredImage *image, Error *error) {
+    Image floats = {0};
+    const bool ok =
+        (pfm_has_signature(bytes, size) ? pfm_decode : npy_decode)(bytes, size, &floats, error);
+    *image = stored_image_of(&floats);
+    return ok;
+}
+
+/* These are not compressed, so decoding one costs no more than reading it did. */
+static bool floats_measure(const void *bytes, size_t size, StoredImage *shape, Error *error) {
+    const bool ok = floats_decode(bytes, size, shape, error);
+    free(shape->values);
+    shape->values = NULL;
+    return ok;
+}
+
+static bool other_measure(const void *bytes, size_t size, StoredImage *shape, Error *error) {
+    return png_measure_plain(bytes, size, shape) || stb_measure(bytes, size, shape, error);
+}
+
+static bool other_decode(const void *bytes, size_t size, StoredImage *image, Error *error) {
+    return png_decode_plain(bytes, size, image) || stb_decode(bytes, size, image, error);
+}
+
+typedef struct ImageDecoder {
+    bool (*measure)(const void *bytes, size_t size, StoredImage *shape, Error *error);
+    bool (*decode)(const void *bytes, size_t size, StoredImage *image, Error *error);
+} ImageDecoder;
+
+static ImageDecoder decoder_for(const void *bytes, size_t size) {
     if (exr_has_signature(bytes, size)) {
-        return exr_decode_colour(bytes, size, image, error);
+        return (ImageDecoder){exr_measure_colour, exr_decode_colour};
     }
-    const bool is_pfm = pfm_has_signature(bytes, size);
-    if (is_pfm || npy_has_signature(bytes, size)) {
-        Image floats = {0};
-        const bool ok = (is_pfm ? pfm_decode : npy_decode)(bytes, size, &floats, error);
-        *image = stored_image_of(&floats);
-        return ok;
+    if (pfm_has_signature(bytes, size) || npy_has_signature(bytes, size)) {
+        return (ImageDecoder){floats_measure, floats_decode};
     }
     if (size >= 2 && memcmp(bytes, "#?", 2) == 0) {
-        return hdr_decode(bytes, size, image, error);
+        return (ImageDecoder){hdr_measure, hdr_decode};
     }
     if (holds_at(bytes, size, 0, "RIFF") && holds_at(bytes, size, 8, "WEBP")) {
-        return webp_decode(bytes, size, image, error);
+        return (ImageDecoder){webp_measure, webp_decode};
     }
     if (size >= 3 && memcmp(bytes, "\xff\xd8\xff", 3) == 0) {
-        return jpeg_decode(bytes, size, image, error);
+        return (ImageDecoder){jpeg_measure, jpeg_decode};
     }
-    if (is_tiff(bytes, size)) {
-        return tiff_decode(bytes, size, image, error);
-    }
-    return png_decode_plain(bytes, size, image) || stb_decode(bytes, size, image, error);
+    return is_tiff(bytes, size) ? (ImageDecoder){tiff_measure, tiff_decode}
+                                : (ImageDecoder){other_measure, other_decode};
+}
+
+bool stored_image_measure(const void *bytes, size_t size, StoredImage *shape) {
+    Error ignored;
+    *shape = (StoredImage){0};
+    return decoder_for(bytes, size).measure(bytes, size, shape, &ignored);
 }
 
 bool stored_image_decode(const char *name, const void *bytes, size_t size, StoredImage *image,
                          Error *error) {
     *image = (StoredImage){0};
-    if (decode(bytes, size, image, error)) {
+    if (decoder_for(bytes, size).decode(bytes, size, image, error)) {
         return true;
     }
     free(image->values);

@@ -105,6 +105,15 @@ bool texture_file_decode(const char *name, const void *bytes, size_t size, Textu
            texture_from_stored(stored, file, error);
 }
 
+size_t texture_file_measure(const void *bytes, size_t size, bool is_linearized) {
+    StoredImage shape;
+    if (!stored_image_measure(bytes, size, &shape)) {
+        return 0;
+    }
+    return texel_count(&shape) * (shape.channels == 1 && !is_linearized ? 1 : 4) *
+           (shape.storage == STORAGE_8_BITS && !is_linearized ? 1 : sizeof(float));
+}
+
 bool texture_file_linearize(TextureFile *file, Error *error) {
     const TextureImage *image = &file->image;
     if (file->is_linear && image->format == TEXEL_RGBA_FLOAT) {

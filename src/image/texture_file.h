@@ -17,5 +17,9 @@ bool texture_file_read(const char *path, TextureFile *file, Error *error);
 bool texture_file_decode(const char *name, const void *bytes, size_t size, TextureFile *file,
                          Error *error);
 
+/* The bytes of texels that decoding, and linearizing if asked, would give. 0 if the header is bad.
+ */
+size_t texture_file_measure(const void *bytes, size_t size, bool is_linearized);
+
 /* Turns the image into linear TEXEL_RGBA_FLOAT, as environment maps need. */
 bool texture_file_linearize(TextureFile *file, Error *error);

@@ -210,29 +210,32 @@ static void settle_alpha(StoredImage *image, bool has_alpha, bool is_premultipli
     }
 }
 
-static bool read_samples(TiffReader *reader, StoredImage *image, Error *error) {
-    const Storage storage = reader->format == SAMPLEFORMAT_IEEEFP ? STORAGE_FLOAT
-                            : reader->bits == 16                  ? STORAGE_16_BITS
-                                                                  : STORAGE_8_BITS;
-    const bool has_alpha = reader->samples > colour_samples(reader);
-    if (!stored_image_create(reader->width, reader->height, reader->samples == 1 ? 1 : 4, storage,
-                             image, error) ||
-        !read_blocks(reader, image, error)) {
-        return false;
+static bool reader_describe(const TiffReader *reader, StoredImage *image, Error *error) {
+    if (has_plain_samples(reader)) {
+        const Storage storage = reader->format == SAMPLEFORMAT_IEEEFP ? STORAGE_FLOAT
+                                : reader->bits == 16                  ? STORAGE_16_BITS
+                                                                      : STORAGE_8_BITS;
+        return stored_image_describe(reader->width, reader->height, reader->samples == 1 ? 1 : 4,
+                                     storage, image, error);
     }
-    settle_alpha(image, has_alpha, reader->alpha_kind == EXTRASAMPLE_ASSOCALPHA);
-    return true;
-}
-
-static bool read_converted(TiffReader *reader, StoredImage *image, Error *error) {
     if (reader->format != SAMPLEFORMAT_UINT || reader->bits > 16) {
         return error_set(error, STATUS_BAD_INPUT,
                          "this kind of TIFF image cannot be read; save it as grey or RGB, with "
                          "unsigned samples of 8 or 16 bits or floats of 16 or 32");
     }
-    if (!stored_image_create(reader->width, reader->height, 4, STORAGE_8_BITS, image, error)) {
+    return stored_image_describe(reader->width, reader->height, 4, STORAGE_8_BITS, image, error);
+}
+
+static bool read_samples(TiffReader *reader, StoredImage *image, Error *error) {
+    if (!read_blocks(reader, image, error)) {
         return false;
     }
+    settle_alpha(image, reader->samples > colour_samples(reader),
+                 reader->alpha_kind == EXTRASAMPLE_ASSOCALPHA);
+    return true;
+}
+
+static bool read_converted(TiffReader *reader, StoredImage *image, Error *error) {
     if (!TIFFReadRGBAImageOriented(reader->file, reader->width, reader->height, image->values,
                                    reader->orientation, 1)) {
         return refuse(reader, error);
@@ -241,10 +244,20 @@ static bool read_converted(TiffReader *reader, StoredImage *image, Error *error)
     return true;
 }
 
+bool tiff_measure(const void *bytes, size_t size, StoredImage *shape, Error *error) {
+    TiffReader reader = {.bytes = bytes, .size = size};
+    const bool ok = reader_open(&reader, error) && reader_describe(&reader, shape, error);
+    if (reader.file) {
+        TIFFClose(reader.file);
+    }
+    return ok;
+}
+
 bool tiff_decode(const void *bytes, size_t size, StoredImage *image, Error *error) {
     TiffReader reader = {.bytes = bytes, .size = size};
     const bool ok =
-        reader_open(&reader, error) &&
+        reader_open(&reader, error) && reader_describe(&reader, image, error) &&
+        stored_image_allocate(image, error) &&
         (has_plain_samples(&reader) ? read_samples : read_converted)(&reader, image, error);
     if (reader.file) {
         TIFFClose(reader.file);

@@ -24,6 +24,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     Error error = {0};
     if (fuzz_verdict(texture_file_decode("image", bytes, size, &file, &error), &error)) {
         fuzz_require(file.image.width > 0 && file.image.height > 0);
+        fuzz_require(texture_file_measure(bytes, size, true) ==
+                     4 * sizeof(float) * file.image.width * file.image.height);
         fuzz_require(texture_file_linearize(&file, &error));
         const float *values = file.image.texels;
         for (size_t i = 0; i < (size_t)4 * file.image.width * file.image.height; ++i) {

@@ -324,6 +324,26 @@ static void a_texture_keeps_the_smallest_format_that_holds_it(void **state) {
     }
 }
 
+static void a_header_tells_the_size_of_a_texture(void **state) {
+    (void)state;
+    static const size_t TEXEL_BYTES[] = {
+        [TEXEL_GREY8] = 1, [TEXEL_RGBA8] = 4, [TEXEL_GREY_FLOAT] = 4, [TEXEL_RGBA_FLOAT] = 16};
+    for (size_t i = 0; i < COUNT_OF(FIXTURES); ++i) {
+        Bytes bytes;
+        TextureFile file;
+        Error error;
+        assert_succeeds(input_file_read(FIXTURES[i].path, &bytes, &error), &error);
+        assert_succeeds(texture_file_decode("", bytes.data, bytes.size, &file, &error), &error);
+        const size_t texels = (size_t)file.image.width * file.image.height;
+        assert_int_equal(texture_file_measure(bytes.data, bytes.size, false),
+                         texels * TEXEL_BYTES[file.image.format]);
+        assert_int_equal(texture_file_measure(bytes.data, bytes.size, true), texels * 16);
+        assert_int_equal(texture_file_measure(bytes.data, 3, false), 0);
+        free((void *)file.image.texels);
+        free(bytes.data);
+    }
+}
+
 static void texels_that_are_not_finite_become_zero(void **state) {
     (void)state;
     TextureFile file;
@@ -350,6 +370,7 @@ int main(void) {
         cmocka_unit_test(hdr_runs_repeat_within_their_line),
         cmocka_unit_test(the_quick_png_decoder_agrees_with_stb_on_every_filter),
         cmocka_unit_test(a_texture_keeps_the_smallest_format_that_holds_it),
+        cmocka_unit_test(a_header_tells_the_size_of_a_texture),
         cmocka_unit_test(texels_that_are_not_finite_become_zero),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

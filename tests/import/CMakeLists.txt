@@ -1,4 +1,4 @@
-set(names far_scenes input_log model_formats model_materials obj)
+set(names far_scenes input_log model_formats model_materials obj texture_limit)
 if(TARGET assimp_reader)
   list(APPEND names assimp_formats)
 endif()

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/digest.h"
-#include "models/stage.h"
+#include "models/document.h"
 
 #define TRIANGLE "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
 
@@ -108,6 +108,35 @@ static void every_importer_is_confined(void **state) {
     assert_rgb(material_of(0)->colour.value, 1, 0, 0, 0);
 }
 
+static bool confined_gltf_try(const char *image_uri) {
+    document_set("images/0/uri", image_uri);
+    Bytes text;
+    assert_succeeds(input_file_read(document_save(), &text, &stage.error), &stage.error);
+    assert_int_equal(rename(scratch_path("model.bin"), scratch_path("in/model.bin")), 0);
+    const bool ok = confined_try("in/a.gltf", text.data);
+    free(text.data);
+    return ok;
+}
+
+static void a_stale_gltf_path_finds_the_copy_beside_the_model(void **state) {
+    (void)state;
+    static const char *const STALE[] = {"'C:\\\\Users\\\\me\\\\Skin.TGA'", "'/home/me/skin.tga'",
+                                        "'file:///C:/My%20Maps/skin.tga'", "'../inner/skin.tga'"};
+    document_add_texture();
+    document_set(PBR "baseColorTexture/index", "0");
+    document_set("buffers/0/uri", "'/home/me/model.bin'");
+    picture_write("in/skin.tga", 1, 1, (const uint8_t[][4]){{0}});
+    picture_write("inner/skin.tga", 2, 1, (const uint8_t[][4]){{0}, {0}});
+    for (size_t i = 0; i < COUNT_OF(STALE); i++) {
+        assert_succeeds(confined_gltf_try(STALE[i]), &stage.error);
+        assert_int_equal(stage.scene.images.items[0].width, 1);
+        stage_load(scratch_path("in/a.gltf")); /* Unconfined, a path that is right wins. */
+        assert_int_equal(stage.scene.images.items[0].width, strstr(STALE[i], "inner") ? 2 : 1);
+    }
+    assert_false(confined_gltf_try("'../texels.tga'"));
+    assert_string_equal(stage.error.field, "confine_to");
+}
+
 static void a_fifo_or_a_device_is_never_opened(void **state) {
     (void)state;
     assert_int_equal(mkfifo(scratch_path("pipe.obj"), 0600), 0);
@@ -185,6 +214,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         stage_test(paths_stay_within_the_folder),
         stage_test(every_importer_is_confined),
+        document_test(a_stale_gltf_path_finds_the_copy_beside_the_model),
         stage_test(a_fifo_or_a_device_is_never_opened),
         stage_test(a_failed_download_is_named),
         stage_test(digests_survive_a_move_and_notice_a_swap),

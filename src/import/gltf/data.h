@@ -17,7 +17,8 @@ bool uri_is_data(const char *uri);
 /* The caller frees `bytes->data`. */
 bool uri_decode_data(Item owner, const char *uri, Bytes *bytes);
 
-/* The file that a URI names, for the caller to free; NULL on failure. */
+/* The file that a URI names, or else the copy of it that came with the model. For the caller to
+ * free; NULL on failure. */
 char *uri_path(Item owner, const char *uri);
 
 /* The run of a buffer that a view, or its packing, names. Loads the buffer on first use. */

@@ -38,6 +38,7 @@ static void reader_free(GltfReader *reader) {
         free(reader->images.items[i].memory);
     }
     array_free(&reader->images);
+    asset_finder_free(&reader->finder);
     free(reader->image_numbers);
     free(reader->surfaces);
     free(reader->skins);
@@ -55,6 +56,7 @@ bool import_gltf(const char *path, ImportOptions options, Scene *scene, Error *e
                          .inputs = options.inputs,
                          .warnings = options.warnings,
                          .error = error,
+                         .finder = {.model_path = path, .inputs = options.inputs},
                          .prefers_fallbacks = options.resumes_format_1};
     const bool ok =
         container_read(&reader) && extensions_check(&reader) && tables_allocate(&reader) &&

@@ -4,6 +4,7 @@
 #include "import/gltf/compression.h"
 #include "import/gltf/data.h"
 #include "import/gltf/surface.h"
+#include "import/texture_source.h"
 
 static bool image_locate(Item image, EncodedImage *encoded) {
     GltfReader *reader = image.reader;
@@ -41,17 +42,34 @@ uint32_t image_enlist(Item image) {
 }
 
 typedef struct ImageDecoding {
-    const GltfReader *reader;
+    InputLog *inputs;
+    TextureSource *sources;
     TextureFile *files;
 } ImageDecoding;
 
 static bool image_decode(void *context, size_t index, Error *error) {
     const ImageDecoding *decoding = context;
-    const EncodedImage *encoded = &decoding->reader->images.items[index];
-    const ByteSpan bytes = encoded->bytes;
-    TextureFile *file = &decoding->files[index];
-    return bytes.data ? texture_file_decode(encoded->name, bytes.data, bytes.size, file, error)
-                      : import_texture(decoding->reader->inputs, encoded->name, file, error);
+    return texture_source_decode(decoding->inputs, &decoding->sources[index],
+                                 &decoding->files[index], error);
+}
+
+static void images_decode_into(GltfReader *reader, TextureFile *files) {
+    const size_t count = reader->images.count;
+    TextureSource *sources = reader_allocate(reader, count, sizeof *sources);
+    if (!sources) {
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const EncodedImage *image = &reader->images.items[i];
+        sources[i] = (TextureSource){
+            .name = image->name, .bytes = image->bytes.data, .size = image->bytes.size};
+    }
+    const bool ok = texture_sources_measure(reader->inputs, sources, count, reader->error) &&
+                    parallel_try(count, image_decode,
+                                 &(ImageDecoding){reader->inputs, sources, files}, reader->error);
+    reader_check(reader, ok || error_wrap(reader->error, ((Place){reader->path, 0})));
+    texture_sources_drop(sources, count);
+    free(sources);
 }
 
 /* Exporters often blend an image that is opaque, and every alpha test slows a ray. */
@@ -73,9 +91,7 @@ bool images_decode(GltfReader *reader) {
         free(files);
         return false;
     }
-    reader_check(
-        reader, parallel_try(count, image_decode, &(ImageDecoding){reader, files}, reader->error) ||
-                    error_wrap(reader->error, ((Place){reader->path, 0})));
+    images_decode_into(reader, files);
     for (size_t i = 0; i < count; i++) {
         scene->images.items[scene->images.count++] = files[i].image;
         reader_check(reader, reader->failed ||

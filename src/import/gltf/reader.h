@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "import/asset_finder.h"
 #include "import/gltf/draco.h"
 #include "import/import.h"
 #include "import/model_common.h"
@@ -72,6 +73,7 @@ typedef struct GltfReader {
     bool failed;
     bool prefers_fallbacks; /* To compressed data. */
 
+    AssetFinder finder;
     Bytes file;
     json_t *root;
     ByteSpan binary_chunk;

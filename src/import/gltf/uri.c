@@ -1,11 +1,13 @@
 /* Data URIs (RFC 2397) in base 64 (RFC 4648), and relative references (RFC 3986). */
 #include <ctype.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "base/path.h"
 #include "import/gltf/data.h"
 
 #define DATA_SCHEME "data:"
+#define FILE_SCHEME "file://"
 #define BASE64_MARK ";base64,"
 
 bool uri_is_data(const char *uri) {
@@ -66,8 +68,31 @@ static void percent_decode(const char *uri, char *name) {
     }
 }
 
+/* One that is nowhere keeps its path, so that reading it gives the cause. */
+static char *named_file_locate(GltfReader *reader, const char *name) {
+    char *path = path_beside(reader->path, name, reader->error);
+    Error cause;
+    uint32_t copy = NO_INDEX;
+    if (!path || (input_log_allows(reader->inputs, path, &cause) && access(path, F_OK) == 0)) {
+        return path;
+    }
+    const bool has_searched = asset_find(&reader->finder, word_of(name), &copy, &cause);
+    if (has_searched ? copy == NO_INDEX : cause.status == STATUS_BAD_INPUT) {
+        return path;
+    }
+    free(path);
+    if (!has_searched) {
+        *reader->error = cause;
+        return NULL;
+    }
+    return string_format(reader->error, "%s", reader->finder.paths.items[copy]);
+}
+
 char *uri_path(Item owner, const char *uri) {
     GltfReader *reader = owner.reader;
+    if (strncasecmp(uri, FILE_SCHEME, strlen(FILE_SCHEME)) == 0) {
+        uri += strlen(FILE_SCHEME);
+    }
     if (strstr(uri, "://")) {
         item_report(owner, "\"%s\" is not fetched; save it beside the model and give its name",
                     uri);
@@ -78,7 +103,7 @@ char *uri_path(Item owner, const char *uri) {
         return NULL;
     }
     percent_decode(uri, name);
-    char *path = path_beside(reader->path, name, reader->error);
+    char *path = named_file_locate(reader, name);
     free(name);
     reader_check(reader, path != NULL);
     return path;

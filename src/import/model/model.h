@@ -2,8 +2,8 @@
  * its file says. The steps after it are the same for all. */
 #pragma once
 
+#include "import/asset_finder.h"
 #include "import/import.h"
-#include "import/model/assets.h"
 #include "import/model/phong.h"
 #include "import/polygon.h"
 #include "math/matrix.h"

@@ -2,6 +2,7 @@
  * or unreadable is a warning. */
 #include "base/parallel.h"
 #include "import/model/model.h"
+#include "import/texture_source.h"
 
 /* A file or an embedded picture, which several names may lead to. */
 typedef struct PictureSource {
@@ -15,6 +16,7 @@ typedef struct PictureSource {
 typedef struct PictureLoader {
     Model *model;
     ARRAY(PictureSource) sources;
+    TextureSource *textures; /* One for each of them. */
     /* These hold a place in `sources` plus one, 0 until it is known, or NO_INDEX for none. */
     uint32_t *source_of_name;
     ARRAY(uint32_t) source_of_file;
@@ -72,15 +74,30 @@ static bool sources_find(PictureLoader *loader, const ModelMaterial *material) {
     return ok;
 }
 
+static bool sources_measure(PictureLoader *loader) {
+    Model *model = loader->model;
+    const size_t count = loader->sources.count;
+    loader->textures = memory_zeroed(count, sizeof *loader->textures, model->error);
+    if (!loader->textures) {
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const PictureSource *source = &loader->sources.items[i];
+        loader->textures[i].name = source->name;
+        if (source->embedded) {
+            loader->textures[i].bytes = source->embedded->bytes;
+            loader->textures[i].size = source->embedded->size;
+        }
+    }
+    return texture_sources_measure(model->options.inputs, loader->textures, count, model->error) ||
+           error_wrap(model->error, ((Place){model->path, 0}));
+}
+
 static void source_decode(void *context, size_t index) {
     const PictureLoader *loader = context;
     PictureSource *source = &loader->sources.items[index];
-    const EmbeddedPicture *embedded = source->embedded;
-    source->is_decoded = embedded
-                             ? texture_file_decode(source->name, embedded->bytes, embedded->size,
-                                                   &source->file, &source->error)
-                             : import_texture(loader->model->options.inputs, source->name,
-                                              &source->file, &source->error);
+    source->is_decoded = texture_source_decode(
+        loader->model->options.inputs, &loader->textures[index], &source->file, &source->error);
 }
 
 static bool source_report(Model *model, const PictureSource *source) {
@@ -131,7 +148,8 @@ static bool sources_load(PictureLoader *loader) {
     }
     const size_t count = loader->sources.count;
     ModelPicture *kept = memory_zeroed(count, sizeof *kept, model->error);
-    bool ok = kept && array_reserve(&model->scene->images, count, model->error);
+    bool ok = kept && array_reserve(&model->scene->images, count, model->error) &&
+              sources_measure(loader);
     if (ok) {
         parallel_for(count, source_decode, loader);
         ok = sources_keep(loader, kept);
@@ -150,6 +168,7 @@ bool pictures_load(Model *model) {
     const bool ok = loader.source_of_name && loader.embedded_of_name && model->pictures &&
                     sources_load(&loader);
     array_free(&loader.sources);
+    free(loader.textures);
     array_free(&loader.source_of_file);
     free(loader.source_of_name);
     free((void *)loader.embedded_of_name);

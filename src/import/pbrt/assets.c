@@ -9,6 +9,7 @@
 #include "base/path.h"
 #include "import/import.h"
 #include "import/ply.h"
+#include "import/texture_source.h"
 #include "scene/scene_limits.h"
 
 /* One path for a file, however the scene spells it. A link keeps its own name, since the suffix
@@ -58,19 +59,6 @@ uint32_t image_request(PbrtReader *reader, Name *path, bool linear) {
     return path ? path->index : NO_INDEX;
 }
 
-static bool load_image(InputLog *inputs, ImageRequest *request, TextureImage *image, Error *error) {
-    TextureFile file = {0};
-    if (!import_texture(inputs, request->path, &file, error)) {
-        return error_wrap(error, request->place);
-    }
-    request->is_linear = file.is_linear;
-    request->has_alpha = file.has_alpha;
-    request->non_finite_count = file.non_finite_count;
-    const bool ok = !request->linear || texture_file_linearize(&file, error);
-    *image = file.image;
-    return ok || error_wrap(error, request->place);
-}
-
 /* Assets are numbered with the meshes first. */
 typedef struct AssetJob {
     size_t asset;
@@ -80,6 +68,7 @@ typedef struct AssetJob {
 typedef struct AssetLoad {
     PbrtReader *reader;
     AssetJob *jobs;
+    TextureSource *textures;
     atomic_size_t triangle_count;
     pthread_mutex_t lock; /* For the failure. */
     size_t first_failure;
@@ -103,16 +92,45 @@ static bool load_mesh(AssetLoad *load, const Name *path, Error *error) {
                     "with its PLY files, its triangles pass the limit of %d", LIMIT_TRIANGLES);
 }
 
+static bool images_measure(AssetLoad *load) {
+    PbrtReader *reader = load->reader;
+    Report *report = &reader->report;
+    const size_t count = reader->image_requests.count;
+    load->textures = report_allocate(report, (Place){0}, count, sizeof *load->textures);
+    for (size_t i = 0; load->textures && i < count; i++) {
+        const ImageRequest *request = &reader->image_requests.items[i];
+        load->textures[i] =
+            (TextureSource){.name = request->path, .is_linearized = request->linear};
+    }
+    return load->textures &&
+           report_check(report, (Place){reader->files.scene_path, 0},
+                        texture_sources_measure(reader->files.inputs, load->textures, count,
+                                                &report->cause));
+}
+
+static bool load_image(AssetLoad *load, size_t index, Error *error) {
+    PbrtReader *reader = load->reader;
+    ImageRequest *request = &reader->image_requests.items[index];
+    TextureFile file = {0};
+    if (!texture_source_decode(reader->files.inputs, &load->textures[index], &file, error)) {
+        return error_wrap(error, request->place);
+    }
+    request->is_linear = file.is_linear;
+    request->has_alpha = file.has_alpha;
+    request->non_finite_count = file.non_finite_count;
+    const bool ok = !request->linear || texture_file_linearize(&file, error);
+    reader->scene->images.items[index] = file.image;
+    return ok || error_wrap(error, request->place);
+}
+
 static void job_run(void *context, size_t index) {
     AssetLoad *load = context;
     PbrtReader *reader = load->reader;
     const size_t asset = load->jobs[index].asset, mesh_count = reader->mesh_paths.list.count;
     Error error;
     if (atomic_load(&load->triangle_count) > LIMIT_TRIANGLES ||
-        (asset < mesh_count
-             ? load_mesh(load, &reader->mesh_paths.list.items[asset], &error)
-             : load_image(reader->files.inputs, &reader->image_requests.items[asset - mesh_count],
-                          &reader->scene->images.items[asset - mesh_count], &error))) {
+        (asset < mesh_count ? load_mesh(load, &reader->mesh_paths.list.items[asset], &error)
+                            : load_image(load, asset - mesh_count, &error))) {
         return;
     }
     pthread_mutex_lock(&load->lock);
@@ -147,7 +165,9 @@ void assets_load(PbrtReader *reader) {
                       .triangle_count = reader->triangle_count,
                       .lock = PTHREAD_MUTEX_INITIALIZER,
                       .first_failure = count};
-    if (!load.jobs) {
+    if (!load.jobs || !images_measure(&load)) {
+        free(load.textures);
+        free(load.jobs);
         return;
     }
     for (size_t i = 0; i < count; i++) {
@@ -156,6 +176,8 @@ void assets_load(PbrtReader *reader) {
     qsort(load.jobs, count, sizeof *load.jobs, costliest_first);
     parallel_for(count, job_run, &load);
     report_check(report, (Place){0}, load.first_failure == count);
+    texture_sources_drop(load.textures, reader->image_requests.count);
+    free(load.textures);
     free(load.jobs);
     reader->triangle_count = atomic_load(&load.triangle_count);
     for (size_t i = 0; i < reader->image_requests.count && !report->failed; i++) {

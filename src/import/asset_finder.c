@@ -1,4 +1,4 @@
-#include "import/model/assets.h"
+#include "import/asset_finder.h"
 
 #include <dirent.h>
 #include <limits.h>
