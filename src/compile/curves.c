@@ -17,7 +17,7 @@ enum {
 };
 
 /* How far a piece may stray from the curve, as shares of its width and of its length. */
-#define STRAY_BY_WIDTH 0.01f
+#define STRAY_BY_WIDTH 0.05f
 #define STRAY_BY_LENGTH 0.001f
 #define WIDTHS_PER_PIECE 6.0f /* The box round a longer diagonal piece is mostly empty. */
 #define TWIST_PER_PIECE 0.1f  /* In radians. */
