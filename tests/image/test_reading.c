@@ -179,6 +179,7 @@ static void what_cannot_be_read_right_is_refused(void **state) {
         assert_false(stored_image_read(files[i][0], &image, &error));
         assert_contains(error.message, files[i][1]);
     }
+    expect_refusal(BYTES("P6 1 1 65535\nrrggbb"), "16-bit PGM or PPM");
 }
 
 static void an_exr_layer_is_found_by_any_of_its_names(void **state) {
