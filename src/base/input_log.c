@@ -3,18 +3,13 @@
 #include <errno.h>
 #include <limits.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/digest.h"
 #include "base/memory.h"
 #include "base/path.h"
+#include "base/path_walk.h"
 #include "base/same_file.h"
-
-enum {
-    MOST_LINKS = 40 /* On one path, as in Linux. */
-};
 
 typedef struct InputRecord {
     char *path;      /* Its real folder, then its name as it was asked for. */
@@ -30,10 +25,6 @@ struct InputLog {
     pthread_mutex_t lock;
     ARRAY(InputRecord) records;
 };
-
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 /* NULL on failure, with errno set. */
 static char *real_folder(const char *folder) {
@@ -82,66 +73,16 @@ void input_log_destroy(InputLog *log) {
     free(log);
 }
 
-/* A path being followed part by part, as the system would. */
-typedef struct PathWalk {
-    char at[PATH_MAX];   /* A real folder. */
-    char rest[PATH_MAX]; /* What is left to follow from it. */
-    int link_count;
-} PathWalk;
-
-/* Takes one part off `walk->rest`. Fails if that leaves `limit`, other than for the folders above
- * it, which are known without looking. `realpath` would tell what exists outside. */
-static bool walk_step(PathWalk *walk, const char *limit) {
-    const size_t length = strcspn(walk->rest, "/"), end = strlen(walk->at);
-    const char *after = walk->rest + length + strspn(walk->rest + length, "/");
-    char target[PATH_MAX];
-    ssize_t target_length = 0;
-    if (length == 0) {
-        walk->at[1] = '\0';
-    } else if (length == 2 && starts_with(walk->rest, "..")) {
-        ((char *)memrchr(walk->at, '/', end > 1 ? end - 1 : 1))[1] = '\0';
-    } else if (length > 1 || walk->rest[0] != '.') {
-        if (end + length + 2 > sizeof walk->at) {
-            return false;
-        }
-        *(char *)mempcpy(walk->at + end, walk->rest, length) = '\0';
-        if (starts_with(walk->at, limit)) {
-            target_length = readlink(walk->at, target, sizeof target);
-        }
-        memcpy(walk->at + end + length, "/", 2);
-    }
-    if (target_length <= 0) {
-        memmove(walk->rest, after, strlen(after) + 1);
-        return starts_with(walk->at, limit) || starts_with(limit, walk->at);
-    }
-    if ((size_t)target_length + strlen(after) + 2 > sizeof target) {
-        return false;
-    }
-    walk->at[end] = '\0';
-    target[target_length] = '/';
-    memcpy(target + target_length + 1, after, strlen(after) + 1);
-    memcpy(walk->rest, target, strlen(target) + 1);
-    return ++walk->link_count <= MOST_LINKS;
-}
-
 static bool stays_within_limit(const InputLog *log, const char *path) {
-    PathWalk walk = {.at = "/"};
     /* The user chose the way to the main file's folder, so it may go anywhere. */
-    const bool is_from_home = log->home && starts_with(path, log->written_home) &&
+    const bool is_from_home = log->home && path_starts_with(path, log->written_home) &&
                               (path[0] != '/' || log->written_home[0] == '/');
     if (is_from_home) {
         path += strlen(log->written_home);
         path += strspn(path, "/");
     }
-    char *current = !is_from_home && path[0] != '/' ? real_folder(".") : NULL;
-    const char *start = is_from_home ? log->home : current ? current : "/";
-    bool ok = snprintf(walk.at, sizeof walk.at, "%s", start) < PATH_MAX &&
-              snprintf(walk.rest, sizeof walk.rest, "%s", path) < PATH_MAX;
-    free(current);
-    while (ok && walk.rest[0]) {
-        ok = walk_step(&walk, log->limit);
-    }
-    return ok && starts_with(walk.at, log->limit);
+    char end[PATH_MAX];
+    return path_walk(is_from_home ? log->home : NULL, path, log->limit, end) == 0;
 }
 
 bool input_log_allows(const InputLog *log, const char *path, Error *error) {
@@ -159,7 +100,7 @@ static bool record_add(InputLog *log, const char *path, Bytes bytes, Error *erro
     char *folder = real_folder(written);
     const InputRecord record = {
         .path = string_format(error, "%s%s", folder ? folder : written, path_name(path)),
-        .is_outside = !folder || !log->home || !starts_with(folder, log->home),
+        .is_outside = !folder || !log->home || !path_starts_with(folder, log->home),
         .content = log->wants_digest ? digest_add(0, bytes.data, bytes.size) : 0};
     free(folder);
     free(written);

@@ -11,9 +11,9 @@
 
 #include "base/memory.h"
 #include "base/path.h"
+#include "base/path_walk.h"
 
 enum {
-    MAX_LINKS = 40, /* As in Linux. */
     /* How much of a file's name starts its temporary name, which must fit a folder entry too. */
     TEMPORARY_STEM_BYTES = NAME_MAX - (int)sizeof ".18446744073709551615.part",
 };
@@ -22,60 +22,14 @@ static bool cannot_write(const char *path, int cause, Error *error) {
     return error_set(error, STATUS_SYSTEM, "%s: cannot be written: %s", path, strerror(cause));
 }
 
-typedef struct PathResolution {
-    char done[PATH_MAX]; /* Absolute, and "" for the root. */
-    char left[PATH_MAX];
-    int links;
-} PathResolution;
-
-/* Moves one name from `left` to `done`, or puts a link's target in its place. Returns an errno. */
-static int walk_step(PathResolution *walk) {
-    const int length = (int)strcspn(walk->left, "/");
-    const char *rest = walk->left + length + (walk->left[length] == '/');
-    const bool is_dots = length <= 2 && strspn(walk->left, ".") == (size_t)length;
-    char *end = strchr(walk->done, '\0');
-    char target[PATH_MAX];
-    ssize_t target_length = 0;
-    if (!is_dots) {
-        const int room = (int)(walk->done + PATH_MAX - end);
-        if (snprintf(end, (size_t)room, "/%.*s", length, walk->left) >= room) {
-            return ENAMETOOLONG;
-        }
-        target_length = readlink(walk->done, target, sizeof target);
-    } else if (length == 2 && end > walk->done) {
-        *strrchr(walk->done, '/') = '\0';
-    }
-    if (target_length <= 0) {
-        memmove(walk->left, rest, strlen(rest) + 1);
-        return 0;
-    }
-    if ((size_t)target_length + strlen(rest) + 2 > PATH_MAX) {
-        return ENAMETOOLONG;
-    }
-    memmove(walk->left + target_length + 1, rest, strlen(rest) + 1);
-    memcpy(walk->left, target, (size_t)target_length);
-    walk->left[target_length] = '/';
-    *(target[0] == '/' ? walk->done : end) = '\0';
-    return ++walk->links > MAX_LINKS ? ELOOP : 0;
-}
-
 char *output_file_real_path(const char *path, Error *error) {
-    PathResolution walk = {0};
-    int failure = snprintf(walk.left, PATH_MAX, "%s", path) >= PATH_MAX ? ENAMETOOLONG : 0;
-    if (path[0] != '/' && !getcwd(walk.done, PATH_MAX)) {
-        failure = errno;
-    }
-    if (strcmp(walk.done, "/") == 0) {
-        walk.done[0] = '\0';
-    }
-    while (!failure && walk.left[0]) {
-        failure = walk_step(&walk);
-    }
+    char end[PATH_MAX];
+    const int failure = path_walk(NULL, path, "/", end);
     if (failure) {
         (void)cannot_write(path, failure, error);
         return NULL;
     }
-    return string_format(error, "%s", walk.done[0] ? walk.done : "/");
+    return string_format(error, "%.*s", end[1] ? (int)strlen(end) - 1 : 1, end);
 }
 
 /* A failure here shows, with its cause, when the file itself is opened. */

@@ -25,3 +25,7 @@ bool path_has_suffix(const char *path, const char *suffix) {
     const size_t suffix_length = strlen(suffix);
     return length >= suffix_length && strcasecmp(path + length - suffix_length, suffix) == 0;
 }
+
+bool path_starts_with(const char *path, const char *start) {
+    return strncmp(path, start, strlen(start)) == 0;
+}

@@ -14,3 +14,5 @@ const char *path_name(const char *path);
 
 /* Ignores letter case. `suffix` includes its dot. */
 bool path_has_suffix(const char *path, const char *suffix);
+
+bool path_starts_with(const char *path, const char *start);
