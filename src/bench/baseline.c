@@ -81,6 +81,12 @@ static bool check_same_job(const Baseline *baseline, const Bench *bench, Error *
         !json_object_get(json_object_get(baseline->root, "job"), "scenes")) {
         return error_at(error, place_of(baseline), "it timed another job: one frame, and not many");
     }
+    const TesseraFrameDesc *frame = &bench->job.options->frame;
+    if ((frame->adaptive || frame->noise > 0) &&
+        !json_object_get(json_object_get(baseline->root, "job"), "adaptive")) {
+        return error_at(error, place_of(baseline),
+                        "it timed another job: one that was not adaptive");
+    }
     json_t *job = bench_job_json(bench);
     bool same = job || error_set(error, STATUS_SYSTEM, "out of memory");
     const char *key = NULL;

@@ -5,9 +5,33 @@
 #include <math.h>
 
 #include "base/markup.h"
+#include "base/path.h"
 #include "client/job_reports.h"
 
 #define HASH_FORMAT "%016" PRIx64
+
+/* As text, which comes back from a file exactly. */
+static json_t *option_value_json(float value) {
+    return json_sprintf("%g", value);
+}
+
+/* A map goes by its name alone, as a baseline may have been made in another folder. */
+static void put_surroundings(json_t **job, const JobOptions *options) {
+    const TesseraViewDesc *view = &options->view;
+    json_put(job, "transparent",
+             json_boolean(options->frame.transparent || options->frame.has_background));
+    json_put(job, "see_through", json_boolean(options->frame.see_through));
+    json_put(job, "env",
+             options->environment ? json_text(path_name(options->environment)) : json_null());
+    json_put(job, "env_rotate", option_value_json(view->environment_rotation));
+    json_put(job, "env_scale",
+             view->environment_scale > 0 ? option_value_json(view->environment_scale)
+                                         : json_null());
+    json_put(job, "sky", view->has_sky ? option_value_json(view->sky) : json_null());
+    json_put(job, "no_lights", json_boolean(options->world.no_lights));
+    json_put(job, "ground", json_boolean(options->ground));
+    json_put(job, "shadow", json_boolean(options->shadow));
+}
 
 json_t *bench_job_json(const Bench *bench) {
     const BenchJob *job = &bench->job;
@@ -23,6 +47,10 @@ json_t *bench_job_json(const Bench *bench) {
     json_put(&root, "denoise", json_string(job->denoise ? "fft" : "off"));
     json_put(&root, "scenes", json_integer((json_int_t)job->scenes));
     json_put(&root, "frames_each", json_integer((json_int_t)job->frames_each));
+    const TesseraFrameDesc *frame = &job->options->frame;
+    json_put(&root, "adaptive", json_boolean(frame->adaptive || frame->noise > 0));
+    json_put(&root, "noise", option_value_json(frame->noise));
+    put_surroundings(&root, job->options);
     return root;
 }
 

@@ -72,6 +72,7 @@ static bool describe_job(Workload *workload, Error *error) {
         .max_depth = info->max_depth,
         .sampler = asked->sampler,
         .denoise = !asked->no_denoise,
+        .options = &workload->renderer.options,
     };
     tessera_frame_release(frame);
     return true;

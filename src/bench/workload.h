@@ -16,6 +16,7 @@ typedef struct BenchJob {
     uint32_t spp, max_depth;
     TesseraSampler sampler;
     bool denoise;
+    const JobOptions *options; /* For the sampling, background and light that they ask for. */
 } BenchJob;
 
 static inline bool job_has_many_frames(const BenchJob *job) {

@@ -87,6 +87,7 @@ class Bench(CommandTest):
         for flags, cause in [
             ((*TILES, "--baseline", FORMAT_1), "denoise"),
             ((*RAW, *TILES, "--spp", 3, "--baseline", FORMAT_1), "spp is 2"),
+            ((*RAW, *TILES, "--adaptive", "--baseline", FORMAT_1), "not adaptive"),
             ((*RAW, "--tile", 24, "--baseline", FORMAT_1), "none of these"),
             ((*RAW, *TILES, "--baseline", self.baseline(-1)), "run_seconds"),
             (("--baseline", self.write("list.json", "[]")), "not a file that"),
@@ -94,6 +95,27 @@ class Bench(CommandTest):
         ]:
             with self.subTest(cause):
                 self.assert_one_line(self.bench(*flags, status=2), cause)
+
+    def test_a_baseline_holds_the_sampling_the_background_and_the_light(self):
+        job = (*RAW, "--tile", 16, "--runs", 1)
+        self.bench(*job, "--json", "plain.json")
+        for key, *flags in [
+            ("adaptive", "--adaptive"),
+            ("transparent", "--transparent"),
+            ("transparent", "--background", "white"),
+            ("env", "--env", "studio"),
+            ("sky", "--sky", 0),
+            ("no_lights", "--no-lights"),
+        ]:
+            with self.subTest(flags[0]):
+                done = self.bench(*job, *flags, "--baseline", "plain.json", status=2)
+                self.assertIn(f"its {key} is", done.stderr)
+
+        job += ("--noise", 0.05, "--sky", 0.3, "--env-rotate", 33.3, "--env-scale", 0.7)
+        self.bench(*job, "--json", "lit.json")
+        stored = self.json("lit.json")
+        stored["configurations"][0]["run_seconds"] = [1000]
+        self.bench(*job, "--baseline", self.write("lit.json", json.dumps(stored)))
 
     def test_a_bad_list_is_refused_before_the_scene_is_read(self):
         many = ",".join(map(str, range(1, 65)))
