@@ -37,8 +37,9 @@ static void time_rays(RTCScene embree, const SceneView *view, const RayList *ray
     size_t hits = 0;
     const double start = thread_seconds();
     for (const Ray *ray = rays->items; ray < rays->items + rays->count; ray++) {
-        hits += embree ? embree_scene_trace(embree, ray, kind)
-                       : scene_intersect(view->features, view, ray, kind).primitive != NO_INDEX;
+        hits += embree
+                    ? embree_scene_trace(embree, ray, kind)
+                    : scene_intersect(view->features, view, ray, kind, 0.0f).primitive != NO_INDEX;
     }
     const double seconds = thread_seconds() - start;
     if (best->seconds == 0.0 || seconds < best->seconds) {

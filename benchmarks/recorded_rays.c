@@ -9,7 +9,8 @@ static bool record_path(const PathContext *context, Path path, RecordedRays *ray
         if (!array_push(&rays->closest, path.ray, error)) {
             return false;
         }
-        const Hit hit = scene_intersect(scene->features, scene, &path.ray, path_ray_kind(&path));
+        const Hit hit =
+            scene_intersect(scene->features, scene, &path.ray, path_ray_kind(&path), 0.0f);
         if (hit.primitive == NO_INDEX) {
             break;
         }
@@ -31,7 +32,7 @@ bool rays_record(const SceneView *scene, const TraceSettings *settings, int widt
             const Film pixel = {.light = &light, .guides = &guides, .area = {x, y, 1, 1}};
             const PathContext context = {scene, settings, &pixel, &(TraceCounts){0}};
             if (!record_path(&context,
-                             path_begin(&context, &context.settings->filter_x,
+                             path_begin(scene->features, &context, &context.settings->filter_x,
                                         &context.settings->filter_y, pixel_pack(x, y), 0),
                              rays, error)) {
                 return false;

@@ -69,6 +69,7 @@ typedef struct SlotState {
 typedef struct SlotExtras {
     alignas(16) Hit crossing; /* What the shadow ray has met. */
     uint32_t instance;        /* Of the path's hit. */
+    float time;
 } SlotExtras;
 
 enum {
@@ -151,6 +152,10 @@ INLINE Hit pool_load_hit(Features features, Pool pool, uint32_t slot) {
     const HitRow row = rows_load(&pool.rays[slot].hit);
     return {row.t, row.weights, row.primitive,
             features & FEATURE_INSTANCES ? pool.extras[slot].instance : NO_INDEX};
+}
+
+INLINE float pool_time(Features features, Pool pool, uint32_t slot) {
+    return features & FEATURE_MOTION ? pool.extras[slot].time : 0.0f;
 }
 
 INLINE void pool_store_shadow(Pool pool, uint32_t slot, Shadow shadow) {

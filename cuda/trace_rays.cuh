@@ -87,7 +87,8 @@ INLINE void pool_trace(Features features, const SceneView *scene, Pool pool, Lan
     if (ray->slot != NO_INDEX) {
         const Ray paused = pool_load_ray(pool, *ray);
         traversal_resume(features, scene, &walk, &paused, ray->kind,
-                         rows_load<ROWS_PAST_L1>(pool.paused));
+                         rows_load<ROWS_PAST_L1>(pool.paused),
+                         pool_time(features, pool, ray->slot));
     }
     uint32_t idle_lanes = __ballot_sync(ALL_LANES, ray->slot == NO_INDEX);
     for (bool last = false; !last;) {
@@ -96,7 +97,7 @@ INLINE void pool_trace(Features features, const SceneView *scene, Pool pool, Lan
         if (ray->slot == NO_INDEX && place < queue.end) {
             *ray = pool_queued_ray(pool, queue, place);
             const Ray fresh = pool_load_ray(pool, *ray);
-            traversal_begin(&walk, &fresh, ray->kind);
+            traversal_begin(&walk, &fresh, ray->kind, pool_time(features, pool, ray->slot));
         }
         last = first + bits_count(idle_lanes) >= queue.end;
         if (last && !pool.counters->draining) {

@@ -67,7 +67,8 @@ INLINE NewRays pool_shade_slot(Features features, const PathContext *context, Po
 INLINE NewRays pool_cross(Features features, const SceneView *scene, Pool pool, uint32_t slot) {
     const Shadow before = {pool.rays[slot].shadow,
                            rows_load<ROWS_PAST_L1>(&pool.states[slot].light)};
-    const Shadow shadow = shadow_cross(features, scene, before, pool.extras[slot].crossing);
+    const Shadow shadow = shadow_cross(features, scene, before, pool.extras[slot].crossing,
+                                       pool_time(features, pool, slot));
     const bool goes_on = !rgb_is_black(shadow.light.radiance);
     pool_store_shadow(pool, slot, shadow);
     pool.shadow[slot] = goes_on ? SHADOW_UNDER_WAY : SHADOW_NONE;
@@ -91,8 +92,11 @@ INLINE NewRays pool_regenerate(Features features, const TraceLaunch *launch, Poo
         pool.next[slot] = NEXT_NOTHING;
         return {NO_LIST, false};
     }
-    const Path fresh = launch_begin_path(launch, number);
+    const Path fresh = launch_begin_path(features, launch, number);
     pool_store_path(pool, slot, fresh);
+    if (features & FEATURE_MOTION) {
+        pool.extras[slot].time = path_time(features, &launch->settings, &fresh);
+    }
     return {pool_await_ray(features, &launch->scene, pool, slot, &fresh), false};
 }
 

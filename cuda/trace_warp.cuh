@@ -60,12 +60,12 @@ INLINE TraceWork launch_find_work(const LaunchWork *work, uint32_t *number) {
 }
 
 /* A pixel's samples are numbered together, so that a warp's camera rays travel as one. */
-INLINE Path launch_begin_path(const TraceLaunch *launch, uint32_t number) {
+INLINE Path launch_begin_path(Features features, const TraceLaunch *launch, uint32_t number) {
     const TraceWork work = launch_find_work(&launch->work, &number);
     const uint32_t place = number / work.sample_count;
     const uint32_t width = work.area.width;
     const PathContext context = launch_context(launch);
-    return path_begin(&context, &block_pixel_filter()[0], &block_pixel_filter()[1],
+    return path_begin(features, &context, &block_pixel_filter()[0], &block_pixel_filter()[1],
                       pixel_pack(work.area.x + place % width, work.area.y + place / width),
                       work.first_sample + number % work.sample_count);
 }

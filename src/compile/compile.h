@@ -34,6 +34,7 @@ typedef struct KeptInstance {
     Affine to_world;
     uint32_t tree, label;
     uint32_t scene_index; /* NO_INDEX for the tree of all that stands still in a movable world. */
+    uint32_t motion;
 } KeptInstance;
 
 typedef struct SceneLayout {
@@ -118,6 +119,9 @@ typedef struct TopLevel {
 
 /* A quadric's or an instance's entry in a tree, widened by the rounding of its transform. */
 Primitive primitive_for_bounds(Bounds bounds, uint32_t tag);
+
+/* Holds a box of the instance's object, in the world, at every time. */
+Bounds instance_sweep(const SceneView *scene, const TreeInstance *instance, Bounds box);
 
 bool object_trees_compile(const SceneLayout *layout, const Primitive *primitives, TopLevel *top,
                           SceneArrays *arrays, Error *error);

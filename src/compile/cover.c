@@ -1,6 +1,5 @@
 /* A few boxes round all of the geometry, found by opening the largest nodes of the BVH. */
-#include "compile/world.h"
-#include "math/matrix.h"
+#include "compile/compile.h"
 
 /* What lies inside a box. */
 typedef struct BoxContents {
@@ -68,7 +67,8 @@ static void cover_add_children(Cover *cover, BoxContents parent) {
             continue;
         }
         const Bounds box = slot_bounds(node, slot);
-        cover_add(cover, instance ? bounds_padded(affine_bounds(&instance->to_world, box)) : box,
+        cover_add(cover,
+                  instance ? bounds_padded(instance_sweep(cover->scene, instance, box)) : box,
                   (BoxContents){is_inner ? child++ : NO_INDEX, instance});
     }
 }

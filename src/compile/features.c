@@ -58,10 +58,11 @@ static Features lights_features(const Light *lights, size_t count) {
 }
 
 static Features geometry_features(const SceneView *view, const SceneCounts *counts) {
-    Features features = (counts->quadrics > 0 ? FEATURE_QUADRICS : 0) |
-                        (counts->curves > 0 ? FEATURE_CURVES : 0) |
-                        (counts->object_nodes > 0 ? FEATURE_INSTANCES : 0) |
-                        lights_features(view->lights.object_lights, counts->lights.object_lights);
+    Features features =
+        (counts->quadrics > 0 ? FEATURE_QUADRICS : 0) | (counts->curves > 0 ? FEATURE_CURVES : 0) |
+        (counts->motions > 0 ? FEATURE_MOTION : 0) | (counts->lenses > 0 ? FEATURE_LENSES : 0) |
+        (counts->object_nodes > 0 ? FEATURE_INSTANCES : 0) |
+        lights_features(view->lights.object_lights, counts->lights.object_lights);
     for (size_t i = 0; i < counts->surfaces; i++) {
         features |= surface_features(&view->shading, &view->surfaces[i]);
     }

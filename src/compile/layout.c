@@ -17,6 +17,7 @@ typedef struct ObjectTally {
     uint32_t tree;        /* NO_INDEX if all of it is flattened. */
     uint64_t instances, triangles;
     uint64_t cost, light_cost; /* Of a copy of all its shapes, and of those that emit. */
+    bool moves;                /* Some instance of it does. */
 } ObjectTally;
 
 typedef struct Planner {
@@ -160,6 +161,7 @@ static void tally_objects(Planner *planner) {
     for (size_t i = 0; i < scene->instances.count; i++) {
         ObjectTally *object = &planner->objects[scene->instances.items[i].object];
         object->instances++;
+        object->moves |= scene->instances.items[i].motion != 0;
         *world_triangles += object->triangles;
     }
 }
@@ -215,7 +217,8 @@ static bool plan_objects(Planner *planner, Error *error) {
         const uint64_t extra = object->instances - 1;
         const bool flattens_lights =
             !planner->layout->is_movable && spend(&light_budget, extra * object->light_cost);
-        const bool flattens_all = flattens_lights && spend(&budget, extra * object->cost);
+        const bool flattens_all =
+            flattens_lights && !object->moves && spend(&budget, extra * object->cost);
         if (!flattens_all && !plan_object_tree(planner, object, flattens_lights, error)) {
             return false;
         }
@@ -249,13 +252,13 @@ static bool plan_world(Planner *planner, Error *error) {
     for (uint32_t i = 0; i < scene->instances.count; i++) {
         const Instance *instance = &scene->instances.items[i];
         const KeptInstance kept = {instance->to_world, planner->objects[instance->object].tree,
-                                   instance->label, i};
+                                   instance->label, i, instance->motion};
         if (!flatten_instance(planner, instance, error) ||
             (kept.tree != NO_INDEX && !array_push(&layout->instances, kept, error))) {
             return false;
         }
     }
-    const KeptInstance still = {affine_identity(), (uint32_t)layout->trees.count, 0, NO_INDEX};
+    const KeptInstance still = {affine_identity(), (uint32_t)layout->trees.count, 0, NO_INDEX, 0};
     return (!layout->is_movable || array_push(&layout->instances, still, error)) &&
            tree_close(layout, tree, error);
 }

@@ -59,8 +59,12 @@ static PixelFilterAxis filter_axis_make(const PixelFilter *filter, double radius
 }
 
 static Camera camera_make(const SceneCamera *from, float width, float height) {
-    Camera camera = {
-        .to_world = from->to_world, .projection = from->projection, .medium = from->medium};
+    Camera camera = {.to_world = from->to_world,
+                     .projection = from->projection,
+                     .medium = from->medium,
+                     .motion = from->motion,
+                     .has_lens = from->lens_field > 0.0f,
+                     .pupil_distance = from->pupil_distance};
     if (from->projection == PROJECTION_EQUAL_AREA ||
         from->projection == PROJECTION_EQUIRECTANGULAR) {
         camera.screen_step = vec2(1.0f / width, 1.0f / height);

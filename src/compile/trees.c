@@ -2,7 +2,7 @@
 #include "accel/bvh.h"
 #include "base/parallel.h"
 #include "compile/compile.h"
-#include "math/matrix.h"
+#include "scene/motion.h"
 
 static Vec3 bounds_reach(Bounds bounds) {
     return vec3_max(vec3_abs(bounds.low), vec3_abs(bounds.high));
@@ -101,6 +101,11 @@ static TreeInstance instance_make(const KeptInstance *kept, const ObjectTree *tr
     return instance;
 }
 
+Bounds instance_sweep(const SceneView *scene, const TreeInstance *instance, Bounds box) {
+    return instance->motion != 0 ? motion_sweep(&scene->motions[instance->motion - 1], box)
+                                 : affine_bounds(&instance->to_world, box);
+}
+
 bool top_tree_compile(const TopLevel *top, const Affine *transforms, Primitive *primitives,
                       size_t count, SceneArrays *arrays, Bounds *bounds, Error *error) {
     TreeInstance *instances = memory_aligned(top->instance_count, sizeof *instances, error);
@@ -113,14 +118,15 @@ bool top_tree_compile(const TopLevel *top, const Affine *transforms, Primitive *
     for (uint32_t i = 0; i < top->instance_count; i++) {
         const KeptInstance *kept = &top->instances[i];
         const ObjectTree *tree = &top->trees[kept->tree];
-        const bool moves = transforms && kept->scene_index != NO_INDEX;
-        const Affine *to_world = moves ? &transforms[kept->scene_index] : &kept->to_world;
+        const bool is_placed = transforms && kept->scene_index != NO_INDEX;
+        const Affine *to_world = is_placed ? &transforms[kept->scene_index] : &kept->to_world;
         instances[i] = instance_make(kept, tree, to_world);
         instances[i].light = tree->light_count > 0 ? next_light++ : NO_INDEX;
+        instances[i].motion = is_placed ? 0 : kept->motion;
         if (!bounds_is_empty(tree->bounds) &&
-            vec3_largest(vec3_abs(instances[i].to_world.x)) > 0.0f) {
+            (instances[i].motion != 0 || vec3_largest(vec3_abs(instances[i].to_world.x)) > 0.0f)) {
             primitives[count++] =
-                primitive_for_bounds(affine_bounds(to_world, tree->bounds),
+                primitive_for_bounds(instance_sweep(&arrays->view, &instances[i], tree->bounds),
                                      (uint32_t)PRIMITIVE_INSTANCE << TAG_KIND_SHIFT | i);
         }
     }

@@ -29,6 +29,20 @@ static TextureImage *images_in_use(const Scene *scene, Error *error) {
     return images;
 }
 
+/* Motions and the lens, which the camera reads too. */
+static bool optics_copy(const Scene *scene, SceneArrays *arrays, Error *error) {
+    SceneView *view = &arrays->view;
+    SceneCounts *counts = &arrays->counts;
+    const Lens *lens = scene->lens;
+    counts->motions = scene->motions.count;
+    counts->lenses = lens != NULL;
+    counts->aperture = lens ? (size_t)lens->aperture_width * lens->aperture_height : 0;
+    view->motions = items_copy(scene->motions.items, counts->motions, sizeof(Motion), error);
+    view->lenses = items_copy(lens, counts->lenses, sizeof(Lens), error);
+    view->aperture = items_copy(scene->aperture, counts->aperture, sizeof(float), error);
+    return view->motions && view->lenses && view->aperture;
+}
+
 static bool shading_compile(const Scene *scene, World *world, Error *error) {
     if (scene->media.count > NO_MEDIUM) {
         return error_set(error, STATUS_BAD_INPUT, "the scene has %zu media; the limit is %d",
@@ -38,7 +52,7 @@ static bool shading_compile(const Scene *scene, World *world, Error *error) {
     if (!materials_prepare(scene, &prepared, error)) {
         return false;
     }
-    const SceneArrays arrays = {
+    SceneArrays arrays = {
         .view.media = items_copy(scene->media.items, scene->media.count, sizeof(Medium), error),
         .view.shading = {.materials = prepared.materials,
                          .textures = items_copy(scene->textures.items, scene->textures.count,
@@ -51,7 +65,8 @@ static bool shading_compile(const Scene *scene, World *world, Error *error) {
                            .images = scene->images.count,
                            .tables = prepared.table_count},
     };
-    if (!arrays.view.media || !arrays.view.shading.textures || !arrays.view.shading.images) {
+    if (!arrays.view.media || !arrays.view.shading.textures || !arrays.view.shading.images ||
+        !optics_copy(scene, &arrays, error)) {
         scene_arrays_free(&arrays, GROUP_SHADING);
         return false;
     }

@@ -7,8 +7,8 @@
 __attribute__((noinline, flatten)) static Path follow_path(const PathContext *context, int x, int y,
                                                            uint32_t sample) {
     const Features features = context->scene->features;
-    Path path = path_begin(context, &context->settings->filter_x, &context->settings->filter_y,
-                           pixel_pack(x, y), sample);
+    Path path = path_begin(features, context, &context->settings->filter_x,
+                           &context->settings->filter_y, pixel_pack(x, y), sample);
     SubsurfaceWalk walk = {0};
     uint32_t rays = 0;
     while (path_trace_segment(features, context, &path, &walk, &rays)) {

@@ -1,6 +1,7 @@
 /* Camera rays. The pixel filter is importance-sampled, so that a sample lands in one pixel. */
 #pragma once
 
+#include "kernel/lens.h"
 #include "kernel/ray.h"
 #include "kernel/sampling/sampler.h"
 #include "kernel/sampling/sphere_map.h"
@@ -28,11 +29,8 @@ OUTLINE Vec3 camera_spherical_direction(Projection projection, Vec2 screen) {
     return vec3(sinf(theta) * cosf(phi), cosf(theta), sinf(theta) * sinf(phi));
 }
 
-/* `raster` is in pixels from the top left corner of the frame. Without a sampler, the ray passes
- * through the middle of the lens. */
-INLINE Ray camera_ray(const Camera *camera, Vec2 raster, const Sampler *sampler) {
-    const Vec2 screen = vec2(fmaf(raster.x, camera->screen_step.x, camera->screen_corner.x),
-                             fmaf(raster.y, camera->screen_step.y, camera->screen_corner.y));
+/* In the camera's own space, where the direction need not be unit. */
+INLINE Ray camera_project(const Camera *camera, Vec2 screen, const Sampler *sampler) {
     Vec3 origin = vec3(0.0f, 0.0f, 0.0f);
     Vec3 direction = vec3(screen.x, screen.y, 1.0f);
     if (camera->projection == PROJECTION_ORTHOGRAPHIC) {
@@ -47,6 +45,29 @@ INLINE Ray camera_ray(const Camera *camera, Vec2 raster, const Sampler *sampler)
         origin = vec3_add(origin, shift);
         direction = vec3_madd(direction, camera->focal_distance, vec3_negate(shift));
     }
-    return ray_make(affine_point(&camera->to_world, origin),
-                    vec3_normalize(affine_vector(&camera->to_world, direction)), RAY_FAR);
+    return ray_make(origin, direction, RAY_FAR);
+}
+
+/* `raster` is in pixels from the top left corner of the frame. Without a sampler, the ray passes
+ * through the middle of the lens at mid-shutter. */
+INLINE CameraRay camera_ray(Features features, const SceneView *scene,
+                            const TraceSettings *settings, Vec2 raster, const Sampler *sampler) {
+    const Camera *camera = &settings->camera;
+    const Vec2 screen = vec2(fmaf(raster.x, camera->screen_step.x, camera->screen_corner.x),
+                             fmaf(raster.y, camera->screen_step.y, camera->screen_corner.y));
+    CameraRay first = {camera_project(camera, screen, sampler), 1.0f};
+    if (features & FEATURE_LENSES && camera->has_lens) {
+        first = sampler
+                    ? lens_sample_ray(scene, screen, sampler_stratified(sampler, DIMENSION_LENS),
+                                      float_bits(sampler_plain(sampler, DIMENSION_PIXEL).x))
+                    : lens_chief_ray(scene, screen);
+    }
+    Affine to_world = camera->to_world;
+    if (features & FEATURE_MOTION && camera->motion != 0 && sampler) {
+        to_world = motion_at(&AT(scene->motions, camera->motion - 1),
+                             sample_time(settings, sampler->pixel, sampler->sample));
+    }
+    first.ray.origin = affine_point(&to_world, first.ray.origin);
+    first.ray.direction = vec3_normalize(affine_vector(&to_world, first.ray.direction));
+    return first;
 }

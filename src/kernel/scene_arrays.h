@@ -19,6 +19,9 @@
     X(path, CurvePiece, curves, GEOMETRY)                                                          \
     X(path, RibbonPiece, ribbons, GEOMETRY) /* Item for item, as far as the last ribbon. */        \
     X(path, CurveSpace, curve_spaces, GEOMETRY)                                                    \
+    X(path, Motion, motions, SHADING)                                                              \
+    X(path, Lens, lenses, SHADING) /* One at most. */                                              \
+    X(path, float, aperture, SHADING)                                                              \
     X(path, Surface, surfaces, GEOMETRY)                                                           \
     X(path, Medium, media, SHADING)
 

@@ -4,9 +4,11 @@
 #include "kernel/feature_mask.h"
 #include "kernel/geometry/bvh_types.h"
 #include "kernel/geometry/geometry_types.h"
+#include "kernel/lens_types.h"
 #include "kernel/light/light_types.h"
 #include "kernel/medium/medium_types.h"
 #include "kernel/shading_view.h"
+#include "math/motion.h"
 
 typedef struct SceneView {
     Features features;

@@ -18,6 +18,9 @@ typedef struct Camera {
     float lens_radius, focal_distance;
     Projection projection;
     uint32_t medium;
+    uint32_t motion;      /* From 1; or 0. If it moves, `to_world` is that of mid-shutter. */
+    bool has_lens;        /* The scene's. Its screen is that of the pinhole that it is like. */
+    float pupil_distance; /* How far along +z that pinhole lies. */
 } Camera;
 
 enum {

@@ -81,7 +81,8 @@ Silhouette view_silhouette(const View *view, const Camera *camera) {
     const bool is_flat = camera->projection == PROJECTION_PERSPECTIVE ||
                          camera->projection == PROJECTION_ORTHOGRAPHIC;
     Matrix to_camera;
-    if (!is_flat || camera->lens_radius > 0 || camera->medium != NO_INDEX ||
+    const bool is_sharp = camera->lens_radius <= 0 && !camera->has_lens && camera->motion == 0;
+    if (!is_flat || !is_sharp || camera->medium != NO_INDEX ||
         !matrix_invert(matrix_from_affine(&camera->to_world), &to_camera)) {
         return whole;
     }

@@ -140,7 +140,7 @@ static bool instances_place(const Rig *rig, const Matrix *to_world, Scene *scene
     for (size_t i = 0; i < rig->instances.count; i++) {
         const RigInstance *hung = &rig->instances.items[i];
         const Instance instance = {matrix_to_affine(to_world[hung->node]), hung->object,
-                                   hung->label};
+                                   hung->label, 0};
         if (model_transform_is_invertible(&instance.to_world) &&
             !array_push(&scene->instances, instance, error)) {
             return false;

@@ -51,6 +51,11 @@ void scene_free(Scene *scene) {
     array_free(&scene->ribbon_normals);
     array_free(&scene->shapes);
     array_free(&scene->instances);
+    array_free(&scene->motions);
+    free(scene->lens);
+    free(scene->aperture);
+    scene->lens = NULL;
+    scene->aperture = NULL;
     array_free(&scene->materials);
     array_free(&scene->textures);
     array_free(&scene->images);
@@ -89,6 +94,11 @@ Shape shape_default(void) {
         .inside = NO_INDEX,
         .outside = NO_INDEX,
     };
+}
+
+float lens_camera_fov(const SceneCamera *camera, int width, int height) {
+    const double shorter = camera->lens_field * fmin(width, height) / hypot(width, height);
+    return (float)(atan(shorter / 2) * 360 / M_PI);
 }
 
 /* The least box round the swept part of a quadric, in its own space. */

@@ -6,10 +6,12 @@
 #include "kernel/film/film_types.h"
 #include "kernel/geometry/curve_types.h"
 #include "kernel/geometry/quadric_types.h"
+#include "kernel/lens_types.h"
 #include "kernel/material/material_types.h"
 #include "kernel/medium/medium_types.h"
 #include "kernel/settings.h"
 #include "math/bounds.h"
+#include "math/motion.h"
 
 typedef struct Tangent {
     Vec3 direction;
@@ -79,7 +81,8 @@ typedef struct Shape {
 typedef struct Instance {
     Affine to_world;
     uint32_t object;
-    uint32_t label; /* Its number in the object layer; 0 leaves that to its shapes. */
+    uint32_t label;  /* Its number in the object layer; 0 leaves that to its shapes. */
+    uint32_t motion; /* From 1; or 0. If it moves, `to_world` is that of mid-shutter. */
 } Instance;
 
 typedef enum SourceKind {
@@ -116,6 +119,11 @@ typedef struct SceneCamera {
     float aspect;    /* If above 0, the width over the height that the camera was made for. */
     float lens_radius, focal_distance;
     uint32_t medium;
+    uint32_t motion; /* As for an instance. */
+    /* If above 0, it looks through the scene's lens from a film at its origin. That is like a
+     * pinhole at `pupil_distance` along +z, whose frame has a diagonal of `lens_field` at a depth
+     * of 1. */
+    float lens_field, pupil_distance;
 } SceneCamera;
 
 typedef enum PixelFilterKind {
@@ -162,6 +170,9 @@ typedef struct Scene {
     ARRAY(Shape) shapes;
     uint32_t object_count;
     ARRAY(Instance) instances;
+    ARRAY(Motion) motions; /* An instance that has one holds no light. */
+    Lens *lens;            /* Owned, or NULL. */
+    float *aperture;       /* Owned: the texels of that lens's picture, if it has one. */
     ARRAY(Material) materials;
     ARRAY(Texture) textures;
     ARRAY(TextureImage) images; /* The scene owns their texels. */
@@ -189,6 +200,9 @@ Shape shape_default(void);
 static inline bool shape_is_curves(const Shape *shape) {
     return shape->curves.count > 0;
 }
+
+/* For a camera with a lens, whose film takes the shape of the frame. */
+float lens_camera_fov(const SceneCamera *camera, int width, int height);
 
 /* pbrt's defaults for its kinds, and glTF's for MATERIAL_PRINCIPLED and MATERIAL_UNLIT. */
 Material material_default(MaterialKind kind);

@@ -147,6 +147,9 @@ static Intrinsics intrinsics_of_camera(const SceneCamera *camera, int width, int
 CameraPose pose_of_camera(const Coordinates *coordinates, const SceneCamera *camera, int width,
                           int height) {
     Matrix to_user = matrix_from_affine(&camera->to_world);
+    for (int axis = 0; axis < 3 && camera->pupil_distance != 0.0f; axis++) {
+        to_user.m[axis][3] += camera->pupil_distance * to_user.m[axis][2];
+    }
     double lengths[3];
     pose_unscale(&to_user, lengths);
     for (int axis = 0; axis < 3; axis++) {

@@ -54,6 +54,9 @@ static void frame_choose(const Subject *subject, const TesseraViewDesc *view, Sh
         settings->width = frame_side(camera->aspect);
         settings->height = frame_side(1.0f / camera->aspect);
     }
+    if (camera->lens_field > 0.0f) {
+        camera->fov = lens_camera_fov(camera, settings->width, settings->height);
+    }
     if (scene->is_model) {
         window_fit(view->width > 0 && !subject->resumes_format_1 ? camera->aspect : 0.0f, settings,
                    camera);
@@ -79,6 +82,7 @@ Shot shot_of_camera(const Subject *subject, const Coordinates *coordinates,
         shot.camera.projection = PROJECTION_PERSPECTIVE;
         shot.camera.fov = view->fov;
         shot.camera.vertical_fov = shot.camera.has_window = false;
+        shot.camera.lens_field = shot.camera.pupil_distance = 0.0f;
     }
     frame_choose(subject, view, &shot);
     pose_update(coordinates, &shot);
@@ -101,6 +105,7 @@ static bool shot_aim(const Scene *scene, const Coordinates *coordinates, const d
     const bool mirrored = scene->is_model || affine_determinant(&shot->camera.to_world) < 0.0f;
     shot->camera.to_world =
         matrix_to_affine(matrix_multiply(to_world, matrix_scaling(mirrored ? -1 : 1, 1, 1)));
+    shot->camera.motion = 0;
     shot->follows = NO_INDEX;
     pose_update(coordinates, shot);
     return true;

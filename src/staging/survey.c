@@ -11,6 +11,7 @@
 enum {
     RUN_POINTS = 256,
     BOX_CORNERS = 8,
+    SHUTTER_STEPS = 16, /* In which what moves is measured. */
 };
 
 static bool image_is_clear(const TextureImage *image) {
@@ -236,8 +237,14 @@ bool gauge_run(const Gauge *gauge, const Scene *scene, bool counts_clear, Error 
         }
     }
     for (size_t i = 0; i < scene->instances.count; i++) {
-        const Instance *instance = &scene->instances.items[i];
-        gauge_instance(gauge, scene, instance, &objects[instance->object], next_shapes);
+        Instance instance = scene->instances.items[i];
+        for (int step = 0; step <= (instance.motion != 0 ? SHUTTER_STEPS : 0); step++) {
+            if (instance.motion != 0) {
+                instance.to_world = motion_at(&scene->motions.items[instance.motion - 1],
+                                              (float)step / SHUTTER_STEPS);
+            }
+            gauge_instance(gauge, scene, &instance, &objects[instance.object], next_shapes);
+        }
     }
     free(objects);
     free(next_shapes);

@@ -13,7 +13,7 @@ static Hit trace(const Bvh *bvh, Ray ray, RayKind kind) {
                              .primitives = bvh->primitives,
                              .object_nodes = bvh->nodes,
                              .object_primitives = bvh->primitives};
-    return scene_intersect(0, &scene, &ray, kind);
+    return scene_intersect(0, &scene, &ray, kind, 0.0f);
 }
 
 static float nearest_by_brute_force(const Shapes *shapes, Ray ray) {

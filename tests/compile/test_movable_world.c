@@ -87,7 +87,8 @@ static Ray random_ray(uint64_t *seed) {
 
 static uint32_t label_of(const SceneView *view, const Ray *ray, Hit hit) {
     const uint32_t label = hit.instance == NO_INDEX ? 0 : view->instances[hit.instance].label;
-    return label ? label : view->surfaces[surface_at(view->features, view, ray, hit).surface].label;
+    return label ? label
+                 : view->surfaces[surface_at(view->features, view, ray, hit, 0.0f).surface].label;
 }
 
 static bool boxes_hold(const Bounds *boxes, size_t count, Vec3 point) {
@@ -111,8 +112,8 @@ static void rays_find_what_has_moved_within_its_cover(void **state) {
     int on_instances = 0, disagreements = 0;
     for (int i = 0; i < RAYS; i++) {
         const Ray ray = random_ray(&seed);
-        const Hit a = scene_intersect(moved->features, moved, &ray, RAY_SCATTERED);
-        const Hit b = scene_intersect(fresh->features, fresh, &ray, RAY_SCATTERED);
+        const Hit a = scene_intersect(moved->features, moved, &ray, RAY_SCATTERED, 0.0f);
+        const Hit b = scene_intersect(fresh->features, fresh, &ray, RAY_SCATTERED, 0.0f);
         if (a.primitive == NO_INDEX || b.primitive == NO_INDEX) {
             disagreements += a.primitive != b.primitive;
             continue;
@@ -167,11 +168,11 @@ static double light_gathered(const SceneView *view, Receiver receiver) {
             continue;
         }
         const Ray ray = ray_make(receiver.position, sample.direction, RAY_FAR);
-        const Hit hit = scene_intersect(view->features, view, &ray, RAY_SCATTERED);
+        const Hit hit = scene_intersect(view->features, view, &ray, RAY_SCATTERED, 0.0f);
         if (hit.primitive == NO_INDEX) {
             continue;
         }
-        const SurfaceHit at = surface_at(view->features, view, &ray, hit);
+        const SurfaceHit at = surface_at(view->features, view, &ray, hit, 0.0f);
         if (!(view->surfaces[at.surface].flags & SURFACE_EMITS) ||
             vec3_length(vec3_sub(at.point.position, sample.end)) > 1e-3f) {
             continue;

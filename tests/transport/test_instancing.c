@@ -89,13 +89,14 @@ static void rays_hit_the_same_points(void **state) {
     int disagreements = 0;
     for (int i = 0; i < RAYS; i++) {
         const Ray ray = random_ray(&seed);
-        const Hit a = scene_intersect(FEATURES_ALL, flat.view, &ray, RAY_SCATTERED);
-        const Hit b = scene_intersect(FEATURES_ALL, nested.view, &ray, RAY_SCATTERED);
+        const Hit a = scene_intersect(FEATURES_ALL, flat.view, &ray, RAY_SCATTERED, 0.0f);
+        const Hit b = scene_intersect(FEATURES_ALL, nested.view, &ray, RAY_SCATTERED, 0.0f);
         instanced_hits += b.instance != NO_INDEX;
-        disagreements += a.primitive == NO_INDEX || b.primitive == NO_INDEX
-                             ? a.primitive != b.primitive
-                             : !points_agree(surface_at(FEATURES_ALL, flat.view, &ray, a).point,
-                                             surface_at(FEATURES_ALL, nested.view, &ray, b).point);
+        disagreements +=
+            a.primitive == NO_INDEX || b.primitive == NO_INDEX
+                ? a.primitive != b.primitive
+                : !points_agree(surface_at(FEATURES_ALL, flat.view, &ray, a, 0.0f).point,
+                                surface_at(FEATURES_ALL, nested.view, &ray, b, 0.0f).point);
     }
     assert_true(instanced_hits > RAYS / 4);
     assert_in_range(disagreements, 0, RAYS / 5000); /* Rounding decides at a silhouette. */

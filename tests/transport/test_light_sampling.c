@@ -43,7 +43,7 @@ static LightSample sample_at(const SceneView *view, int index) {
 
 static Hit cast(const SceneView *view, Vec3 direction, float length) {
     const Ray ray = ray_make(origin.position, direction, length);
-    return scene_intersect(view->features, view, &ray, RAY_SCATTERED);
+    return scene_intersect(view->features, view, &ray, RAY_SCATTERED, 0.0f);
 }
 
 /* What a ray finds of the scene's only light, as a sample of it. */
@@ -52,7 +52,7 @@ static LightSample sample_by_ray(const SceneView *view, Vec3 direction) {
     const Hit hit = cast(view, direction, RAY_FAR);
     LightSample found = light_sample_none();
     if (hit.primitive != NO_INDEX) {
-        const SurfaceHit at = surface_at(view->features, view, &ray, hit);
+        const SurfaceHit at = surface_at(view->features, view, &ray, hit, 0.0f);
         const LightHit light = {view->lights.near, NULL};
         found.weight = light_radiance(view->features, view, light, &at, direction);
         found.pdf = light_pdf(view->features, view, origin, light, at.point.position);

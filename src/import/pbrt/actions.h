@@ -6,6 +6,8 @@
 /* camera.c. `camera_add_default` gives what pbrt uses for a scene with no Camera. */
 DirectiveAction read_camera, camera_add_default;
 
+#define DEFAULT_FILM_DIAGONAL 35.0f /* In millimetres. */
+
 /* film.c. `film_expose` sets the exposure, once both the camera and the film are known. */
 DirectiveAction read_film, read_pixel_filter, film_expose;
 

@@ -135,15 +135,6 @@ static void strand_add(Scene *scene, Statement *statement, const Strand *strand,
     }
 }
 
-static bool transforms_are_equal(const Transforms *a, const Transforms *b) {
-    for (int i = 0; i < 2 * 3 * 4; i++) {
-        if (a->at[i / 12].m[i / 4 % 3][i % 4] != b->at[i / 12].m[i / 4 % 3][i % 4]) {
-            return false;
-        }
-    }
-    return true;
-}
-
 /* The last shape, if the strand differs from it in nothing but its points and widths. */
 static Shape *shape_to_join(PbrtReader *reader, Statement *statement, CurveType type, Input alpha) {
     const GraphicsState *state = &reader->state;
@@ -155,7 +146,7 @@ static Shape *shape_to_join(PbrtReader *reader, Statement *statement, CurveType 
                        last->alpha.texture == alpha.texture &&
                        last->alpha.value.r == alpha.value.r &&
                        last->material == material_current(reader, statement) &&
-                       transforms_are_equal(&reader->curve_transforms, &state->transforms);
+                       transforms_match(&reader->curve_transforms, &state->transforms);
     return joins ? last : NULL;
 }
 

@@ -6,6 +6,7 @@
 #include "import/pbrt/actions.h"
 #include "import/pbrt/graphics_state.h"
 #include "import/pbrt/materials.h"
+#include "import/pbrt/motions.h"
 #include "import/pbrt/textures.h"
 #include "import/pbrt/transforms.h"
 
@@ -76,7 +77,7 @@ static const Directive directives[] = {
     {"CoordinateSystem", read_coordinate_system, ANYWHERE, .strings = 1},
     {"CoordSysTransform", read_coord_sys_transform, ANYWHERE, .strings = 1},
     {"ActiveTransform", read_active_transform, .section = ANYWHERE},
-    {"TransformTimes", ignore, BEFORE_WORLD, .numbers = 2},
+    {"TransformTimes", read_transform_times, BEFORE_WORLD, .numbers = 2},
     {"Import", read_import, .section = ANYWHERE},
     {"Camera", read_camera, BEFORE_WORLD, 1, .has_parameters = true},
     {"Film", read_film, BEFORE_WORLD, 1, .has_parameters = true},

@@ -82,12 +82,6 @@ static Affine rounded(PbrtReader *reader, Matrix matrix) {
     return affine;
 }
 
-/* An object's space is moved to its first shape. */
-typedef struct ObjectPivot {
-    bool is_set;
-    double at[3];
-} ObjectPivot;
-
 void far_scene_place(PbrtReader *reader) {
     Scene *scene = reader->scene;
     ObjectPivot *objects = reader->is_far ? report_allocate(&reader->report, (Place){0},
@@ -117,5 +111,5 @@ void far_scene_place(PbrtReader *reader) {
                                              shift_by(objects[instance->object].at, 1));
         instance->to_world = rounded(reader, matrix_multiply(shift_by(scene->origin, -1), exact));
     }
-    free(objects);
+    reader->object_pivots = objects;
 }

@@ -106,7 +106,7 @@ static Vec2 read_white_point(Statement *statement) {
 }
 
 void read_film(PbrtReader *reader, Statement *statement) {
-    static const char *const of_output[] = {"filename", "savefp16", "diagonal"};
+    static const char *const of_output[] = {"filename", "savefp16"};
     SceneSettings *settings = &reader->scene->settings;
     settings->has_gbuffer = strcmp(statement->kind, "gbuffer") == 0;
     if (settings->has_gbuffer) {
@@ -120,13 +120,14 @@ void read_film(PbrtReader *reader, Statement *statement) {
     read_resolution(statement, settings);
     read_crop(statement, settings);
     settings->max_component = statement_positive(statement, "maxcomponentvalue", INFINITY);
+    reader->film_diagonal = statement_float(statement, "diagonal", DEFAULT_FILM_DIAGONAL);
     reader->iso = statement_positive(statement, "iso", 100.0f);
     settings->white_point = read_white_point(statement);
 }
 
 void film_expose(PbrtReader *reader, Statement *statement) {
     SceneSettings *settings = &reader->scene->settings;
-    settings->exposure = reader->shutter * reader->iso / 100.0f;
+    settings->exposure = (float)(reader->times.close - reader->times.open) * reader->iso / 100.0f;
     if (!isnormal(settings->exposure)) {
         statement_error(statement, "the shutter time and \"iso\" give an exposure of %g",
                         settings->exposure);

@@ -4,6 +4,7 @@
 
 #include "import/pbrt/actions.h"
 #include "import/pbrt/labels.h"
+#include "import/pbrt/motions.h"
 #include "import/pbrt/transforms.h"
 #include "scene/scene_limits.h"
 
@@ -148,7 +149,7 @@ void read_object_end(PbrtReader *reader, Statement *statement) {
 
 void read_object_instance(PbrtReader *reader, Statement *statement) {
     Instance instance = {
-        .to_world = transform_placement(reader, statement),
+        .to_world = transform_round(statement, reader->state.transforms.at[0]),
         .object = object_index(reader, names_use(&reader->objects, statement->strings[0],
                                                  statement->place, statement->report)),
     };
@@ -159,6 +160,7 @@ void read_object_instance(PbrtReader *reader, Statement *statement) {
     } else if (transform_keeps_volume(reader, statement)) {
         instance.label = label_own(reader, statement->place, statement->strings[0]);
         statement_push(statement, &reader->scene->instances, instance);
+        motions_note_instance(reader, statement);
         if (reader->is_far) {
             statement_push(statement, &reader->exact_instances, reader->state.transforms.at[0]);
         }

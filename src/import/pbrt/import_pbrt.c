@@ -8,6 +8,8 @@
 #include "import/pbrt/graphics_state.h"
 #include "import/pbrt/materials.h"
 #include "import/pbrt/meshes.h"
+#include "import/pbrt/motions.h"
+#include "import/pbrt/realistic.h"
 #include "import/pbrt/texture_folding.h"
 
 static void reader_start(PbrtReader *reader) {
@@ -16,7 +18,8 @@ static void reader_start(PbrtReader *reader) {
     reader->statement.attributes = &reader->attributes;
     reader->state = graphics_state_default();
     reader->iso = 100.0f;
-    reader->shutter = 1.0f;
+    reader->film_diagonal = DEFAULT_FILM_DIAGONAL;
+    reader->times = (MotionTimes){.end = 1, .close = 1};
     reader->default_material = NO_INDEX;
 }
 
@@ -47,6 +50,9 @@ static void reader_free(PbrtReader *reader) {
     }
     array_free(&reader->mesh_drafts);
     array_free(&reader->curve_pivots);
+    realistic_drop(reader);
+    motion_drafts_free(&reader->moving);
+    free(reader->object_pivots);
     array_free(&reader->exact_shapes);
     array_free(&reader->exact_instances);
     name_table_free(&reader->files.identities);
@@ -73,8 +79,9 @@ static void check_complete(PbrtReader *reader) {
 static bool scene_read(const char *path, ImportOptions options, bool is_far, Scene *scene,
                        Error *error) {
     static void (*const stages[])(PbrtReader *) = {
-        directives_read, check_complete,  materials_check_mixes,   textures_fold, assets_load,
-        meshes_refine,   far_scene_place, textures_adapt_to_files, lights_scale};
+        directives_read, check_complete, materials_check_mixes,   textures_fold,
+        assets_load,     meshes_refine,  realistic_finish,        motions_group,
+        far_scene_place, motions_place,  textures_adapt_to_files, lights_scale};
     PbrtReader *reader = memory_zeroed(1, sizeof *reader, error);
     if (!reader) {
         return false;

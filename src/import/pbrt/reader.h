@@ -5,7 +5,7 @@
 #include "import/patches.h"
 #include "import/pbrt/names.h"
 #include "import/pbrt/statement.h"
-#include "math/matrix.h"
+#include "scene/motion.h"
 
 /* pbrt keeps a transform for the start of the shutter and one for its end. */
 typedef struct Transforms {
@@ -97,6 +97,21 @@ typedef struct PendingSky {
     Place place;
 } PendingSky;
 
+/* In a far scene, an object's space is moved to its first shape. */
+typedef struct ObjectPivot {
+    bool is_set;
+    double at[3];
+} ObjectPivot;
+
+typedef struct LensDraft LensDraft; /* realistic.c */
+typedef struct MovingRun MovingRun; /* motions.c */
+typedef struct MovingInstance MovingInstance;
+
+typedef struct MotionDrafts {
+    ARRAY(MovingRun) runs;
+    ARRAY(MovingInstance) instances;
+} MotionDrafts;
+
 typedef struct PbrtReader {
     GraphicsState state;
     Scene *scene;
@@ -106,7 +121,11 @@ typedef struct PbrtReader {
     Statement statement;
     ARRAY(Block) blocks;
     Attributes attributes;
-    float iso, shutter;
+    float iso, film_diagonal;
+    MotionTimes times;
+    LensDraft *lens;
+    MotionDrafts moving;
+    ObjectPivot *object_pivots; /* Owned. NULL until a far scene is placed. */
     uint32_t default_material;
     bool in_world;
     bool is_far; /* See far_scene.h. */

@@ -5,6 +5,7 @@
 #include "import/pbrt/labels.h"
 #include "import/pbrt/materials.h"
 #include "import/pbrt/meshes.h"
+#include "import/pbrt/motions.h"
 #include "import/pbrt/textures.h"
 #include "import/pbrt/transforms.h"
 
@@ -83,7 +84,7 @@ static uint32_t shape_label(PbrtReader *reader, Statement *statement) {
 void read_shape(PbrtReader *reader, Statement *statement) {
     const GraphicsState *state = &reader->state;
     Shape shape = shape_default();
-    shape.transform = transform_placement(reader, statement);
+    shape.transform = transform_round(statement, state->transforms.at[0]);
     shape.alpha = input_read(reader, statement, "alpha", TEXTURE_TYPE_FLOAT, shape.alpha);
     if (!read_geometry(reader, statement, &shape)) {
         return;
@@ -103,4 +104,5 @@ void read_shape(PbrtReader *reader, Statement *statement) {
     if (statement_push(statement, &reader->scene->shapes, shape) && shape.emission.power > 0.0f) {
         statement_push(statement, &reader->powered_shapes, powered);
     }
+    motions_note_shape(reader, statement);
 }

@@ -1,17 +1,27 @@
 #include "import/pbrt/transforms.h"
 
+static bool matrices_match(const Matrix *a, const Matrix *b) {
+    bool match = true;
+    for (int i = 0; i < 12; i++) {
+        match &= a->m[i / 4][i % 4] == b->m[i / 4][i % 4];
+    }
+    return match;
+}
+
+bool transforms_match(const Transforms *a, const Transforms *b) {
+    return matrices_match(&a->at[0], &b->at[0]) && matrices_match(&a->at[1], &b->at[1]);
+}
+
+bool transforms_move(const Transforms *transforms) {
+    return !matrices_match(&transforms->at[0], &transforms->at[1]);
+}
+
 Matrix transform_current(PbrtReader *reader, Statement *statement) {
-    const Matrix *at = reader->state.transforms.at;
-    bool moves = false;
-    for (int i = 0; i < 3; i++) {
-        for (int j = 0; j < 4; j++) {
-            moves |= at[0].m[i][j] != at[1].m[i][j];
-        }
+    if (transforms_move(&reader->state.transforms)) {
+        statement_warning(statement, "%s cannot move: it stays where it starts",
+                          statement->directive);
     }
-    if (moves) {
-        statement_warning(statement, "motion blur is not supported: things stay where they start");
-    }
-    return at[0];
+    return reader->state.transforms.at[0];
 }
 
 Matrix transform_to_scene(const PbrtReader *reader, Matrix to_world) {
@@ -48,8 +58,10 @@ Matrix transform_invert(Statement *statement, Matrix matrix) {
 }
 
 bool transform_keeps_volume(PbrtReader *reader, Statement *statement) {
+    const Matrix *at = reader->state.transforms.at;
     Matrix inverse;
-    const bool regular = matrix_invert(reader->state.transforms.at[0], &inverse);
+    const bool regular = matrix_invert(at[0], &inverse) ||
+                         (!reader->resumes_format_1 && matrix_invert(at[1], &inverse));
     if (!regular) {
         statement_warning(statement, "%s is scaled by 0: it is left out", statement->directive);
     }

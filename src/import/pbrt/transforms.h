@@ -3,7 +3,10 @@
 
 #include "import/pbrt/reader.h"
 
-/* The current transform at the start of the shutter, with a warning if it moves. */
+bool transforms_match(const Transforms *a, const Transforms *b);
+bool transforms_move(const Transforms *transforms);
+
+/* For what cannot move: the current transform at its start, with a warning if its end differs. */
 Matrix transform_current(PbrtReader *reader, Statement *statement);
 
 /* A map to the file's world, as one to the scene's. They differ in a far scene. */
@@ -18,7 +21,7 @@ Affine transform_placement(PbrtReader *reader, Statement *statement);
 /* `matrix` inverted, or the identity and an error. */
 Matrix transform_invert(Statement *statement, Matrix matrix);
 
-/* False, with a warning that the statement is left out, if the current transform is singular. */
+/* False, with a warning that the statement is left out, if both transforms are singular. */
 bool transform_keeps_volume(PbrtReader *reader, Statement *statement);
 
 void transforms_name(PbrtReader *reader, Statement *statement, const char *text,

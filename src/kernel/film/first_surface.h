@@ -1,5 +1,6 @@
 /* The exact layers: what lies first at a pixel's centre, with no noise and no mean across an edge.
- * Glass and mirrors count. The boundary of a medium and a shadow floor do not. */
+ * Glass and mirrors count. The boundary of a medium and a shadow floor do not. What moves is seen
+ * at mid-shutter, and a lens along its chief rays. */
 #pragma once
 
 #include "kernel/camera.h"
@@ -22,17 +23,20 @@ INLINE float camera_depth(const Camera *camera, const Ray *ray, float distance) 
     if (camera->projection != PROJECTION_PERSPECTIVE) {
         return distance;
     }
-    return distance * vec3_dot(ray->direction, vec3_normalize(camera->to_world.z));
+    const Vec3 axis = vec3_normalize(camera->to_world.z);
+    const Vec3 pinhole = affine_point(&camera->to_world, vec3(0.0f, 0.0f, camera->pupil_distance));
+    return distance * vec3_dot(ray->direction, axis) +
+           vec3_dot(vec3_sub(ray->origin, pinhole), axis);
 }
 
 /* Moves `t_min` past what does not count. */
 INLINE Hit first_surface_hit(const SceneView *scene, Ray *ray, SurfaceHit *at) {
     for (;;) {
-        const Hit hit = scene_intersect(FEATURES_ALL, scene, ray, RAY_LAYERS);
+        const Hit hit = scene_intersect(FEATURES_ALL, scene, ray, RAY_LAYERS, MID_SHUTTER);
         if (hit.primitive == NO_INDEX) {
             return hit;
         }
-        *at = surface_at(FEATURES_ALL, scene, ray, hit);
+        *at = surface_at(FEATURES_ALL, scene, ray, hit, MID_SHUTTER);
         const Surface *surface = &AT(scene->surfaces, at->surface);
         if (AT(scene->shading.materials, surface->material).kind != MATERIAL_INTERFACE &&
             !(surface->flags & SURFACE_SHADOW_FLOOR)) {
@@ -43,11 +47,11 @@ INLINE Hit first_surface_hit(const SceneView *scene, Ray *ray, SurfaceHit *at) {
 }
 
 /* `u_mix` chooses between the materials of a mix. */
-INLINE FirstSurface first_surface_through(const SceneView *scene, const Camera *camera, Vec2 raster,
-                                          float u_mix) {
+INLINE FirstSurface first_surface_through(const SceneView *scene, const TraceSettings *settings,
+                                          Vec2 raster, float u_mix) {
     FirstSurface first;
     memset(&first, 0, sizeof first);
-    Ray ray = camera_ray(camera, raster, NULL);
+    Ray ray = camera_ray(FEATURES_ALL, scene, settings, raster, NULL).ray;
     SurfaceHit at;
     at.surface = NO_INDEX;
     const Hit hit = first_surface_hit(scene, &ray, &at);
@@ -59,7 +63,7 @@ INLINE FirstSurface first_surface_through(const SceneView *scene, const Camera *
     const Bsdf bsdf =
         material_bsdf(FEATURES_ALL, &scene->shading, surface->material, &at.point, wo, u_mix);
     const uint32_t label = hit.instance == NO_INDEX ? 0 : AT(scene->instances, hit.instance).label;
-    first.depth = camera_depth(camera, &ray, hit.t);
+    first.depth = camera_depth(&settings->camera, &ray, hit.t);
     first.normal = vec3_face(bsdf_normal(&bsdf), wo);
     first.albedo = rgb_saturate(bsdf_albedo(&bsdf));
     first.object = label ? label : surface->label;
@@ -81,8 +85,8 @@ INLINE FirstSurface first_surface_at(const SceneView *scene, const TraceSettings
         const int down = point / ALBEDO_GRID - ALBEDO_GRID / 2;
         const Vec2 raster = vec2((float)x + 0.5f + (float)right / ALBEDO_GRID,
                                  (float)y + 0.5f + (float)down / ALBEDO_GRID);
-        first = first_surface_through(scene, &settings->camera, raster,
-                                      ((float)point + 0.5f) / (float)count);
+        first =
+            first_surface_through(scene, settings, raster, ((float)point + 0.5f) / (float)count);
         sum = rgb_add(sum, first.albedo);
     }
     first.albedo = rgb_scale(sum, wants_albedo ? 1.0f / (float)count : 0.0f);

@@ -22,8 +22,9 @@ INLINE float surface_opacity(Features features, const SceneView *scene, const Su
     return saturate_float(alpha);
 }
 
-OUTLINE float cutout_opacity(Features features, const SceneView *scene, Ray ray, Hit hit) {
-    const SurfaceHit surface = surface_at(features | FEATURE_TEXTURE_SLOTS, scene, &ray, hit);
+OUTLINE float cutout_opacity(Features features, const SceneView *scene, Ray ray, Hit hit,
+                             float time) {
+    const SurfaceHit surface = surface_at(features | FEATURE_TEXTURE_SLOTS, scene, &ray, hit, time);
     return surface_opacity(features, scene, &surface);
 }
 
@@ -57,8 +58,8 @@ INLINE uint32_t hash_vec3(uint32_t hash, Vec3 v) {
 /* For a hit with TAG_CUTOUT, or any hit of a ray that culls. The choice is a hash of the ray and
  * the hit, so a triangle met in two leaves gets one answer. */
 OUTLINE bool cutout_passes(Features features, const SceneView *scene, Ray ray, RayKind kind,
-                           Hit hit, uint32_t tag) {
-    const SurfaceHit surface = surface_at(features | FEATURE_TEXTURE_SLOTS, scene, &ray, hit);
+                           Hit hit, uint32_t tag, float time) {
+    const SurfaceHit surface = surface_at(features | FEATURE_TEXTURE_SLOTS, scene, &ray, hit, time);
     const uint32_t flags = AT(scene->surfaces, surface.surface).flags;
     const bool has_no_back =
         flags & SURFACE_TWIN || (flags & SURFACE_SINGLE_SIDED && ray_culls(&ray, kind));

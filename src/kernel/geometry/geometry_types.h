@@ -73,4 +73,5 @@ typedef struct TreeInstance {
     uint32_t label; /* In the object layer, or 0 to leave that to its surfaces. */
     /* The light that stands for its object's lights; NO_INDEX if they are the world's own. */
     uint32_t light;
+    uint32_t motion; /* From 1; or 0. The maps of one that moves are those of mid-shutter. */
 } TreeInstance;

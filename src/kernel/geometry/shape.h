@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernel/geometry/curve.h"
+#include "kernel/geometry/instance.h"
 #include "kernel/geometry/quadric.h"
 #include "kernel/geometry/surface.h"
 
@@ -74,23 +75,31 @@ INLINE float shape_pdf(const SceneView *scene, uint32_t index, Vec3 from, Vec3 p
 }
 
 /* In the world. `ray` is the one that made `hit`, which must be no miss. */
-INLINE SurfaceHit surface_at(Features features, const SceneView *scene, const Ray *ray, Hit hit) {
+INLINE SurfaceHit surface_at(Features features, const SceneView *scene, const Ray *ray, Hit hit,
+                             float time) {
     const Primitive primitive = LOAD(*scene_primitive(features, scene, hit));
     const uint32_t tag = primitive.rows[0].tag;
     const bool instanced = features & FEATURE_INSTANCES && hit.instance != NO_INDEX;
+    const TreeInstance *instance = instanced ? &AT(scene->instances, hit.instance) : NULL;
+    const bool moves = instanced && instance_moves(features, instance);
+    TreeInstance moved;
+    if (moves) {
+        moved = instance_at(scene, instance, time);
+        instance = &moved;
+    }
     SurfaceHit surface;
     if (features & FEATURE_QUADRICS && tag_kind(tag) == PRIMITIVE_QUADRIC) {
         Vec3 position = ray_at(ray, hit.t);
         if (instanced) {
-            position = affine_point(&AT(scene->instances, hit.instance).to_object, position);
+            position = affine_point(&instance->to_object, position);
         }
         surface = shape_surface_at(scene, tag_index(tag), position);
     } else if (features & FEATURE_CURVES && tag_kind(tag) == PRIMITIVE_CURVE) {
         Vec3 corners[3], origin = ray->origin, direction = ray->direction;
         primitive_corners(&primitive, corners);
         if (instanced) {
-            origin = affine_point(&AT(scene->instances, hit.instance).to_object, origin);
-            direction = affine_vector(&AT(scene->instances, hit.instance).to_object, direction);
+            origin = affine_point(&instance->to_object, origin);
+            direction = affine_vector(&instance->to_object, direction);
         }
         surface = curve_surface_at(scene, tag_index(tag), corners, origin, direction, hit);
     } else {
@@ -99,8 +108,8 @@ INLINE SurfaceHit surface_at(Features features, const SceneView *scene, const Ra
         surface = surface_on_triangle(features, scene, tag_index(tag), corners, hit.weights);
     }
     if (instanced) {
-        const TreeInstance *instance = &AT(scene->instances, hit.instance);
         surface_transform(&instance->to_world, &instance->to_object, &surface);
+        surface.margin *= moves ? MOVING_MARGIN_FACTOR : 1.0f;
     }
     return surface;
 }

@@ -31,6 +31,7 @@ typedef struct PrimitiveGroup {
 typedef struct Traversal {
     Ray ray;
     RayKind kind;
+    float time;
     Hit hit;      /* The best so far. Its `t` starts as the ray's end. */
     uint32_t tag; /* Of that hit. */
 
@@ -69,10 +70,11 @@ INLINE void traversal_start_tree(Traversal *walk, uint32_t root) {
     walk->primitives.pending = 0;
 }
 
-INLINE void traversal_begin(Traversal *walk, const Ray *ray, RayKind kind) {
+INLINE void traversal_begin(Traversal *walk, const Ray *ray, RayKind kind, float time) {
     const Hit miss = {ray->t_max, {0.0f, 0.0f}, NO_INDEX, NO_INDEX};
     walk->ray = *ray;
     walk->kind = kind;
+    walk->time = time;
     walk->hit = miss;
     walk->tag = 0;
     walk->stack_size = walk->stack_floor = 0;
@@ -98,15 +100,18 @@ INLINE TraversalProgress traversal_pause(const Traversal *walk) {
     return progress;
 }
 
-INLINE void traversal_aim_in(Traversal *walk, const TreeInstance *instance) {
-    const Affine to_object = LOAD(instance->to_object);
+INLINE void traversal_aim_in(Features features, const SceneView *scene, Traversal *walk,
+                             const TreeInstance *instance) {
+    const Affine to_object = instance_moves(features, instance)
+                                 ? instance_at(scene, instance, walk->time).to_object
+                                 : LOAD(instance->to_object);
     traversal_aim(walk, affine_point(&to_object, walk->ray.origin),
                   affine_vector(&to_object, walk->ray.direction));
 }
 
 INLINE void traversal_resume(Features features, const SceneView *scene, Traversal *walk,
-                             const Ray *ray, RayKind kind, TraversalProgress progress) {
-    traversal_begin(walk, ray, kind);
+                             const Ray *ray, RayKind kind, TraversalProgress progress, float time) {
+    traversal_begin(walk, ray, kind, time);
     walk->hit = progress.hit;
     walk->tag = progress.tag;
     walk->nodes = progress.nodes;
@@ -116,7 +121,7 @@ INLINE void traversal_resume(Features features, const SceneView *scene, Traversa
         walk->instance = progress.instance;
         walk->stack_floor = progress.stack_floor;
         walk->world_primitives = progress.world_primitives;
-        traversal_aim_in(walk, &AT(scene->instances, progress.instance));
+        traversal_aim_in(features, scene, walk, &AT(scene->instances, progress.instance));
     }
 }
 
@@ -147,14 +152,14 @@ INLINE void traversal_pop(Features features, Traversal *walk, const NodeGroup *s
     }
 }
 
-INLINE void traversal_enter_instance(const SceneView *scene, uint32_t index, Traversal *walk,
-                                     NodeGroup *stack) {
+INLINE void traversal_enter_instance(Features features, const SceneView *scene, uint32_t index,
+                                     Traversal *walk, NodeGroup *stack) {
     traversal_push(walk, stack);
     const TreeInstance *instance = &AT(scene->instances, index);
     walk->instance = index;
     walk->stack_floor = walk->stack_size;
     walk->world_primitives = walk->primitives;
-    traversal_aim_in(walk, instance);
+    traversal_aim_in(features, scene, walk, instance);
     traversal_start_tree(walk, instance->root);
 }
 
@@ -225,7 +230,7 @@ INLINE void traversal_offer(Features features, const SceneView *scene, Traversal
                             uint32_t tag) {
     if (!(hit.t > traversal_start(features, walk) && hit.t < walk->hit.t) ||
         (traversal_may_pass(features, walk, tag) &&
-         cutout_passes(features, scene, walk->ray, walk->kind, hit, tag))) {
+         cutout_passes(features, scene, walk->ray, walk->kind, hit, tag, walk->time))) {
         return;
     }
     walk->hit = hit;
@@ -272,7 +277,7 @@ INLINE void traversal_visit_primitive(Features features, const SceneView *scene,
         met = true;
     }
     if (features & FEATURE_INSTANCES && tag_kind(z.tag) == PRIMITIVE_INSTANCE) {
-        traversal_enter_instance(scene, tag_index(z.tag), walk, stack);
+        traversal_enter_instance(features, scene, tag_index(z.tag), walk, stack);
     } else if (met) {
         traversal_offer(features, scene, walk, hit, z.tag);
     }
@@ -281,12 +286,12 @@ INLINE void traversal_visit_primitive(Features features, const SceneView *scene,
 
 /* A whole traversal, for a ray on its own. */
 FLATTENED Hit scene_intersect(Features features, const SceneView *scene, const Ray *ray,
-                              RayKind kind) {
+                              RayKind kind, float time) {
     NodeGroup stack[TRAVERSAL_STACK_SIZE];
     Traversal walk;
     const PrimitiveGroup none = {0, 0, 0};
     walk.primitives = walk.world_primitives = none;
-    traversal_begin(&walk, ray, kind);
+    traversal_begin(&walk, ray, kind, time);
     do {
         traversal_visit_node(features, scene, &walk, stack);
         while (traversal_has_primitive(&walk)) {

@@ -81,6 +81,13 @@ INLINE Sampler path_sampler(const TraceSettings *settings, const Path *path) {
     return sampler_make(settings, path->pixel, path->sample & PATH_SAMPLE_MASK, path->depth);
 }
 
+/* It is worked out wherever it is needed, so that no scene pays to keep it. */
+INLINE float path_time(Features features, const TraceSettings *settings, const Path *path) {
+    return features & FEATURE_MOTION
+               ? sample_time(settings, path->pixel, path->sample & PATH_SAMPLE_MASK)
+               : 0.0f;
+}
+
 /* For the flags that need FEATURE_MATTE. */
 INLINE bool path_has(Features features, const Path *path, uint32_t flags) {
     return features & FEATURE_MATTE && path->sample & flags;

@@ -5,9 +5,13 @@
 #include "kernel/camera.h"
 #include "kernel/path/path_subsurface.h"
 
+/* A lens's weight is kept out of roulette, the guides and alpha, down to this. */
+#define LEAST_CAMERA_WEIGHT 0x1p-20f
+
 /* The filter is that of the settings, of which the GPU passes a copy that is quicker to read. */
-INLINE Path path_begin(const PathContext *context, const PixelFilterAxis *filter_x,
-                       const PixelFilterAxis *filter_y, uint32_t pixel, uint32_t sample) {
+INLINE Path path_begin(Features features, const PathContext *context,
+                       const PixelFilterAxis *filter_x, const PixelFilterAxis *filter_y,
+                       uint32_t pixel, uint32_t sample) {
     const TraceSettings *settings = context->settings;
     const Sampler sampler = sampler_make(settings, pixel, sample, 0);
     const Vec2 u = sampler_stratified(&sampler, DIMENSION_PIXEL);
@@ -15,12 +19,13 @@ INLINE Path path_begin(const PathContext *context, const PixelFilterAxis *filter
     const float x = 0.5f + pixel_filter_sample(filter_x, u.x, &negative);
     const float y = 0.5f + pixel_filter_sample(filter_y, u.y, &negative);
     const Vec2 raster = vec2((float)pixel_x(pixel) + x, (float)pixel_y(pixel) + y);
+    const CameraRay first = camera_ray(features, context->scene, settings, raster, &sampler);
     const Path path = {
-        .ray = camera_ray(&settings->camera, raster, &sampler),
-        .beta = rgb_grey(1.0f),
+        .ray = first.ray,
+        .beta = rgb_grey(first.weight),
         .pdf = 0.0f,
         .radiance = rgb_grey(0.0f),
-        .eta_scale = 1.0f,
+        .eta_scale = first.weight > LEAST_CAMERA_WEIGHT ? 1.0f / first.weight : 1.0f,
         .pixel = pixel,
         .sample = sample | (negative ? PATH_NEGATIVE : 0) |
                   (context->film->guides ? PATH_NEEDS_GUIDES : 0),
@@ -83,7 +88,8 @@ INLINE bool path_looks_past(Features features, const PathContext *context, Path 
     if (!(flags & SURFACE_BLENDED)) {
         return false;
     }
-    const float opacity = cutout_opacity(features, context->scene, path->ray, hit);
+    const float opacity = cutout_opacity(features, context->scene, path->ray, hit,
+                                         path_time(features, context->settings, path));
     path->coverage = lerp_float(path->coverage, 1.0f, opacity);
     if (sampler_stratified(sampler, DIMENSION_MATERIAL).y < path->coverage) {
         return false;
@@ -120,7 +126,8 @@ INLINE bool path_reach_surface(Features features, const PathContext *context, Pa
                                const Sampler *sampler, Hit hit, PathVertex *at) {
     const SceneView *scene = context->scene;
     const uint32_t tag = scene_primitive(features, scene, hit)->rows[0].tag;
-    const SurfaceHit reached = surface_at(features, scene, &path->ray, hit);
+    const SurfaceHit reached =
+        surface_at(features, scene, &path->ray, hit, path_time(features, context->settings, path));
     if (features & FEATURE_CUTOUTS && path->depth == 0 &&
         path_looks_past(features, context, path, sampler, hit, &reached)) {
         return false;

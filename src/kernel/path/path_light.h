@@ -90,8 +90,9 @@ INLINE uint16_t medium_beyond(const Surface *surface, Vec3 normal, Vec3 directio
 
 /* Carries a shadow ray over the pane, or boundary of a medium, that it has hit. It is then to be
  * traced again, unless its light is black. */
-OUTLINE Shadow shadow_cross(Features features, const SceneView *scene, Shadow shadow, Hit hit) {
-    const SurfaceHit crossing = surface_at(features, scene, &shadow.ray, hit);
+OUTLINE Shadow shadow_cross(Features features, const SceneView *scene, Shadow shadow, Hit hit,
+                            float time) {
+    const SurfaceHit crossing = surface_at(features, scene, &shadow.ray, hit, time);
     const Surface *surface = &AT(scene->surfaces, crossing.surface);
     ShadowLight *light = &shadow.light;
     light->radiance = medium_attenuate(features, scene, light->medium, ray_until(shadow.ray, hit.t),

@@ -140,8 +140,8 @@ INLINE void walk_collide(const PathContext *context, Path *path, SubsurfaceWalk 
 
 /* False if the walk goes on past what it has hit. */
 INLINE bool walk_reach_surface(Features features, const SceneView *scene, Path *path, Hit hit,
-                               SubsurfaceWalk *walk, PathVertex *at) {
-    const SurfaceHit reached = surface_at(features, scene, &path->ray, hit);
+                               float time, SubsurfaceWalk *walk, PathVertex *at) {
+    const SurfaceHit reached = surface_at(features, scene, &path->ray, hit, time);
     const Surface *surface = &AT(scene->surfaces, reached.surface);
     const bool is_behind = surface_is_behind(&reached, path->ray.direction);
     if (surface->material == walk->material) {
@@ -171,7 +171,8 @@ INLINE bool path_continue_walk(Features features, const PathContext *context, Pa
     SubsurfaceWalk walk = *stored;
     if (hit.primitive == NO_INDEX) {
         walk_collide(context, path, &walk);
-    } else if (walk_reach_surface(features, context->scene, path, hit, &walk, at)) {
+    } else if (walk_reach_surface(features, context->scene, path, hit,
+                                  path_time(features, context->settings, path), &walk, at)) {
         *sampler = walk_sampler(context, path, WALK_MOST_FLIGHTS);
         path->ray.direction = vec3_negate(bsdf_normal(&at->bsdf));
         path->sample &= ~(uint32_t)PATH_UNDER_SURFACE;

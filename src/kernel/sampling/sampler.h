@@ -94,3 +94,9 @@ INLINE Vec2 sampler_plain(const Sampler *sampler, Dimension dimension) {
     const uint32_t bits = hash_combine(path, sampler->first_dimension + dimension);
     return vec2(unit_float(bits), unit_float(hash_mix(bits)));
 }
+
+/* From 0 to 1 while the shutter is open. It is drawn as if at the depth before the first. */
+INLINE float sample_time(const TraceSettings *settings, uint32_t pixel, uint32_t sample) {
+    const Sampler sampler = sampler_make(settings, pixel, sample, UINT32_MAX);
+    return sampler_stratified(&sampler, DIMENSION_PIXEL).x;
+}
