@@ -25,8 +25,8 @@ static bool source_measure(void *context, size_t index, Error *error) {
         texture_sources_drop(source, 1);
     }
     /* Files wait in memory for their turn, so one that is larger than its texels counts instead. */
-    return (tally->bytes += MAX(decoded, source->content.size)) <= (uint64_t)LIMIT_TEXTURE_GIB
-                                                                       << 30 ||
+    const uint64_t charge = MAX(decoded, source->content.size);
+    return atomic_fetch_add(&tally->bytes, charge) + charge <= (uint64_t)LIMIT_TEXTURE_GIB << 30 ||
            error_set(error, STATUS_BAD_INPUT,
                      "its textures pass the limit of %d GiB when decoded; make them smaller",
                      LIMIT_TEXTURE_GIB);
