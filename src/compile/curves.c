@@ -9,7 +9,7 @@
 #include "math/matrix.h"
 
 enum {
-    PIECES_PER_SEGMENT = 4, /* The budget: about 80 bytes each, with the tree. */
+    PIECES_PER_SEGMENT = 5, /* The budget: about 75 bytes each, with the tree. */
     SPARE_PIECES = 1000000, /* On top of that, shared equally by the shapes. */
     MOST_PIECES = 256,      /* Of one segment. */
     WRITE_TASKS = 64,

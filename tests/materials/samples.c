@@ -77,6 +77,15 @@ Material with_diffuse_transmission(Material material, float factor) {
     return material;
 }
 
+Material clear_hair(float beta_m, float beta_n, float tilt) {
+    Material material = material_default(MATERIAL_HAIR);
+    material.hair.pigments[0] = input_float(0.0f);
+    material.hair.beta_m = input_float(beta_m);
+    material.hair.beta_n = input_float(beta_n);
+    material.hair.tilt = input_float(tilt);
+    return material;
+}
+
 static Material lampshade(void) {
     Material material = material_default(MATERIAL_DIFFUSE_TRANSMISSION);
     material.transmittance = input_float(0.75f);
@@ -119,5 +128,8 @@ SampleMaterials sample_materials(void) {
         {"glTF curtain",
          with_sheen(with_diffuse_transmission(gltf_opaque(0.0f, 0.0f), 1.0f), 0.6f)},
         {"glTF wax", with_diffuse_transmission(gltf_glass(0.4f, 0.75f, true), 0.7f)},
+        {"glossy hair", clear_hair(0.15f, 0.3f, 2.0f)},
+        {"rough fur", clear_hair(0.8f, 0.9f, -6.0f)},
+        {"white hair", white(MATERIAL_HAIR)},
     }};
 }

@@ -9,7 +9,7 @@ typedef struct NamedMaterial {
 } NamedMaterial;
 
 enum {
-    SAMPLE_MATERIALS = 31
+    SAMPLE_MATERIALS = 34
 };
 
 typedef struct SampleMaterials {
@@ -31,3 +31,4 @@ Material with_sheen(Material material, float roughness);
 Material with_anisotropy(Material material, float strength, float rotation);
 Material with_film(Material material, float ior, float nanometres);
 Material with_diffuse_transmission(Material material, float factor);
+Material clear_hair(float beta_m, float beta_n, float tilt);
