@@ -21,6 +21,7 @@ enum {
 #define WALK_LEAST_MARGINS 64.0f  /* A shorter free path would be lost in rounding. */
 #define WALK_LONGEST_PATH 0x1p28f /* Keeps every flight under RAY_FAR. */
 #define WALK_ROULETTE_GAIN 2.0f
+#define WALK_CURVATURE_GAIN 1.5f /* Fitted to pbrt's profile, summed over balls and slabs. */
 
 /* Valid while a path has PATH_UNDER_SURFACE. It is apart from Path, which every scene pays for. */
 typedef struct SubsurfaceWalk {
@@ -31,6 +32,7 @@ typedef struct SubsurfaceWalk {
     Rgb odds; /* For each channel, the chance that it is the one to have drawn the walk so far. */
     uint16_t flights;
     int16_t nesting; /* Fronts crossed, less backs. Shapes that overlap thus make one solid. */
+    Vec3 entry;
 } SubsurfaceWalk;
 
 INLINE bool path_is_under_surface(Features features, const Path *path) {
@@ -93,6 +95,7 @@ INLINE void path_begin_walk(const PathContext *context, Path *path, const PathVe
     walk.odds = rgb_scale(path->beta, 1.0f / (path->beta.r + path->beta.g + path->beta.b));
     walk.flights = 0;
     walk.nesting = vec3_dot(at->normal, arrival) < 0.0f ? 1 : -1;
+    walk.entry = at->position;
     *stored = walk;
 
     const Sampler sampler = walk_sampler(context, path, 0);
@@ -138,6 +141,15 @@ INLINE void walk_collide(const PathContext *context, Path *path, SubsurfaceWalk 
                             warp_sphere(sampler_plain(&sampler, DIMENSION_DIRECTION)), u);
 }
 
+/* pbrt's profile knows only the distance between the two ends, as on a plane. A walk gets out
+ * sooner where the shape curves away, and would be 16% brighter on a ball of skin. This undoes that
+ * to first order. `depth` is that of the way in, under the tangent plane at the way out. */
+INLINE float walk_flattening(float extinction, float absorption, float depth) {
+    const float diffusion_lengths = fabsf(depth) * extinction * sqrtf(3.0f * absorption);
+    const float weight = 1.0f / fmaf(WALK_CURVATURE_GAIN, diffusion_lengths, 1.0f);
+    return depth > 0.0f ? weight : 2.0f - weight;
+}
+
 /* False if the walk goes on past what it has hit. */
 INLINE bool walk_reach_surface(Features features, const SceneView *scene, Path *path, Hit hit,
                                float time, SubsurfaceWalk *walk, PathVertex *at) {
@@ -153,6 +165,12 @@ INLINE bool walk_reach_surface(Features features, const SceneView *scene, Path *
     }
     walk_weigh(walk, path, walk_transmittance(walk, hit.t));
     const Vec3 normal = reached.point.shading_normal;
+    const float depth = vec3_dot(vec3_face(reached.point.geometric_normal, path->ray.direction),
+                                 vec3_sub(reached.point.position, walk->entry));
+    const Rgb extinction = walk->extinction, absorption = walk->absorption;
+    path->beta = rgb_mul(path->beta, rgb(walk_flattening(extinction.r, absorption.r, depth),
+                                         walk_flattening(extinction.g, absorption.g, depth),
+                                         walk_flattening(extinction.b, absorption.b, depth)));
     memset(at, 0, sizeof *at);
     at->surface = surface;
     at->position = reached.point.position;
