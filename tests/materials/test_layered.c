@@ -96,6 +96,37 @@ static void a_coat_on_metal_matches_the_walk(void **state) {
     check_against_walk(coated_conductor(0.1f, 0.1f), 0.6f, (Tolerance){0.015, 0.07});
 }
 
+/* The share of the light that leaves on the viewer's side of the normal. */
+static double sent_back(Vec3 wo, Vec3 wi, float weight) {
+    return wi.x * wo.x > 0.0f ? (double)weight / PHOTONS : 0.0;
+}
+
+/* Light that such a coat traps keeps going forward. If it left evenly, a rim that is lit from the
+ * camera would be several times too bright. The first is pbrt's coated gold. */
+static void a_rough_coat_on_smooth_metal_matches_the_walk_at_the_rim(void **state) {
+    (void)state;
+    const Vec2 alphas[] = {{0.141f, 0.045f}, {0.1f, 0.0f}, {0.3f, 0.0f}};
+    const float cosines[] = {0.4f, 0.12f};
+    for (size_t i = 0; i < COUNT_OF(alphas) * COUNT_OF(cosines); i++) {
+        Material material = coated_conductor(alphas[i / 2].x, alphas[i / 2].y);
+        material.colour = input_float(0.9f);
+        Fixture fixture = fixture_of(material);
+        const Vec3 wo = direction_from(cosines[i % 2], 0.0f);
+        check_view(&fixture, wo, (Tolerance){0.025, 0.07});
+        const Bsdf bsdf = fixture_bsdf(&fixture, 0, wo, 0.0f);
+        double walked = 0.0, modelled = 0.0;
+        uint64_t random = 2;
+        for (int photon = 0; photon < PHOTONS; photon++) {
+            const Photon real = reference_walk(&material, wo, &random);
+            const BsdfSample sample = fixture_sample(&fixture, &bsdf, &random);
+            walked += sent_back(wo, real.direction, real.weight);
+            modelled += sent_back(wo, sample.wi, sample.weight.r);
+        }
+        assert_near(modelled / walked, 1.0, 0.3);
+        fixture_free(&fixture);
+    }
+}
+
 /* By quadrature of pbrt's model, with its default thickness and depth. */
 static void the_default_coat_has_the_known_albedos(void **state) {
     (void)state;
@@ -171,6 +202,7 @@ int main(void) {
         cmocka_unit_test(an_anisotropic_coat_nearly_matches_the_walk),
         cmocka_unit_test(a_hazy_coat_matches_the_walk),
         cmocka_unit_test(a_coat_on_metal_matches_the_walk),
+        cmocka_unit_test(a_rough_coat_on_smooth_metal_matches_the_walk_at_the_rim),
         cmocka_unit_test(the_default_coat_has_the_known_albedos),
         cmocka_unit_test(a_deep_coat_that_absorbs_nothing_keeps_all_light),
         cmocka_unit_test(a_rough_coat_passes_as_much_of_a_sampled_light_as_in_pbrt),

@@ -5,17 +5,16 @@
  * Layered BSDFs. */
 #include "compile/material/quadrature.h"
 #include "compile/material/tables.h"
-#include "kernel/bsdf/coated_conductor.h"
+#include "kernel/bsdf/buried_lobes.h"
 
 enum {
     MOST_STEPS = 128,
-    ECHO_HALVINGS = 20,
-    LEAST_LOBE_SAMPLES = 377,
+    LEAST_LOBE_SAMPLES = 144,
 };
 
 #define LEAST_WEIGHT 1e-4f
+#define LEAST_ALBEDO 1e-12f
 #define DIM_BASE 0.6f /* The series is fitted at this reflectance and at 1. */
-#define MOST_ECHO 4.0f
 
 typedef struct Walk {
     int index;
@@ -24,17 +23,17 @@ typedef struct Walk {
     float height, weight;
     float haze_weights[COAT_HAZE_LEVELS];
     int bounces;
-    bool diffused; /* It no longer belongs to the metal's lobe. */
+    bool diffused; /* It has met haze, or the base is matte. */
 } Walk;
 
 /* Light that left through the coat. The two `later` sums start at the second bounce. */
-typedef struct MatteSums {
+typedef struct BounceSums {
     float haze, once, later_white, later_dim;
-} MatteSums;
+} BounceSums;
 
 typedef struct WalkSums {
-    float metal_first, metal_all;
-    MatteSums matte[COAT_HAZE_LEVELS];
+    BounceSums metal; /* Of light that was never diffused. */
+    BounceSums matte[COAT_HAZE_LEVELS];
 } WalkSums;
 
 /* Stratified at first, then hashed (Wellons's lowbias32). */
@@ -62,20 +61,21 @@ static float haze_of_level(int level) {
     return 1.0f - square(1.0f - (float)level / (COAT_HAZE_LEVELS - 1));
 }
 
+static void sums_add(BounceSums *sums, int bounces, float share, float dimming) {
+    sums->haze += bounces == 0 ? share : 0.0f;
+    sums->once += bounces == 1 ? share : 0.0f;
+    sums->later_white += bounces > 1 ? share : 0.0f;
+    sums->later_dim += bounces > 1 ? share * dimming : 0.0f;
+}
+
 static void walk_tally(const Walk *walk, float weight, WalkSums *sums) {
+    const float dimming = powf(DIM_BASE, (float)(walk->bounces - 2));
     if (!walk->diffused) {
-        sums->metal_first += walk->bounces == 1 ? weight : 0.0f;
-        sums->metal_all += weight;
+        sums_add(&sums->metal, walk->bounces, weight, dimming);
         return;
     }
-    const float dimming = powf(DIM_BASE, (float)(walk->bounces - 2));
     for (int level = 0; level < COAT_HAZE_LEVELS; level++) {
-        MatteSums *matte = &sums->matte[level];
-        const float share = weight * walk->haze_weights[level];
-        matte->haze += walk->bounces == 0 ? share : 0.0f;
-        matte->once += walk->bounces == 1 ? share : 0.0f;
-        matte->later_white += walk->bounces > 1 ? share : 0.0f;
-        matte->later_dim += walk->bounces > 1 ? share * dimming : 0.0f;
+        sums_add(&sums->matte[level], walk->bounces, weight * walk->haze_weights[level], dimming);
     }
 }
 
@@ -85,7 +85,6 @@ static void walk_meet_coat(Walk *walk, const Coat *coat, WalkSums *sums) {
     const FacetPaths paths =
         dielectric_paths(coat->alpha, eta, wo, walk_facet_pair(walk, coat->alpha));
     walk_tally(walk, walk->weight * paths.refracted_share, sums);
-    walk->diffused |= refracted_cosine(paths.cosine, eta) == 0.0f;
     walk->weight *= paths.reflected_share;
     walk->w = vec3(paths.reflected.x, paths.reflected.y, -paths.reflected.z);
 }
@@ -158,7 +157,7 @@ static void walk_run(const Coat *coat, float cosine, int index, WalkSums *sums) 
     }
 }
 
-static CoatSeries series_fit(MatteSums sums, float scale) {
+static CoatSeries series_fit(BounceSums sums, float scale) {
     const float white = sums.later_white, dim = sums.later_dim;
     const float ratio =
         white > 0.0f ? min_float((white - dim) / (white - DIM_BASE * dim), 0.999f) : 0.0f;
@@ -166,37 +165,44 @@ static CoatSeries series_fit(MatteSums sums, float scale) {
                         ratio};
 }
 
-/* The albedo of one bounce of the lobe that transport evaluates, before its gain. */
-static float metal_lobe_albedo(const CoatTable *table, const Coat *coat, float cosine, int count) {
-    float sum = 0.0f;
-    for (int i = 0; i < count; i++) {
-        const Vec3 wo = direction_at(cosine, vec2(0.0f, 1.0f), kronecker(i, 1));
-        const Vec2 alpha = buried_metal_alpha(coat->metal_alpha, coat->alpha, wo, coat->eta);
-        float weight;
-        const FacetPaths paths = facet_paths(alpha, 1.0f, coat_inner_direction(wo, coat->eta),
-                                             tail_lattice(i, count, &weight));
-        const float outside = refracted_cosine(paths.reflected.z, 1.0f / coat->eta);
-        sum += outside > 0.0f ? weight * paths.reflected_share * coat_shares(table, outside).passed
-                              : 0.0f;
+/* The albedos of the lobes that transport evaluates, before their gains. */
+static BuriedValue metal_lobe_albedos(const CoatTable *table, const Coat *coat, float cosine,
+                                      int count) {
+    const BuriedLobes lobes = {coat->alpha, coat->metal_alpha, coat->eta};
+    BuriedValue sum = {0};
+    if (!ggx_is_rough(coat->alpha) && !ggx_is_rough(coat->metal_alpha)) {
+        sum.first = coat_shares(table, cosine).passed;
+        sum.trapped = trapped_share(coat_shares(table, cosine));
+        return sum;
     }
-    return sum * coat_shares(table, cosine).passed;
+    const Vec2 either = coat->alpha.x != coat->alpha.y ? coat->alpha : coat->metal_alpha;
+    for (int i = 0; i < count; i++) {
+        const Vec3 wo = direction_at(cosine, either, kronecker(i, 1));
+        const Vec2 u = vec2(stratum_centre(i / 2, count / 2), kronecker(i / 2, 0));
+        const Vec3 wi = buried_lobe_sample(lobes, wo, i % 2, u);
+        if (wi.z > 0.0f) {
+            const BuriedValue value = buried_lobes_eval(table, lobes, wo, wi);
+            const float draws =
+                0.5f * (float)count * (value.first_pdf + value.trapped_pdf) + FLT_MIN;
+            sum.first += value.first / draws;
+            sum.trapped += value.trapped / draws;
+        }
+    }
+    return sum;
 }
 
-/* The factor on `reflected` that makes the bounces sum to `wanted` times the first. */
-static float echo_fit(const CoatTable *table, float reflected, float wanted) {
-    float low = 0.0f, high = MOST_ECHO;
-    for (int i = 0; i < ECHO_HALVINGS; i++) {
-        const float echo = 0.5f * (low + high);
-        const Rgb sum = coat_bounce_sum(rgb_grey(1.0f), saturate_float(echo * reflected),
-                                        table->header.bounces);
-        *(sum.r < wanted ? &low : &high) = echo;
-    }
-    return low;
+static void tally_fill_metal(CoatTally *tally, BounceSums sums, float scale, BuriedValue lobes) {
+    tally->first_albedo = sums.once * scale;
+    tally->first_gain = tally->first_albedo / max_float(lobes.first, LEAST_ALBEDO);
+    tally->trapped_lobe = max_float(lobes.trapped, LEAST_ALBEDO);
+    sums.once = 0.0f;
+    tally->trapped = series_fit(sums, scale);
 }
 
 void coat_tally_fill(WalkedCoatTable *table, const Coat *coat, int cosine_index, int walks) {
     /* At the horizon itself nothing enters a smooth coat, and the ratios below would be 0 / 0. */
-    const float cosine = max_float((float)cosine_index / (COAT_WALK_COSINES - 1), 0.02f);
+    const float cosine =
+        max_float((float)cosine_index / (COAT_WALK_COSINES - 1), 1.0f / COAT_SEGMENTS);
     WalkSums sums = {0};
     for (int i = 0; i < walks; i++) {
         walk_run(coat, cosine, i, &sums);
@@ -206,13 +212,10 @@ void coat_tally_fill(WalkedCoatTable *table, const Coat *coat, int cosine_index,
     for (int level = 0; level < COAT_HAZE_LEVELS; level++) {
         tally->series[level] = series_fit(sums.matte[level], scale);
     }
-    const int samples = clamp_int(walks / 4, LEAST_LOBE_SAMPLES, walks);
-    const float lobe =
-        sums.metal_first > 0.0f ? metal_lobe_albedo(&table->coat, coat, cosine, samples) : 0.0f;
-    if (lobe > 0.0f) {
-        tally->metal_gain = sums.metal_first * scale / lobe;
-        tally->metal_albedo = sums.metal_all * scale;
-        tally->metal_echo = echo_fit(&table->coat, coat_shares(&table->coat, cosine).reflected,
-                                     sums.metal_all / sums.metal_first);
+    if (coat->parts & PART_BURIED_METAL) {
+        const int samples = 2 * clamp_int(walks / 8, LEAST_LOBE_SAMPLES, walks);
+        const float passed = max_float(coat_shares(&table->coat, cosine).passed, LEAST_ALBEDO);
+        tally_fill_metal(tally, sums.metal, scale / passed,
+                         metal_lobe_albedos(&table->coat, coat, cosine, samples));
     }
 }

@@ -100,7 +100,7 @@ INLINE LobeSample bsdf_sample_lobe(const ShadingView *view, const Bsdf *bsdf, Ve
     }
     if ((bsdf->parts & PARTS_SECOND) && sample_choose(&u.x, bsdf->second_chance)) {
         return bsdf->parts & PART_CLEARCOAT ? clearcoat_sample(bsdf, u)
-                                            : buried_metal_sample(view, bsdf, u);
+                                            : buried_metal_sample(bsdf, u);
     }
     if (!(bsdf->parts & PARTS_FACETS) || !sample_choose(&u.x, bsdf->facet_chance)) {
         return diffuse_sample(bsdf, u);
@@ -160,7 +160,7 @@ INLINE Rgb bsdf_straight_transmittance(const Bsdf *bsdf) {
 
 /* Whether nearly all that it shows is a sharp image of something else. */
 INLINE bool bsdf_is_mirror_like(const Bsdf *bsdf) {
-    const Vec2 alpha = bsdf->parts & PART_BURIED_METAL ? bsdf->metal.alpha : bsdf->alpha;
+    const Vec2 alpha = bsdf->parts & PART_BURIED_METAL ? buried_metal_alpha(bsdf) : bsdf->alpha;
     const bool shows_matte = (bsdf->parts & (PART_MATTE | PART_BURIED_METAL)) == PART_MATTE;
     return (bsdf->parts & PARTS_FACETS) && !shows_matte &&
            !(bsdf->parts & (PART_HAZE | PART_SUBSURFACE)) &&

@@ -15,8 +15,10 @@ typedef struct Matte {
 
 typedef struct BuriedMetal {
     Permittivity permittivity;
-    Rgb gain; /* For the way in, and for later bounces. */
     Vec2 alpha;
+    float gain;  /* On light that meets it once. */
+    Rgb trapped; /* On the lobe of later bounces. Between two mirrors, the albedo of them all. */
+    float trapped_chance;
 } BuriedMetal;
 
 /* Schlick's terms of the glTF material, weighted by their shares and by the layers above. */

@@ -31,18 +31,19 @@ typedef struct CoatSegment {
     CoatLine reflected;
 } CoatSegment;
 
-/* The matte albedo over a base of reflectance r: haze + r once + r^2 twice / (1 - r ratio). */
+/* An albedo over a base of reflectance r: haze + r once + r^2 twice / (1 - r ratio). */
 typedef struct CoatSeries {
     alignas(16) float haze;
     float once, twice, ratio;
 } CoatSeries;
 
-/* What a walk found for one cosine. There is a series for each albedo of the haze. */
+/* What a walk found for one cosine. What concerns a metal is over the share passed inward. */
 typedef struct CoatTally {
-    float metal_gain;   /* Gives the metal's lobe the energy of the walk's first bounce. */
-    float metal_echo;   /* The ratio of that lobe's later bounces, over the coat's reflectance. */
-    float metal_albedo; /* Of all those bounces on a white metal. */
-    CoatSeries series[COAT_HAZE_LEVELS];
+    float first_albedo; /* Of light that meets a white metal once, and no haze. */
+    float first_gain;   /* Gives its lobe that albedo. */
+    float trapped_lobe; /* The albedo of the lobe of later bounces, before its colour. */
+    CoatSeries trapped;
+    CoatSeries series[COAT_HAZE_LEVELS]; /* Of the matte lobe, for each albedo of the haze. */
 } CoatTally;
 
 typedef struct CoatTable {
@@ -131,6 +132,11 @@ INLINE uint32_t coat_table_offset(const ShadingSite *site, const Bsdf *bsdf, Vec
 INLINE float coat_series_sum(CoatSeries series, float reflectance) {
     const float later = series.twice / fmaf(-reflectance, series.ratio, 1.0f);
     return fmaf(reflectance, fmaf(reflectance, later, series.once), series.haze);
+}
+
+INLINE Rgb coat_series_sums(CoatSeries series, Rgb reflectance) {
+    return rgb(coat_series_sum(series, reflectance.r), coat_series_sum(series, reflectance.g),
+               coat_series_sum(series, reflectance.b));
 }
 
 INLINE float coat_tally_albedo(const CoatTally *tally, float haze, float reflectance) {

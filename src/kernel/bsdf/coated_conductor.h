@@ -1,70 +1,65 @@
-/* pbrt's `coatedconductor`, as three lobes: the coat's reflection; the metal's lobe, refracted in
- * and out; and a matte lobe for light that total internal reflection trapped or haze scattered.
- * The tallies of a walk on the host give each its energy.
- *
- * Weidlich and Wilkie 2007, Arbitrarily Layered Micro-Facet Surfaces.
- * Belcour 2018, Efficient Rendering of Layered Materials, for the blur that a rough coat adds. */
+/* pbrt's `coatedconductor`: the coat's reflection, the metal's two lobes, and a matte lobe if there
+ * is haze. The tallies of a walk on the host give each its energy. */
 #pragma once
 
-#include "kernel/bsdf/coat.h"
+#include "kernel/bsdf/buried_lobes.h"
 #include "kernel/bsdf/conductor.h"
 
-#define TRAPPED_LIGHT_COSINE 0.7f /* Typical of the facets that trapped light meets. */
-#define COAT_BLUR 0.7f            /* 0.5 for Gaussian slopes; this fits the long tails of GGX. */
-
-/* Where a direction outside points under a flat coat. */
-INLINE Vec3 coat_inner_direction(Vec3 w, float eta) {
-    return vec3(w.x / eta, w.y / eta, max_float(refracted_cosine(w.z, eta), 1e-4f));
+INLINE BuriedLobes buried_lobes_of(const Bsdf *bsdf) {
+    const BuriedLobes lobes = {bsdf->alpha, bsdf->metal.alpha, bsdf->eta};
+    return lobes;
 }
 
-/* How much wider a lobe under the coat looks from outside. */
-INLINE float coat_magnification(Vec3 wo, float eta) {
-    return eta * coat_inner_direction(wo, eta).z / wo.z;
+/* Of the image in the metal, seen head-on. */
+INLINE Vec2 buried_metal_alpha(const Bsdf *bsdf) {
+    const float turn = 1.0f - 1.0f / bsdf->eta;
+    return buried_first_alpha(buried_lobes_of(bsdf), turn, turn, 0.0f);
 }
 
-/* Each of the two crossings of a rough coat turns light as a tilt of the metal's facets would. */
-INLINE Vec2 buried_metal_alpha(Vec2 metal, Vec2 coat, Vec3 wo, float eta) {
-    const float blur =
-        COAT_BLUR * square(1.0f - min_float(1.0f / coat_magnification(wo, eta), 2.0f));
-    return vec2(sqrtf(fmaf(blur, square(coat.x), square(metal.x))),
-                sqrtf(fmaf(blur, square(coat.y), square(metal.y))));
+/* Between two mirrors, every bounce is the same. */
+INLINE Rgb buried_mirror_albedo(const CoatTable *table, CoatShares shares, float gain, Rgb base) {
+    const float round_trip =
+        gain * square(shares.passed / max_float(1.0f - shares.reflected, 1e-6f));
+    return rgb_scale(
+        coat_bounce_sum(base, saturate_float(round_trip * shares.reflected), table->header.bounces),
+        gain * square(shares.passed));
 }
 
-INLINE void buried_metal_set_roughness(Bsdf *bsdf, Vec2 metal_alpha) {
-    const Vec2 alpha = buried_metal_alpha(metal_alpha, bsdf->alpha, bsdf->wo, bsdf->eta);
-    const float wider = coat_magnification(bsdf->wo, bsdf->eta);
-    bsdf->metal.alpha = alpha;
-    bsdf->second_alpha = vec2(clamp_float(alpha.x * wider, GGX_LEAST_ALPHA, 1.0f),
-                              clamp_float(alpha.y * wider, GGX_LEAST_ALPHA, 1.0f));
-    if (!ggx_is_rough(metal_alpha) && !(bsdf->parts & PART_ROUGH)) {
-        bsdf->parts &=
-            ~(bsdf->parts & PART_HAZE ? PART_SECOND_ROUGH : PART_SECOND_ROUGH | PART_MATTE);
-    }
-}
-
-/* Sets the lobe's gain, and returns its albedo. */
+/* Sets the gains of the metal's lobes and the choice between them, and returns their albedo. */
 INLINE Rgb buried_metal_set_energy(Bsdf *bsdf, const CoatTable *table, CoatShares shares,
                                    Rgb base) {
     const TableStep step = table_step(bsdf->wo.z, COAT_WALK_COSINES);
     const CoatTally *low = &((const WalkedCoatTable *)table)->tallies[step.index], *high = low + 1;
-    const float gain = shares.passed * lerp_float(low->metal_gain, high->metal_gain, step.blend);
-    const float echo = saturate_float(shares.reflected *
-                                      lerp_float(low->metal_echo, high->metal_echo, step.blend));
-    const uint32_t bounces = table->header.bounces;
-    const Rgb later = coat_bounce_sum(base, echo, bounces ? bounces - 1 : 0);
-    bsdf->metal.gain = rgb_madd(later, echo * gain, rgb_grey(gain));
-    return rgb_scale(base, lerp_float(low->metal_albedo, high->metal_albedo, step.blend));
+    const float gain = lerp_float(low->first_gain, high->first_gain, step.blend);
+    if (!(bsdf->parts & PART_SECOND_ROUGH)) {
+        bsdf->metal.trapped = buried_mirror_albedo(table, shares, gain, base);
+        return bsdf->metal.trapped;
+    }
+    const Rgb first = rgb_scale(
+        base, shares.passed * lerp_float(low->first_albedo, high->first_albedo, step.blend));
+    const Rgb trapped = rgb_scale(rgb_lerp(coat_series_sums(low->trapped, base),
+                                           coat_series_sums(high->trapped, base), step.blend),
+                                  shares.passed);
+    bsdf->metal.gain = shares.passed * gain;
+    bsdf->metal.trapped =
+        rgb_scale(trapped, 1.0f / lerp_float(low->trapped_lobe, high->trapped_lobe, step.blend));
+    bsdf->metal.trapped_chance = 1.0f - chance_of(rgb_mean(first), rgb_mean(trapped));
+    return rgb_add(first, trapped);
 }
 
 INLINE void coated_conductor_set_up(const ShadingSite *site, Bsdf *bsdf) {
-    const Vec2 metal_alpha = roughness_alpha_at(site, &site->material->conductor.roughness);
-    bsdf->table += coat_table_offset(site, bsdf, metal_alpha);
+    bsdf->metal.alpha = roughness_alpha_at(site, &site->material->conductor.roughness);
+    if (!ggx_is_rough(bsdf->metal.alpha) && !(bsdf->parts & PART_ROUGH)) {
+        bsdf->parts &= ~(Parts)PART_SECOND_ROUGH;
+    }
+    bsdf->parts &= bsdf->parts & PART_HAZE ? ~0U : ~(Parts)PART_MATTE;
+    bsdf->table += coat_table_offset(site, bsdf, bsdf->metal.alpha);
     const CoatTable *table = coat_table(site->view, bsdf);
     const CoatShares shares = coat_shares(table, bsdf->wo.z);
     bsdf->metal.permittivity = conductor_permittivity_at(site, bsdf->albedo, bsdf->eta);
-    buried_metal_set_roughness(bsdf, metal_alpha);
 
-    const Rgb base = fresnel_conductor(TRAPPED_LIGHT_COSINE, bsdf->metal.permittivity);
+    const Rgb base =
+        fresnel_conductor(refracted_cosine(bsdf->wo.z, bsdf->eta), bsdf->metal.permittivity);
     const Rgb metal = buried_metal_set_energy(bsdf, table, shares, base);
     const Rgb matte = bsdf->parts & PART_MATTE
                           ? coat_walked_albedo(table, bsdf->wo.z, coat_haze_at(site), base)
@@ -79,34 +74,25 @@ INLINE void coated_conductor_set_up(const ShadingSite *site, Bsdf *bsdf) {
     bsdf->facet_chance = 1.0f - chance_of(rgb_mean(matte), coat);
 }
 
-/* Light that leaves along wi, having met facets at this cosine. */
-INLINE Rgb buried_metal_colour(const ShadingView *view, const Bsdf *bsdf, Vec3 wi, float cosine) {
-    const Rgb fresnel = fresnel_conductor(cosine, bsdf->metal.permittivity);
-    return rgb_scale(rgb_mul(fresnel, bsdf->metal.gain),
-                     coat_shares(coat_table(view, bsdf), wi.z).passed);
-}
-
 INLINE BsdfValue buried_metal_eval(const ShadingView *view, const Bsdf *bsdf, Vec3 wi) {
     if (!(wi.z > 0.0f)) {
         return bsdf_value_none();
     }
-    const Vec3 inner_o = coat_inner_direction(bsdf->wo, bsdf->eta);
-    const Vec3 inner_i = coat_inner_direction(wi, bsdf->eta);
-    const GgxValue ggx = ggx_eval(bsdf->metal.alpha, GGX_UNBOUNDED, inner_o, inner_i, 1.0f);
-    const float jacobian = wi.z / (square(bsdf->eta) * inner_i.z);
-    return bsdf_value(
-        rgb_scale(buried_metal_colour(view, bsdf, wi, ggx.cosine), ggx.value * jacobian),
-        ggx_eval_reflection(bsdf->second_alpha, bsdf->wo, wi).pdf);
+    const BuriedValue value =
+        buried_lobes_eval(coat_table(view, bsdf), buried_lobes_of(bsdf), bsdf->wo, wi);
+    const Rgb first = rgb_scale(fresnel_conductor(value.cosine, bsdf->metal.permittivity),
+                                value.first * bsdf->metal.gain);
+    return bsdf_value(rgb_madd(bsdf->metal.trapped, value.trapped, first),
+                      lerp_float(value.first_pdf, value.trapped_pdf, bsdf->metal.trapped_chance));
 }
 
-/* Samples a wider lobe outside the coat, where no direction is lost to internal reflection. */
-INLINE LobeSample buried_metal_sample(const ShadingView *view, const Bsdf *bsdf, Vec2 u) {
+INLINE LobeSample buried_metal_sample(const Bsdf *bsdf, Vec2 u) {
     const Vec3 wo = bsdf->wo;
     if (bsdf->parts & PART_SECOND_ROUGH) {
-        const Vec3 wi = ggx_sample_reflection(bsdf->second_alpha, wo, u);
+        const bool trapped = sample_choose(&u.x, bsdf->metal.trapped_chance);
+        const Vec3 wi = buried_lobe_sample(buried_lobes_of(bsdf), wo, trapped, u);
         return lobe_direction(wi, wi.z > 0.0f);
     }
-    const Rgb metal = buried_metal_colour(view, bsdf, wo, refracted_cosine(wo.z, bsdf->eta));
-    const Rgb both = rgb_add(metal, rgb_grey(fresnel_dielectric(wo.z, bsdf->eta)));
+    const Rgb both = rgb_add(bsdf->metal.trapped, rgb_grey(fresnel_dielectric(wo.z, bsdf->eta)));
     return lobe_delta(vec3(-wo.x, -wo.y, wo.z), rgb_scale(both, 1.0f / bsdf->second_chance));
 }
