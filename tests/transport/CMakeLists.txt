@@ -21,3 +21,7 @@ endif()
 tessera_test(model_transport ../device/frames.c)
 add_test(NAME model_transport_cuda COMMAND test_model_transport cuda)
 set_tests_properties(model_transport_cuda PROPERTIES SKIP_RETURN_CODE 77)
+
+tessera_test(subsurface ../device/frames.c)
+add_test(NAME subsurface_cuda COMMAND test_subsurface cuda)
+set_tests_properties(subsurface_cuda PROPERTIES SKIP_RETURN_CODE 77)
