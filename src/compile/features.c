@@ -18,6 +18,7 @@ Features material_features(const Material *material) {
     /* A walk goes on from a miss, and past other shapes, as a ray in fog does. */
     features |= parts & PART_SUBSURFACE ? FEATURE_SUBSURFACE | FEATURE_SCATTERING : 0;
     features |= parts & PART_HAIR ? FEATURE_CURVES : 0;
+    features |= parts & PART_MEASURED ? FEATURE_MEASURED | FEATURE_COMMON_MATERIALS : 0;
     features |= parts & PART_NODES ? FEATURE_TEXTURE_GRAPHS : 0;
     const bool picks_table = strides.roughness || strides.thickness; /* By `u_mix`. */
     if (picks_table || (parts & ~parts_within(features))) {

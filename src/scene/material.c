@@ -111,7 +111,8 @@ MaterialInputs material_inputs(Material *material) {
              &rare->anisotropy, &rare->iridescence, &rare->film_thickness,
              &rare->diffuse_transmission, &rare->diffuse_transmission_colour}};
     }
-    if (material->kind == MATERIAL_DIFFUSE || material->kind == MATERIAL_UNLIT) {
+    if (material->kind == MATERIAL_DIFFUSE || material->kind == MATERIAL_MEASURED ||
+        material->kind == MATERIAL_UNLIT) {
         return (MaterialInputs){{&material->colour, &material->bump}};
     }
     if (material->kind == MATERIAL_HAIR) {

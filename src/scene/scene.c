@@ -17,7 +17,21 @@ Scene scene_empty(void) {
     return (Scene){.settings = settings};
 }
 
+void measurement_free(Measurement *measurement) {
+    free(measurement->polars);
+    free(measurement->azimuths);
+    free(measurement->ndf.values);
+    free(measurement->projected_area.values);
+    free(measurement->visible_normals.values);
+    free(measurement->colours.values);
+    *measurement = (Measurement){0};
+}
+
 void scene_free(Scene *scene) {
+    for (size_t i = 0; i < scene->measurements.count; i++) {
+        measurement_free(&scene->measurements.items[i]);
+    }
+    array_free(&scene->measurements);
     for (size_t i = 0; i < scene->cameras.count; i++) {
         free(scene->cameras.items[i].name);
     }

@@ -12,6 +12,7 @@
 #include "kernel/settings.h"
 #include "math/bounds.h"
 #include "math/motion.h"
+#include "scene/measurement.h"
 
 typedef struct Tangent {
     Vec3 direction;
@@ -174,6 +175,7 @@ typedef struct Scene {
     Lens *lens;            /* Owned, or NULL. */
     float *aperture;       /* Owned: the texels of that lens's picture, if it has one. */
     ARRAY(Material) materials;
+    ARRAY(Measurement) measurements;
     ARRAY(Texture) textures;
     ARRAY(TextureImage) images; /* The scene owns their texels. */
     ARRAY(Medium) media;

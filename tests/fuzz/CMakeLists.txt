@@ -10,7 +10,7 @@ else()
   target_sources(fuzz_support PRIVATE replay.c)
 endif()
 
-foreach(name checkpoint gltf image mtl obj pbrt pfm ply stl suite)
+foreach(name bsdf checkpoint gltf image mtl obj pbrt pfm ply stl suite)
   add_executable(fuzz_${name} fuzz_${name}.c)
   target_link_libraries(fuzz_${name} PRIVATE fuzz_support)
   set_target_properties(fuzz_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

@@ -1,5 +1,8 @@
 #include "fixture.h"
 
+#include "base/input_file.h"
+#include "import/pbrt/bsdf_file.h"
+
 enum {
     ALBEDO_SAMPLES = 10946 /* A Fibonacci lattice. */
 };
@@ -74,6 +77,24 @@ void fixture_prepare(Fixture *fixture) {
 
 Fixture fixture_of(Material material) {
     Fixture fixture = fixture_empty();
+    fixture_add_material(&fixture, material);
+    fixture_prepare(&fixture);
+    return fixture;
+}
+
+Fixture fixture_of_measured(const char *path) {
+    Fixture fixture = fixture_empty();
+    Error error;
+    Bytes bytes;
+    Measurement measurement;
+    size_t floats_left = LIMIT_MEASURED_FLOATS;
+    assert_succeeds(input_file_read(path, &bytes, &error), &error);
+    assert_succeeds(bsdf_file_decode(bytes.data, bytes.size, &floats_left, &measurement, &error),
+                    &error);
+    free(bytes.data);
+    assert_succeeds(array_push(&fixture.scene.measurements, measurement, &error), &error);
+    Material material = material_default(MATERIAL_MEASURED);
+    material.measurement = 0;
     fixture_add_material(&fixture, material);
     fixture_prepare(&fixture);
     return fixture;

@@ -32,6 +32,11 @@ void fixture_prepare(Fixture *fixture);
 /* Prepared, with one material. */
 Fixture fixture_of(Material material);
 
+/* The same, measured: `path` is a .bsdf file. */
+Fixture fixture_of_measured(const char *path);
+
+#define MEASURED_FIXTURES TESSERA_SOURCE_DIR "/tests/materials/fixtures/"
+
 /* These use only the features that `materials_prepare` asked for. Evaluation is that of a
  * scattered ray, without the excess that a rough coat gives to sampled lights. */
 Bsdf fixture_bsdf(const Fixture *fixture, uint32_t material, Vec3 wo, float u_mix);

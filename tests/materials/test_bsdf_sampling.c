@@ -99,6 +99,33 @@ static void samples_follow_the_pdf(void **state) {
     }
 }
 
+static void check_follows_pdf(Fixture fixture) {
+    for (size_t i = 0; i < COUNT_OF(view_cosines); i++) {
+        const Vec3 wo = direction_from(view_cosines[i], 0.7f + 2.0f * (float)i);
+        const Bsdf bsdf = fixture_bsdf(&fixture, 0, wo, 0.0f);
+        assert_true(sampling_deviations(&fixture, &bsdf, &bsdf) < MOST_DEVIATIONS);
+    }
+    fixture_free(&fixture);
+}
+
+static void measured_materials_follow_their_pdfs(void **state) {
+    (void)state;
+    check_follows_pdf(fixture_of_measured(MEASURED_FIXTURES "spectral.bsdf"));
+    check_follows_pdf(fixture_of_measured(MEASURED_FIXTURES "brushed.bsdf"));
+    check_follows_pdf(fixture_of_measured(MEASURED_FIXTURES "half-turn.bsdf"));
+    check_follows_pdf(fixture_of_measured(MEASURED_FIXTURES "mirrored.bsdf"));
+}
+
+static void the_ways_under_a_surface_and_out_follow_their_pdfs(void **state) {
+    (void)state;
+    Fixture fixture = fixture_of(rough_dielectric(MATERIAL_SUBSURFACE, 0.8f, 0.8f));
+    const uint32_t table = fixture.view.materials[0].prepared.table;
+    const Bsdf out =
+        subsurface_exit_bsdf(subsurface_table(&fixture.view, table), vec3(0, 0.6f, 0.8f));
+    assert_true(sampling_deviations(&fixture, &out, &out) < MOST_DEVIATIONS);
+    check_follows_pdf(fixture);
+}
+
 static void each_channel_of_dispersive_glass_follows_its_pdf(void **state) {
     (void)state;
     Material glass = gltf_glass(1.0f, 0.75f, true);
@@ -254,6 +281,8 @@ static void a_choice_leaves_its_number_uniform(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(samples_follow_the_pdf),
+        cmocka_unit_test(measured_materials_follow_their_pdfs),
+        cmocka_unit_test(the_ways_under_a_surface_and_out_follow_their_pdfs),
         cmocka_unit_test(each_channel_of_dispersive_glass_follows_its_pdf),
         cmocka_unit_test(the_chi_square_test_sees_a_tenth_more_roughness),
         cmocka_unit_test(a_sample_reports_what_eval_gives),

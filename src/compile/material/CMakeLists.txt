@@ -1,1 +1,1 @@
-target_sources(tessera_core PRIVATE albedo.c coat.c inputs.c material.c subsurface.c tables.c walk.c)
+target_sources(tessera_core PRIVATE albedo.c coat.c inputs.c material.c measured.c subsurface.c tables.c walk.c)

@@ -121,6 +121,7 @@ static const MaterialRecipe RECIPES[] = {
     [MATERIAL_HAIR] = {PART_HAIR, MATERIAL_CLASS_OTHER, NULL},
     [MATERIAL_PRINCIPLED] = {0, MATERIAL_CLASS_OTHER, prepare_principled},
     [MATERIAL_UNLIT] = {PART_UNLIT, MATERIAL_CLASS_MATTE, NULL},
+    [MATERIAL_MEASURED] = {PART_MEASURED, MATERIAL_CLASS_OTHER, NULL},
     [MATERIAL_MIX] = {PART_MIX, MATERIAL_CLASS_OTHER, NULL},
     [MATERIAL_INTERFACE] = {0, MATERIAL_CLASS_OTHER, prepare_clear},
 };
@@ -175,7 +176,7 @@ bool materials_prepare(const Scene *scene, PreparedMaterials *prepared, Error *e
             prepared->materials[i] = material_prepare(scene, scene->materials.items[i]);
         }
         prepared->tables =
-            material_tables_make(prepared->materials, used, count, &prepared->table_count, error);
+            material_tables_make(scene, prepared->materials, used, &prepared->table_count, error);
         for (size_t i = 0; i < count; i++) {
             prepared->features |= used[i] ? material_features(&prepared->materials[i]) : 0;
         }

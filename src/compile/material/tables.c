@@ -44,6 +44,8 @@ typedef struct SubsurfaceJob {
 } SubsurfaceJob;
 
 typedef struct TablePlan {
+    const Measurement *measurements;
+    uint32_t *measured_offsets; /* For each measurement; 0 if no material uses it. */
     size_t float_count;
     void *grids; /* A search tree that owns its CoatGrids. */
     ARRAY(CoatJob) coats;
@@ -218,13 +220,26 @@ static bool plan_subsurface(TablePlan *plan, Material *material, Error *error) {
     return array_push(&plan->subsurfaces, job, error);
 }
 
+static void plan_measured(TablePlan *plan, Material *material) {
+    const Measurement *measurement = &plan->measurements[material->measurement];
+    uint32_t *offset = &plan->measured_offsets[material->measurement];
+    if (!*offset) {
+        *offset = plan_reserve(plan, measured_table_plan(measurement).float_count * sizeof(float));
+    }
+    material->prepared.table = *offset;
+    material->prepared.parts |= measurement->symmetry == MEASURED_ISOTROPIC ? 0 : PART_ANISOTROPIC;
+}
+
 static bool plan_material(TablePlan *plan, Material *material, Error *error) {
     if (plan->float_count > MOST_FLOATS) {
         return error_set(error, STATUS_BAD_INPUT,
-                         "the scene has so many different coats that their tables pass 1 GiB");
+                         "the tables of the scene's coated and measured materials pass 1 GiB");
     }
     if (material->prepared.parts & PART_COAT) {
         return plan_coat(plan, material, error);
+    }
+    if (material->prepared.parts & PART_MEASURED) {
+        plan_measured(plan, material);
     }
     if (material->prepared.parts & PART_SUBSURFACE) {
         return plan_subsurface(plan, material, error);
@@ -261,6 +276,14 @@ static void fill_subsurface(void *context, size_t index) {
     const TablePlan *plan = context;
     const SubsurfaceJob *job = &plan->subsurfaces.items[index];
     subsurface_table_fill((SubsurfaceTable *)(plan->tables + job->offset), job->eta, job->g);
+}
+
+static void fill_measured(void *context, size_t index) {
+    const TablePlan *plan = context;
+    if (plan->measured_offsets[index]) {
+        measured_table_fill((MeasuredTable *)(plan->tables + plan->measured_offsets[index]),
+                            &plan->measurements[index]);
+    }
 }
 
 static void fill_principled_row(void *context, size_t index) {
@@ -302,9 +325,13 @@ static void plan_fill(TablePlan *plan) {
     }
 }
 
-float *material_tables_make(Material *materials, const bool *used, size_t material_count,
+float *material_tables_make(const Scene *scene, Material *materials, const bool *used,
                             size_t *float_count, Error *error) {
-    TablePlan plan = {.float_count = DECODING_FLOATS};
+    const size_t material_count = scene->materials.count;
+    TablePlan plan = {.measurements = scene->measurements.items,
+                      .measured_offsets =
+                          memory_zeroed(scene->measurements.count, sizeof(uint32_t), error),
+                      .float_count = DECODING_FLOATS};
     for (size_t i = 0; i < material_count; i++) {
         const Parts parts = materials[i].prepared.parts;
         plan.principled_parts |= used[i] && (parts & PART_PRINCIPLED) ? parts : 0;
@@ -314,18 +341,20 @@ float *material_tables_make(Material *materials, const bool *used, size_t materi
             plan_reserve(&plan, plan.principled_parts & PART_BRUSHED ? sizeof(BrushedTables)
                                                                      : sizeof(PrincipledTables));
     }
-    bool planned = true;
+    bool planned = plan.measured_offsets != NULL;
     for (size_t i = 0; i < material_count && planned; i++) {
         planned = !used[i] || plan_material(&plan, &materials[i], error);
     }
     plan.tables = planned ? memory_zeroed(plan.float_count, sizeof(float), error) : NULL;
     if (plan.tables) {
         plan_fill(&plan);
+        parallel_for(scene->measurements.count, fill_measured, &plan);
     }
     *float_count = plan.float_count;
     tdestroy(plan.grids, free);
     array_free(&plan.coats);
     array_free(&plan.glasses);
     array_free(&plan.subsurfaces);
+    free(plan.measured_offsets);
     return plan.tables;
 }

@@ -34,6 +34,7 @@ static void reader_free(PbrtReader *reader) {
                        &reader->mesh_paths,
                        &reader->image_paths,
                        &reader->linear_image_paths,
+                       &reader->measurement_paths,
                        &reader->shared_labels};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         names_free(tables[i]);

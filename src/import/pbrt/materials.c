@@ -2,6 +2,7 @@
 
 #include "import/pbrt/colours.h"
 #include "import/pbrt/labels.h"
+#include "import/pbrt/measurements.h"
 #include "import/pbrt/medium_presets.h"
 #include "import/pbrt/textures.h"
 #include "scene/material.h"
@@ -193,6 +194,15 @@ static void read_hair(PbrtReader *reader, Statement *statement, Material *materi
     read_float(reader, statement, "alpha", &hair->tilt);
 }
 
+/* A file that cannot be used leaves a diffuse material. */
+static void read_measured(PbrtReader *reader, Statement *statement, Material *material) {
+    material->measurement = measurement_read(reader, statement);
+    if (material->measurement == NO_INDEX) {
+        *material = material_default(MATERIAL_DIFFUSE);
+        read_colour(reader, statement, "reflectance", &material->colour);
+    }
+}
+
 static void read_mix(PbrtReader *reader, Statement *statement, Material *material) {
     const Parameter *parts = statement_find(statement, "materials", TYPE_STRING);
     if (!parts) {
@@ -243,6 +253,9 @@ static void read_inputs(PbrtReader *reader, Statement *statement, Material *mate
     case MATERIAL_HAIR:
         read_hair(reader, statement, material);
         return;
+    case MATERIAL_MEASURED:
+        read_measured(reader, statement, material);
+        break;
     case MATERIAL_MIX:
         read_mix(reader, statement, material);
         return;
@@ -255,37 +268,42 @@ static void read_inputs(PbrtReader *reader, Statement *statement, Material *mate
 typedef struct MaterialName {
     const char *name;
     MaterialKind kind;
-    const char *stand_in;
 } MaterialName;
 
 static const MaterialName material_names[] = {
-    {"diffuse", MATERIAL_DIFFUSE, NULL},
-    {"coateddiffuse", MATERIAL_COATED_DIFFUSE, NULL},
-    {"conductor", MATERIAL_CONDUCTOR, NULL},
-    {"coatedconductor", MATERIAL_COATED_CONDUCTOR, NULL},
-    {"dielectric", MATERIAL_DIELECTRIC, NULL},
-    {"thindielectric", MATERIAL_THIN_DIELECTRIC, NULL},
-    {"diffusetransmission", MATERIAL_DIFFUSE_TRANSMISSION, NULL},
-    {"mix", MATERIAL_MIX, NULL},
-    {"interface", MATERIAL_INTERFACE, NULL},
-    {"none", MATERIAL_INTERFACE, NULL},
-    {"", MATERIAL_INTERFACE, NULL},
-    {"subsurface", MATERIAL_SUBSURFACE, NULL},
-    {"hair", MATERIAL_HAIR, NULL},
-    {"measured", MATERIAL_DIFFUSE, "using \"diffuse\""},
+    {"diffuse", MATERIAL_DIFFUSE},
+    {"coateddiffuse", MATERIAL_COATED_DIFFUSE},
+    {"conductor", MATERIAL_CONDUCTOR},
+    {"coatedconductor", MATERIAL_COATED_CONDUCTOR},
+    {"dielectric", MATERIAL_DIELECTRIC},
+    {"thindielectric", MATERIAL_THIN_DIELECTRIC},
+    {"diffusetransmission", MATERIAL_DIFFUSE_TRANSMISSION},
+    {"mix", MATERIAL_MIX},
+    {"interface", MATERIAL_INTERFACE},
+    {"none", MATERIAL_INTERFACE},
+    {"", MATERIAL_INTERFACE},
+    {"subsurface", MATERIAL_SUBSURFACE},
+    {"hair", MATERIAL_HAIR},
+    {"measured", MATERIAL_MEASURED},
+};
+
+/* What a checkpoint of version 0.1 goes on with. */
+static const MaterialName former_stand_ins[] = {
+    {"subsurface", MATERIAL_COATED_DIFFUSE},
+    {"hair", MATERIAL_DIFFUSE},
+    {"measured", MATERIAL_DIFFUSE},
 };
 
 static Material make_material(PbrtReader *reader, Statement *statement) {
-    const MaterialName *row = table_find(material_names, statement->kind);
-    if (row && row->kind == MATERIAL_HAIR && reader->resumes_format_1) {
-        static const MaterialName stand_in = {"hair", MATERIAL_DIFFUSE, "using \"diffuse\""};
-        row = &stand_in;
-    }
+    const MaterialName *former =
+        reader->resumes_format_1 ? table_find(former_stand_ins, statement->kind) : NULL;
+    const MaterialName *row = former ? former : table_find(material_names, statement->kind);
     Material material = material_default(row ? row->kind : MATERIAL_INTERFACE);
     if (!row) {
         statement_reject_kind(statement);
-    } else if (row->stand_in) {
-        statement_stand_in(statement, row->stand_in);
+    } else if (former) {
+        statement_stand_in(statement, row->kind == MATERIAL_DIFFUSE ? "using \"diffuse\""
+                                                                    : "using \"coateddiffuse\"");
     }
     read_inputs(reader, statement, &material);
     return material;

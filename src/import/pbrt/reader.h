@@ -132,10 +132,10 @@ typedef struct PbrtReader {
     /* A checkpoint of version 0.1 goes on with that version's stand-ins, and reads no other files.
      */
     bool resumes_format_1;
-    size_t triangle_count;
+    size_t triangle_count, measured_floats;
 
     Names coordinate_systems, materials, media, objects, textures[TEXTURE_TYPE_COUNT];
-    Names mesh_paths, image_paths, linear_image_paths, shared_labels;
+    Names mesh_paths, image_paths, linear_image_paths, measurement_paths, shared_labels;
     ARRAY(Transforms) named_transforms;
     ARRAY(TextureDraft) texture_drafts;
     ARRAY(Place) material_places;

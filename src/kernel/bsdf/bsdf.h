@@ -8,6 +8,7 @@
 #include "kernel/bsdf/diffuse.h"
 #include "kernel/bsdf/facets.h"
 #include "kernel/bsdf/hair.h"
+#include "kernel/bsdf/measured.h"
 #include "kernel/bsdf/subsurface.h"
 
 #define MIRROR_LIKE_ALPHA 0.03f
@@ -28,6 +29,8 @@ INLINE void bsdf_set_up(const ShadingSite *site, Bsdf *bsdf) {
         diffuse_transmission_set_up(site, bsdf);
     } else if (bsdf->parts & PART_SUBSURFACE) {
         subsurface_set_up(site, bsdf);
+    } else if (bsdf->parts & PART_MEASURED) {
+        measured_set_up(site, bsdf);
     } else if (bsdf->parts & PART_HAIR) {
         hair_set_up(site, bsdf);
     }
@@ -64,6 +67,9 @@ INLINE BsdfValue bsdf_eval_local(const ShadingView *view, const Bsdf *bsdf, Vec3
     if (bsdf->parts & PART_HAIR) {
         return hair_eval(bsdf, wi);
     }
+    if (bsdf->parts & PART_MEASURED) {
+        return measured_eval(measured_table(view, bsdf), bsdf->measured, bsdf->wo, wi);
+    }
     BsdfValue sum = bsdf_value_none();
     if (bsdf->parts & PART_MATTE) {
         sum = diffuse_eval(bsdf, wi);
@@ -97,6 +103,9 @@ INLINE LobeSample bsdf_sample_lobe(const ShadingView *view, const Bsdf *bsdf, Ve
                                    float u_extra) {
     if (bsdf->parts & PART_HAIR) {
         return hair_sample(bsdf, u, u_extra);
+    }
+    if (bsdf->parts & PART_MEASURED) {
+        return measured_sample(view, bsdf, u);
     }
     if ((bsdf->parts & PARTS_SECOND) && sample_choose(&u.x, bsdf->second_chance)) {
         return bsdf->parts & PART_CLEARCOAT ? clearcoat_sample(bsdf, u)
@@ -135,7 +144,7 @@ INLINE BsdfSample bsdf_sample(Features features, const ShadingView *view, const 
 
 /* Whether some lobe is not a delta, so that sampling lights is worth while. */
 INLINE bool bsdf_has_smooth_lobe(const Bsdf *bsdf) {
-    return bsdf->parts & (PART_MATTE | PART_ROUGH | PART_SECOND_ROUGH | PART_HAIR);
+    return bsdf->parts & (PART_MATTE | PART_ROUGH | PART_SECOND_ROUGH | PART_HAIR | PART_MEASURED);
 }
 
 /* Whether light from behind can count in `bsdf_eval`. */

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "kernel/bsdf/ggx.h"
+#include "kernel/bsdf/measured_grid.h"
 #include "kernel/texture/texture.h"
 
 typedef struct Matte {
@@ -49,6 +50,14 @@ typedef struct HairLobes {
     Vec2 tilt;                   /* The cosine and sine of the cuticle's scales. */
 } HairLobes;
 
+/* How a measurement is read for one wo. */
+typedef struct MeasuredView {
+    SliceBlend blend;
+    Vec2 mirror; /* Signs that take x and y to the measurement's frame. */
+    float turn;  /* The azimuth from which it counts those of half vectors. */
+    float gain;
+} MeasuredView;
+
 typedef struct Bsdf {
     Frame frame; /* z is the shading normal, turned to the side of wo. */
     Vec3 wo;     /* In that frame, as are all directions in this folder. */
@@ -69,6 +78,7 @@ typedef struct Bsdf {
     union {
         PrincipledLobes principled;
         BuriedMetal metal;
+        MeasuredView measured;
         HairLobes hair;
     };
 } Bsdf;

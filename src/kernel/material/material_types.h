@@ -18,6 +18,7 @@ typedef enum MaterialKind {
     MATERIAL_UNLIT,      /* Shows `colour` and scatters nothing. */
     MATERIAL_MIX,
     MATERIAL_INTERFACE, /* Only the boundary of a medium. */
+    MATERIAL_MEASURED,
 } MaterialKind;
 
 /* GGX alpha along dp/du and dp/dv, or its square if the material's `remap_roughness` is set. */
@@ -75,6 +76,14 @@ typedef struct RareLobeInputs {
     float thinnest_film, thickest_film; /* In nanometres. */
 } RareLobeInputs;
 
+/* What a measured sample's symmetry spares measuring. */
+typedef enum MeasuredSymmetry {
+    MEASURED_ISOTROPIC,
+    MEASURED_ASYMMETRIC,
+    MEASURED_HALF_TURN,
+    MEASURED_MIRRORED, /* In both of its axes. */
+} MeasuredSymmetry;
+
 typedef struct MixInputs {
     Input amount;          /* The share of the second material. */
     uint32_t materials[2]; /* No chain of mixes leads back to itself. */
@@ -122,6 +131,7 @@ enum {
     PART_HAIR = 1 << 24,
     PART_SUBSURFACE = 1 << 25,      /* What the facets let through begins a walk. */
     PART_SUBSURFACE_EXIT = 1 << 26, /* The matte lobe at the end of that walk. */
+    PART_MEASURED = 1 << 27,
 };
 
 /* Materials whose parts lie outside this need another kernel variant. */
@@ -149,6 +159,9 @@ INLINE Parts parts_within(Features features) {
     }
     if (features & FEATURE_SUBSURFACE) {
         parts |= PART_SUBSURFACE;
+    }
+    if (features & FEATURE_MEASURED) {
+        parts |= PART_MEASURED;
     }
     if (features & FEATURE_IMAGES) {
         parts |= PART_COLOUR_IMAGE | PART_BUMP_IMAGE;
@@ -195,6 +208,7 @@ typedef struct Material {
     union {
         ConductorInputs conductor;
         SubsurfaceInputs subsurface;
+        uint32_t measurement; /* An index into those of the scene. */
     };
     union {
         DielectricInputs dielectric;
