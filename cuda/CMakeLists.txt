@@ -5,8 +5,8 @@ if(NOT TESSERA_HAS_CUDA)
 endif()
 
 target_sources(tessera_core PRIVATE
-  cuda_device.cu discovery.cu finisher.cu job_queue.cu parent_launcher.cu pass.cu surface_layers.cu
-  trace.cu tracer.cu)
+  background.cu cuda_device.cu discovery.cu finisher.cu job_queue.cu parent_launcher.cu pass.cu
+  surface_layers.cu trace.cu tracer.cu)
 target_link_libraries(tessera_core PUBLIC CUDA::cudart_static)
 
 foreach(variant SIMPLE COMMON MODEL WIDE MODEL_WIDE PBRT MIXED VOLUME HAIR ALL)

@@ -196,7 +196,7 @@ static bool start(Gpu *gpu, const TesseraSchedule *likely, bool will_denoise, Er
     if (!cuda_check(cudaSetDevice(gpu->device.info.index), "start", error) ||
         !cuda_check(cudaStreamCreateWithFlags(&gpu->copy_stream, cudaStreamNonBlocking),
                     "make a stream", error) ||
-        !finisher_load_kernel(error)) {
+        !finisher_load_kernel(error) || !background_load_kernel(error)) {
         return false;
     }
     Error ignored; /* Only a head start. The first frame tries again, and reports any failure. */

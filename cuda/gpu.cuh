@@ -132,6 +132,10 @@ bool finisher_submit(GpuFrame *frame, int queue, uint32_t spp, int patch, Error 
 bool surface_layers_launch(const FrameState *state, const DevelopTarget *target, Rect area,
                            cudaStream_t stream, Error *error);
 
+/* background.cu: the pixels that get no rays. */
+bool background_load_kernel(Error *error);
+bool background_launch(const FrameState *state, cudaStream_t stream, Error *error);
+
 /* parent_launcher.cu */
 bool parent_launcher_begin_frame(GpuFrame *frame, Error *error);
 void parent_launcher_end_frame(GpuFrame *frame);

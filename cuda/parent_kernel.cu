@@ -52,7 +52,6 @@ static __global__ void parent_kernel(const __grid_constant__ ParentLaunch parent
     parent.report->failure = result;
 }
 
-ParentKernel parent_kernel_select(const SceneView *scene) {
-    (void)scene;
+ParentKernel parent_kernel_functions(void) {
     return {(const void *)parent_kernel, (const void *)child_kernel};
 }

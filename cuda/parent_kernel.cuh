@@ -44,4 +44,4 @@ typedef struct ParentKernel {
     const void *child;  /* The same bits as any variant gives. */
 } ParentKernel;
 
-ParentKernel parent_kernel_select(const SceneView *scene);
+ParentKernel parent_kernel_functions(void);

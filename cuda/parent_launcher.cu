@@ -7,7 +7,7 @@ static_assert((int)PARENT_MAX_STREAMS >= (int)SCHEDULE_MAX_STREAMS);
 bool parent_launcher_begin_frame(GpuFrame *frame, Error *error) {
     ParentLauncher *launcher = &frame->parent;
     Device *device = &frame->gpu->device;
-    launcher->kernel = parent_kernel_select(&frame->state->scene).parent;
+    launcher->kernel = parent_kernel_functions().parent;
     cudaFuncAttributes attributes;
     return cuda_check(cudaFuncGetAttributes(&attributes, launcher->kernel),
                       "load its parent kernel", error) &&

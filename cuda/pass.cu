@@ -7,7 +7,6 @@
 #include "base/clock.h"
 #include "base/thread.h"
 #include "check.cuh"
-#include "pixel_grid.cuh"
 
 enum {
     QUEUED_TILES = 3, /* Enough that a stream never waits for the host. */
@@ -137,17 +136,8 @@ static bool run_feeders(GpuFrame *frame, const Pass *pass, Error *error) {
     return started == count;
 }
 
-static __global__ void empty_samples_kernel(const __grid_constant__ Film film,
-                                            const __grid_constant__ Silhouette traced,
-                                            uint32_t samples) {
-    int x, y;
-    if (thread_pixel(film.area, &x, &y)) {
-        film_add_empty_samples(&film, &traced, samples, x, y);
-    }
-}
-
 /* On the frame's first trace stream, so that the host waits for nothing. */
-static bool prepare_film(const GpuFrame *frame, const Pass *pass, Error *error) {
+static bool prepare_film(const GpuFrame *frame, Error *error) {
     const FrameState *state = frame->state;
     const cudaStream_t stream = tracer_stream(frame, 0)->shared.stream;
     if (!cuda_check(cudaEventRecord(frame->start.origin, stream), "render", error) ||
@@ -156,11 +146,7 @@ static bool prepare_film(const GpuFrame *frame, const Pass *pass, Error *error) 
                     "clear the film", error)) {
         return false;
     }
-    if (frame_state_skips_pixels(state)) {
-        empty_samples_kernel<<<pixel_blocks(state->film.area), PIXEL_BLOCK, 0, stream>>>(
-            state->film, state->traced, pass->sample_count);
-    }
-    return cuda_check(cudaGetLastError(), "count the background", error) &&
+    return (!frame_state_skips_pixels(state) || background_launch(state, stream, error)) &&
            cuda_check(cudaEventRecord(frame->start.film_ready, stream), "render", error);
 }
 
@@ -207,7 +193,7 @@ bool pass_run(GpuFrame *frame, const Pass *pass, Error *error) {
     start_queues(frame);
     /* A pass with no job would otherwise end before its film was cleared. */
     const bool succeeded =
-        prepare_film(frame, pass, error) && run_feeders(frame, pass, error) &&
+        prepare_film(frame, error) && run_feeders(frame, pass, error) &&
         cuda_check(cudaEventSynchronize(frame->start.film_ready), "render", error);
     if (succeeded) {
         date_spans(frame);

@@ -3,6 +3,8 @@
 
 enum {
     MULTIPROCESSOR_REGISTERS = 65536,
+    /* Shared memory is taken from the L1 cache in steps, and the next costs more than it gives. */
+    AMPLE_SHARED_BYTES = 160 << 10,
     BLOCK_STEP = 4 * WARP, /* Registers are shared out among four schedulers. */
 };
 
@@ -26,6 +28,7 @@ TraceKernel trace_kernel_select(const SceneView *scene) {
             MULTIPROCESSOR_REGISTERS / trace_variants[index].registers / BLOCK_STEP * BLOCK_STEP,
         .shared_per_thread = POOL_MOST_SLOTS * POOL_SHARED_PER_SLOT,
         .least_shared_per_thread = POOL_FEWEST_SLOTS * POOL_SHARED_PER_SLOT,
+        .ample_shared = AMPLE_SHARED_BYTES,
         .scratch_per_thread = POOL_SCRATCH_PER_THREAD,
         .efficient_samples_per_thread = 32 * POOL_MOST_SLOTS,
     };

@@ -36,6 +36,7 @@ typedef struct TraceKernel {
     int default_block;
     /* Dynamic shared memory in bytes: what it runs best with, and what it can do with. */
     size_t shared_per_thread, least_shared_per_thread;
+    size_t ample_shared; /* For a block. It takes more only to have its least. */
     size_t scratch_per_thread;
     /* A thread with fewer samples than this spends much of its time draining the last paths. */
     int efficient_samples_per_thread;

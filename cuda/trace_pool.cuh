@@ -94,16 +94,15 @@ typedef struct Pool {
     SubsurfaceWalk *walks;
 } Pool;
 
-/* A thread has as many slots as the launch's shared memory has room for. */
+/* It has as many slots as the launch's shared memory has room for, in whole warps. */
 INLINE Pool pool_of_block(const TraceLaunch *launch) {
     __shared__ PoolCounters counters;
     extern __shared__ SlotRays slot_rays[];
     uint32_t shared_bytes;
     asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(shared_bytes));
-    const bool roomy = shared_bytes >= blockDim.x * POOL_MOST_SLOTS * POOL_SHARED_PER_SLOT;
     const size_t scratch_offset = (size_t)blockIdx.x * blockDim.x * POOL_SCRATCH_PER_THREAD;
     Pool pool;
-    pool.size = blockDim.x * (roomy ? POOL_MOST_SLOTS : POOL_FEWEST_SLOTS);
+    pool.size = shared_bytes / (POOL_SHARED_PER_SLOT * WARP) * WARP;
     pool.counters = &counters;
     pool.rays = slot_rays;
     pool.lists = (uint16_t *)&pool.rays[pool.size];

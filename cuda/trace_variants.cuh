@@ -53,7 +53,7 @@ typedef struct TraceVariant {
 constexpr TraceVariant trace_variants[VARIANT_COUNT] = {
     {"simple", FEATURES_SIMPLE, 96},
     {"common", FEATURES_COMMON, 96},
-    {"model", FEATURES_MODEL, 128},
+    {"model", FEATURES_MODEL, 96},
     {"wide", FEATURES_WIDE, 128},
     {"model-wide", FEATURES_MODEL_WIDE, 128},
     {"pbrt", FEATURES_PBRT, 128},

@@ -44,16 +44,16 @@ bool tracer_fit_kernel(GpuFrame *frame, Error *error) {
     FrameState *state = frame->state;
     const TraceKernel kernel = trace_kernel_select(&state->scene);
     const void *function = state->schedule.launch == TESSERA_LAUNCH_DEVICE
-                               ? parent_kernel_select(&state->scene).child
+                               ? parent_kernel_functions().child
                                : (const void *)kernel.function;
     BlockLimits limits;
     BlockShape block;
     int blocks = 0;
     int thread_slots = 0;
     if (!load_kernel(frame->gpu, function, &limits, error) ||
-        !schedule_block(
-            {kernel.default_block, kernel.shared_per_thread, kernel.least_shared_per_thread},
-            limits, state->schedule.block, &block, error) ||
+        !schedule_block({kernel.default_block, kernel.shared_per_thread,
+                         kernel.least_shared_per_thread, kernel.ample_shared},
+                        limits, state->schedule.block, &block, error) ||
         !cuda_check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, block.threads,
                                                                   block.shared_bytes),
                     "work out its occupancy", error) ||

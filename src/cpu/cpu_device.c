@@ -163,6 +163,12 @@ static void finish_patch(const CpuPass *run, int thread, int number) {
     add_span(frame, TESSERA_STAGE_DEVELOP, thread, number, start);
 }
 
+static void add_counts(const FrameState *frame, TraceCounts counts) {
+    TraceCounts *total = &frame->device_tally->counts;
+    __atomic_fetch_add(&total->rays, counts.rays, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&total->discarded_samples, counts.discarded_samples, __ATOMIC_RELAXED);
+}
+
 /* Patches go first: they take longest, so they should not be what is left at the end. */
 static void work(void *context, size_t thread) {
     const CpuPass *run = context;
@@ -179,22 +185,22 @@ static void work(void *context, size_t thread) {
     while (scheduler_await_patch(scheduler, &patch)) {
         finish_patch(run, (int)thread, patch);
     }
-    TraceCounts *total = &run->frame->device_tally->counts;
-    __atomic_fetch_add(&total->rays, counts.rays, __ATOMIC_RELAXED);
-    __atomic_fetch_add(&total->discarded_samples, counts.discarded_samples, __ATOMIC_RELAXED);
+    add_counts(run->frame, counts);
 }
 
 static void clear_bytes(void *start, size_t first, size_t end) {
     memset((char *)start + first, 0, end - first);
 }
 
-static void count_empty_samples(const FrameState *frame, uint32_t samples) {
+static void draw_background(void *context, size_t thread) {
+    const FrameState *frame = context;
     const Rect area = frame->film.area;
-    for (int y = area.y; y < area.y + area.height; y++) {
-        for (int x = area.x; x < area.x + area.width; x++) {
-            film_add_empty_samples(&frame->film, &frame->traced, samples, x, y);
-        }
+    TraceCounts counts = {0};
+    for (int row = (int)thread; row < area.height; row += frame->schedule.threads) {
+        cpu_draw_background(&frame->scene, &frame->settings, &frame->film, &frame->background,
+                            area.y + row, &counts);
     }
+    add_counts(frame, counts);
 }
 
 static bool run_pass(FrameState *frame, const Pass *pass, Error *error) {
@@ -204,7 +210,7 @@ static bool run_pass(FrameState *frame, const Pass *pass, Error *error) {
     parallel_ranges(frame->clear_end - frame->clear_start, CLEARED_PER_TASK, clear_bytes,
                     (char *)frame->film_memory.bytes + frame->clear_start);
     if (frame_state_skips_pixels(frame)) {
-        count_empty_samples(frame, pass->sample_count);
+        parallel_for(frame->schedule.threads, draw_background, frame);
     }
     parallel_for(frame->schedule.threads, work, &(CpuPass){frame, pass, filter_set_of(frame)});
     fair_lock_release(&cpu->turn);

@@ -1,6 +1,7 @@
 #include "cpu/trace.h"
 
 #include "kernel/film/develop_surface.h"
+#include "kernel/path/path_background.h"
 #include "kernel/path/path_trace.h"
 
 /* All but `path_finish`. Out of line, so that it is compiled once. */
@@ -27,6 +28,15 @@ void cpu_trace(const SceneView *scene, const TraceSettings *settings, const Film
                 path_finish(scene->features, &context, &path);
             }
         }
+    }
+}
+
+void cpu_draw_background(const SceneView *scene, const TraceSettings *settings, const Film *film,
+                         const BackgroundWork *work, int y, TraceCounts *counts) {
+    const PathContext context = {scene, settings, film, counts};
+    const PixelFilterAxis filter[] = {settings->filter_x, settings->filter_y};
+    for (int x = film->area.x; x < film->area.x + film->area.width; x++) {
+        background_add_pixel(&context, filter, work, x, y, 0, 1);
     }
 }
 

@@ -9,6 +9,10 @@
 void cpu_trace(const SceneView *scene, const TraceSettings *settings, const Film *film,
                TraceWork work, TraceCounts *counts);
 
+/* Likewise, for row `y` of the film. */
+void cpu_draw_background(const SceneView *scene, const TraceSettings *settings, const Film *film,
+                         const BackgroundWork *work, int y, TraceCounts *counts);
+
 typedef struct LoneSample {
     Rgb radiance; /* Before the film's exposure, and with no cap. */
     bool has_scattered;

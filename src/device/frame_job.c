@@ -19,17 +19,13 @@ static bool has_negative_lobe(const PixelFilterAxis *filter) {
     return memcmp(filter->negative, positive.negative, sizeof filter->negative) != 0;
 }
 
-/* Whether a sample that misses the scene can be counted without being drawn. */
-static bool misses_are_alike(const FrameJob *job) {
+bool frame_job_misses_are_alike(const FrameJob *job) {
     return job->trace.transparent && !has_negative_lobe(&job->trace.filter_x) &&
            !has_negative_lobe(&job->trace.filter_y);
 }
 
 Rect frame_job_traced_area(const FrameJob *job) {
     const Rect film = frame_job_film_area(job);
-    if (!misses_are_alike(job)) {
-        return film;
-    }
     const Rect covered = rect_intersect(film, job->silhouette.bounds);
     return covered.width > 0 ? covered : (Rect){film.x, film.y, 1, 1};
 }
@@ -42,8 +38,7 @@ bool frame_job_skips_gaps(const FrameJob *job) {
     for (int row = 0; row < SILHOUETTE_CELLS; row++) {
         gap_pixels += cell_pixels * __builtin_popcountll(silhouette->gaps[row]);
     }
-    return misses_are_alike(job) && !job->is_adaptive &&
-           (double)gap_pixels > LEAST_SHARE_OF_GAPS * (double)rect_pixels(silhouette->bounds);
+    return (double)gap_pixels > LEAST_SHARE_OF_GAPS * (double)rect_pixels(silhouette->bounds);
 }
 
 FilmPlanes frame_job_planes(const FrameJob *job) {

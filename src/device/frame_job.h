@@ -34,10 +34,13 @@ typedef struct FrameJob {
 /* The crop, and the filter's halo round it. */
 Rect frame_job_film_area(const FrameJob *job);
 
+/* Whether a sample that misses the scene can be counted without being drawn. */
+bool frame_job_misses_are_alike(const FrameJob *job);
+
 /* The part of the film that needs rays. Never empty. */
 Rect frame_job_traced_area(const FrameJob *job);
 
-/* Whether the gaps in the silhouette get no rays either. */
+/* Whether the gaps in the silhouette get no rays either, in a pass with no plan. */
 bool frame_job_skips_gaps(const FrameJob *job);
 
 FilmPlanes frame_job_planes(const FrameJob *job);

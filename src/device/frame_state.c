@@ -40,24 +40,24 @@ static bool take_tables(FrameState *frame, Error *error) {
 
 static bool take_run_list(FrameState *frame, Error *error) {
     const FrameJob *job = &frame->job;
-    RunList *list = &frame->run_list;
-    if (!job->is_adaptive) {
-        return !frame_job_skips_gaps(job) ||
-               run_list_create_for_silhouette(list, frame->device, &frame->plan.tiles,
-                                              &job->silhouette, error);
-    }
-    const bool made =
-        run_list_create_for_cells(list, frame->device, &frame->plan.tiles, frame->film.area, error);
-    frame->film.cells = list->memory.bytes;
-    return made;
+    const Silhouette *gapped = frame_job_skips_gaps(job) ? &job->silhouette : NULL;
+    const Rect celled = job->is_adaptive ? frame->film.area : (Rect){0};
+    return (!gapped && !job->is_adaptive) ||
+           run_list_create(&frame->run_list, frame->device, &frame->plan.tiles, gapped, celled,
+                           error);
 }
 
 static bool choose_work(FrameState *frame, const Pass *pass, Error *error) {
     const TileGrid *tiles = &frame->plan.tiles;
     RunList *list = &frame->run_list;
-    frame->traced = (Silhouette){.bounds = tiles->area};
+    frame->background = (BackgroundWork){{.bounds = tiles->area},
+                                         pass->first_sample,
+                                         pass->sample_count,
+                                         frame_job_misses_are_alike(&frame->job)};
+    frame->film.cells = NULL;
     list->is_in_use = false;
-    if (pass->plan) {
+    if (pass->plan && !sample_plan_is_uniform(pass->plan)) {
+        frame->film.cells = list->memory.bytes;
         return run_list_fill_cells(list, tiles, pass->plan, pass->first_sample, pass->sample_count,
                                    pass->develop_spp, error);
     }
@@ -66,8 +66,8 @@ static bool choose_work(FrameState *frame, const Pass *pass, Error *error) {
         rect_pixels(tiles->area) * pass->sample_count > RUN_MOST_SAMPLES) {
         return true;
     }
-    frame->traced = frame->job.silhouette;
-    return run_list_fill_silhouette(list, tiles, &frame->traced, pass->first_sample,
+    frame->background.traced = frame->job.silhouette;
+    return run_list_fill_silhouette(list, tiles, &frame->job.silhouette, pass->first_sample,
                                     pass->sample_count, error);
 }
 
@@ -207,8 +207,9 @@ DenoiseJob frame_state_denoise_job(const FrameState *frame, const DevelopPatch *
 }
 
 bool frame_state_skips_pixels(const FrameState *frame) {
-    return rect_pixels(frame->plan.tiles.area) < rect_pixels(frame->film.area) ||
-           frame_job_skips_gaps(&frame->job);
+    return frame->background.sample_count > 0 &&
+           (rect_pixels(frame->plan.tiles.area) < rect_pixels(frame->film.area) ||
+            frame_job_skips_gaps(&frame->job));
 }
 
 bool frame_state_has_surface_layers(const FrameState *frame) {

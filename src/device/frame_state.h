@@ -27,7 +27,7 @@ struct Pass {
     /* May be NULL. It gets the share of the pass that is done, one call at a time. */
     void (*progress)(void *context, double share);
     void *context;
-    const SamplePlan *plan; /* For an adaptive job, whose counts above are means in its round. */
+    const SamplePlan *plan; /* Or NULL. With one, the counts above are means in its round. */
 };
 
 /* What kernels report. It follows the film in the device's memory. */
@@ -56,7 +56,7 @@ struct FrameState {
     Buffer film_memory, layers, host_layers;
     Film film;
     FrameTally *device_tally;
-    Silhouette traced; /* The pixels that get rays in this pass. */
+    BackgroundWork background; /* Of this pass. */
     RunList run_list;
     /* The next pass starts by zeroing these bytes of `film_memory`. */
     size_t clear_start, clear_end;
@@ -105,7 +105,7 @@ DevelopPatch frame_state_patch(const FrameState *frame, int patch, Rgb *filtered
 DenoiseJob frame_state_denoise_job(const FrameState *frame, const DevelopPatch *patch,
                                    uint32_t spp);
 
-/* Whether the film has pixels that get no rays, whose samples this pass only counts. */
+/* Whether the pass has samples of pixels that get no rays. */
 bool frame_state_skips_pixels(const FrameState *frame);
 bool frame_state_has_surface_layers(const FrameState *frame);
 

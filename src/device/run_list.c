@@ -25,77 +25,46 @@ static void add_run(RunWriter *writer, TraceWork work) {
     writer->samples += (uint32_t)rect_pixels(work.area) * work.sample_count;
 }
 
-static bool create(RunList *list, Device *device, const TileGrid *tiles, size_t cell_count,
-                   size_t run_count, Error *error) {
-    const size_t bytes = cell_count * sizeof(FilmCell) + run_count * sizeof(TraceRun);
-    *list = (RunList){
-        .device = device,
-        .cells = memory_aligned(bytes, 1, error),
-        .tile_starts = memory_zeroed(tile_grid_count(tiles) + 1, sizeof *list->tile_starts, error),
-    };
-    if (!list->cells || !list->tile_starts ||
-        !device_take(device, MEMORY_DEVICE, bytes, "the frame", &list->memory, error)) {
-        return false;
-    }
-    list->runs = (void *)(list->cells + cell_count);
-    list->device_runs = (const void *)((FilmCell *)list->memory.bytes + cell_count);
-    return true;
-}
-
-static bool put_to_use(RunList *list, size_t run_count, Error *error) {
-    const size_t bytes = (char *)(list->runs + run_count) - (char *)list->cells;
+/* Copies what was written, from `first` on, to the device. */
+static bool put_to_use(RunList *list, const void *first, size_t run_count, Error *error) {
+    char *to = (char *)list->memory.bytes + ((const char *)first - (char *)list->cells);
     list->is_in_use = true;
-    return list->device->operations->copy(list->device, list->memory.bytes, list->cells, bytes,
-                                          error);
+    return list->device->operations->copy(
+        list->device, to, first, (char *)(list->runs + run_count) - (const char *)first, error);
 }
 
 void run_list_destroy(RunList *list) {
     if (list->device) {
         device_give_back(list->device, &list->memory);
-        free(list->cells);
+        device_give_back(list->device, &list->host_memory);
         free(list->tile_starts);
         *list = (RunList){0};
     }
 }
 
-static TileGrid cells_of_tile(const TileGrid *tiles, int tile) {
-    const Rect area = tile_grid_rect(tiles, tile);
-    const Rect cells = film_cell_grid(area);
-    return (TileGrid){area,         FILM_CELL_SIDE,           FILM_CELL_SIDE,          cells.width,
-                      cells.height, cells.x * FILM_CELL_SIDE, cells.y * FILM_CELL_SIDE};
-}
-
-bool run_list_create_for_cells(RunList *list, Device *device, const TileGrid *tiles, Rect film_area,
-                               Error *error) {
-    size_t runs = 0;
-    for (int tile = 0; tile < tile_grid_count(tiles); tile++) {
-        const TileGrid cells = cells_of_tile(tiles, tile);
-        runs += tile_grid_count(&cells);
+static void add_cells(RunWriter *writer, const FilmCell *cells, Rect film_area, Rect tile) {
+    const Rect grid = film_cell_grid(tile), film_grid = film_cell_grid(film_area);
+    for (int row = grid.y; row < grid.y + grid.height; row++) {
+        const FilmCell *cell =
+            &cells[(size_t)(row - film_grid.y) * film_grid.width + (grid.x - film_grid.x)];
+        for (int column = grid.x; column < grid.x + grid.width; column++, cell++) {
+            add_run(writer, (TraceWork){film_cell_pixels(tile, column, row), cell->first_sample,
+                                        cell->sample_count});
+        }
     }
-    return create(list, device, tiles, rect_pixels(film_cell_grid(film_area)), runs, error);
 }
 
 bool run_list_fill_cells(RunList *list, const TileGrid *tiles, const SamplePlan *plan,
                          uint32_t first_sample, uint32_t sample_count, uint32_t develop_spp,
                          Error *error) {
-    const uint32_t end = first_sample + sample_count;
-    for (size_t cell = 0; cell < rect_pixels(film_cell_grid(plan->area)); cell++) {
-        list->cells[cell] =
-            (FilmCell){sample_plan_spp(plan, cell, end) - sample_plan_spp(plan, cell, first_sample),
-                       sample_plan_spp(plan, cell, MAX(develop_spp, end))};
-    }
+    sample_plan_fill_cells(plan, first_sample, sample_count,
+                           MAX(develop_spp, first_sample + sample_count), list->cells);
     RunWriter writer = {.runs = list->runs};
     for (int tile = 0; tile < tile_grid_count(tiles); tile++) {
-        const TileGrid cells = cells_of_tile(tiles, tile);
-        for (int i = 0; i < tile_grid_count(&cells); i++) {
-            const Rect area = tile_grid_rect(&cells, i);
-            const size_t cell = film_cell_index(plan->area, area.x, area.y);
-            add_run(&writer, (TraceWork){area, sample_plan_spp(plan, cell, first_sample),
-                                         list->cells[cell].added});
-        }
+        add_cells(&writer, list->cells, plan->area, tile_grid_rect(tiles, tile));
         list->tile_starts[tile + 1] = writer.count;
     }
-    return put_to_use(list, writer.count, error);
+    return put_to_use(list, list->cells, writer.count, error);
 }
 
 /* A run for each stretch of a row of cells that is within both the silhouette and `whole`. */
@@ -116,16 +85,6 @@ static void add_stretches(RunWriter *writer, const Silhouette *silhouette, Trace
     }
 }
 
-bool run_list_create_for_silhouette(RunList *list, Device *device, const TileGrid *tiles,
-                                    const Silhouette *silhouette, Error *error) {
-    RunWriter counter = {0};
-    for (int tile = 0; tile < tile_grid_count(tiles); tile++) {
-        add_stretches(&counter, silhouette, (TraceWork){tile_grid_rect(tiles, tile), 0, 1});
-    }
-    return create(list, device, tiles, 0, roundup(MAX(counter.count, 1), USUAL_SILHOUETTE_RUNS),
-                  error);
-}
-
 bool run_list_fill_silhouette(RunList *list, const TileGrid *tiles, const Silhouette *silhouette,
                               uint32_t first_sample, uint32_t sample_count, Error *error) {
     RunWriter writer = {.runs = list->runs};
@@ -134,5 +93,38 @@ bool run_list_fill_silhouette(RunList *list, const TileGrid *tiles, const Silhou
                       (TraceWork){tile_grid_rect(tiles, tile), first_sample, sample_count});
         list->tile_starts[tile + 1] = writer.count;
     }
-    return put_to_use(list, writer.count, error);
+    return put_to_use(list, list->runs, writer.count, error);
+}
+
+static size_t most_runs(const TileGrid *tiles, const Silhouette *silhouette, bool has_cells) {
+    RunWriter stretches = {0};
+    size_t cells = 0;
+    for (int tile = 0; tile < tile_grid_count(tiles); tile++) {
+        const Rect area = tile_grid_rect(tiles, tile);
+        if (silhouette) {
+            add_stretches(&stretches, silhouette, (TraceWork){area, 0, 1});
+        }
+        cells += has_cells ? rect_pixels(film_cell_grid(area)) : 0;
+    }
+    return roundup(MAX(MAX(stretches.count, cells), 1), USUAL_SILHOUETTE_RUNS);
+}
+
+bool run_list_create(RunList *list, Device *device, const TileGrid *tiles,
+                     const Silhouette *silhouette, Rect film_area, Error *error) {
+    const size_t cell_count = rect_pixels(film_cell_grid(film_area));
+    const size_t bytes = cell_count * sizeof(FilmCell) +
+                         most_runs(tiles, silhouette, cell_count > 0) * sizeof(TraceRun);
+    *list = (RunList){
+        .device = device,
+        .tile_starts = memory_zeroed(tile_grid_count(tiles) + 1, sizeof *list->tile_starts, error),
+    };
+    if (!list->tile_starts ||
+        !device_take(device, MEMORY_PINNED, bytes, "the frame", &list->host_memory, error) ||
+        !device_take(device, MEMORY_DEVICE, bytes, "the frame", &list->memory, error)) {
+        return false;
+    }
+    list->cells = list->host_memory.bytes;
+    list->runs = (void *)(list->cells + cell_count);
+    list->device_runs = (const void *)((FilmCell *)list->memory.bytes + cell_count);
+    return true;
 }

@@ -22,15 +22,14 @@ typedef struct RunList {
     FilmCell *cells;     /* Of an adaptive film. The runs follow, and all is copied to `memory`. */
     TraceRun *runs;      /* Tile by tile. */
     size_t *tile_starts; /* Among the runs, with one more for their end. */
-    Buffer memory;
+    Buffer host_memory, memory;
     const TraceRun *device_runs;
 } RunList;
 
-/* Destroy a list even if this fails. */
-bool run_list_create_for_cells(RunList *list, Device *device, const TileGrid *tiles, Rect film_area,
-                               Error *error);
-bool run_list_create_for_silhouette(RunList *list, Device *device, const TileGrid *tiles,
-                                    const Silhouette *silhouette, Error *error);
+/* With room for the rows of `silhouette`, which may be NULL, and for the cells of `film_area`,
+ * which may be empty. Destroy a list even if this fails. */
+bool run_list_create(RunList *list, Device *device, const TileGrid *tiles,
+                     const Silhouette *silhouette, Rect film_area, Error *error);
 void run_list_destroy(RunList *list);
 
 /* Samples are means over the frame. Cells that gain nothing get no run. */

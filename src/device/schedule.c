@@ -23,13 +23,13 @@ enum {
 
 bool schedule_block(BlockNeeds needs, BlockLimits limits, int asked, BlockShape *shape,
                     Error *error) {
-    const bool is_roomy =
-        MAX(asked, needs.best_threads) * needs.shared_per_thread <= limits.shared_bytes;
-    const size_t per_thread = is_roomy ? needs.shared_per_thread : needs.least_shared_per_thread;
-    const int largest = MIN(limits.threads, (int)(limits.shared_bytes / per_thread)) /
-                        SCHEDULE_WARP * SCHEDULE_WARP;
+    const int largest =
+        MIN(limits.threads, (int)(limits.shared_bytes / needs.least_shared_per_thread)) /
+        SCHEDULE_WARP * SCHEDULE_WARP;
     shape->threads = asked ? asked : MIN(needs.best_threads, largest);
-    shape->shared_bytes = shape->threads * per_thread;
+    const size_t best =
+        MIN(shape->threads * needs.shared_per_thread, MIN(limits.shared_bytes, needs.ample_shared));
+    shape->shared_bytes = MAX(best, shape->threads * needs.least_shared_per_thread);
     return shape->threads <= largest ||
            error_in_field(error, "block",
                           "a block of %d threads does not fit this scene's kernel on this GPU; "

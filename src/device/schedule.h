@@ -31,6 +31,7 @@ typedef struct GpuCapacity {
 typedef struct BlockNeeds {
     int best_threads;
     size_t shared_per_thread, least_shared_per_thread;
+    size_t ample_shared; /* For a block. */
 } BlockNeeds;
 
 typedef struct BlockLimits {
@@ -43,7 +44,7 @@ typedef struct BlockShape {
     size_t shared_bytes;
 } BlockShape;
 
-/* Where shared memory is too small for the block, the kernel makes do with its least. `asked` may
+/* Where shared memory is too small for the block, the kernel makes do with less. `asked` may
  * be 0; one that cannot fit is refused. */
 bool schedule_block(BlockNeeds needs, BlockLimits limits, int asked, BlockShape *shape,
                     Error *error);

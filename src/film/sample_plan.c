@@ -1,19 +1,37 @@
+/* The card waits while a round is planned, so the loops over cells are kept plain enough to run as
+ * vectors. */
 #include "film/sample_plan.h"
 
 #include "base/memory.h"
 
 enum {
-    ROUND_GROWTH = 4, /* Each round costs a run of the filter, so there are few. */
-    BISECTIONS = 40,
+    /* Each round costs a run of the filter and the drain of a launch, so there are few. */
+    SECOND_ROUND_SPP = 64,
+    ROUND_GROWTH = 4,
+    BISECTIONS = 16,
     REACH_STEPS = 16,
 };
 
 /* Every cell keeps gaining, so that one whose rare light was missed is found out in time. */
-#define LEAST_GROWTH 1.5
-#define MOST_GROWTH 16.0
+#define LEAST_GROWTH 1.5f
+#define MOST_GROWTH_OVER_MEAN 6.0f
 
-/* A cell that is steered by its own noise alone stops when it is too dark, which is a bias. */
-#define OWN_ERROR_SHARE 0.85
+/* Of the mean. It keeps the price of a sample within PRICE_RANGE of its first guess. */
+#define LEAST_ERROR_SHARE 1e-8
+#define PRICE_RANGE 0x1p15f
+
+/* How far a kind of estimate is trusted. A cell that is steered by its own noise stops when it is
+ * too dark, which is a bias, so most of its error is taken from the cells round it. */
+typedef struct ErrorModel {
+    float decay; /* Error goes as samples to the power -`decay`. */
+    float own_share;
+    int radius;
+} ErrorModel;
+
+static ErrorModel error_model(const CellErrors *errors) {
+    /* The filter gains less from each sample, as its bias remains. */
+    return errors->is_filtered ? (ErrorModel){0.6f, 0.5f, 1} : (ErrorModel){1.0f, 0.0f, 2};
+}
 
 static size_t cell_count(const SamplePlan *plan) {
     return rect_pixels(film_cell_grid(plan->area));
@@ -52,135 +70,220 @@ bool sample_plan_holds(const SamplePlan *plan, uint32_t mean_spp) {
     return holds;
 }
 
-uint32_t sample_plan_spp(const SamplePlan *plan, size_t cell, uint32_t mean_spp) {
+static double round_share(const SamplePlan *plan, uint32_t mean_spp) {
     const CellRound mean = plan->round->mean;
-    const CellRound own = plan->round->cells[cell];
-    return own.start + (uint32_t)((uint64_t)(own.end - own.start) * (mean_spp - mean.start) /
-                                  (mean.end - mean.start));
+    return (double)(mean_spp - mean.start) / (mean.end - mean.start);
 }
 
-static Rect cell_pixels(const SamplePlan *plan, size_t cell) {
-    const Rect grid = film_cell_grid(plan->area);
-    const Rect whole = {(grid.x + (int)(cell % grid.width)) * FILM_CELL_SIDE,
-                        (grid.y + (int)(cell / grid.width)) * FILM_CELL_SIDE, FILM_CELL_SIDE,
-                        FILM_CELL_SIDE};
-    return rect_intersect(whole, plan->area);
+static uint32_t cell_spp(CellRound cell, double share) {
+    return cell.start + (uint32_t)(share * (cell.end - cell.start));
+}
+
+void sample_plan_fill_cells(const SamplePlan *plan, uint32_t first_sample, uint32_t sample_count,
+                            uint32_t develop_spp, FilmCell *cells) {
+    const double start = round_share(plan, first_sample);
+    const double end = round_share(plan, first_sample + sample_count);
+    const double developed = round_share(plan, develop_spp);
+    const size_t count = cell_count(plan);
+    for (size_t i = 0; i < count; i++) {
+        const CellRound cell = plan->round->cells[i];
+        const uint32_t first = cell_spp(cell, start);
+        cells[i] = (FilmCell){first, cell_spp(cell, end) - first, cell_spp(cell, developed)};
+    }
 }
 
 double sample_plan_mean(const SamplePlan *plan, uint32_t mean_spp) {
+    const Rect grid = film_cell_grid(plan->area);
+    const double share = round_share(plan, mean_spp);
+    const CellRound *cell = plan->round->cells;
     uint64_t samples = 0;
-    for (size_t cell = 0; cell < cell_count(plan); cell++) {
-        samples += rect_pixels(cell_pixels(plan, cell)) * sample_plan_spp(plan, cell, mean_spp);
+    for (int row = grid.y; row < grid.y + grid.height; row++) {
+        for (int column = grid.x; column < grid.x + grid.width; column++) {
+            samples +=
+                rect_pixels(film_cell_pixels(plan->area, column, row)) * cell_spp(*cell++, share);
+        }
     }
     return (double)samples / (double)rect_pixels(plan->area);
 }
 
-static double error_sum(const ErrorMap *errors, Rect part) {
-    double sum = 0;
-    for (int y = part.y; y < part.y + part.height; y++) {
-        const float *row = &errors->values[(size_t)(y - errors->area.y) * errors->area.width];
-        for (int x = part.x; x < part.x + part.width; x++) {
-            sum += row[x - errors->area.x];
+static float error_sum(const ErrorMap *errors, Rect part) {
+    const float *row = &errors->values[(size_t)(part.y - errors->area.y) * errors->area.width +
+                                       (part.x - errors->area.x)];
+    float columns[FILM_CELL_SIDE] = {0};
+    for (int y = 0; y < part.height; y++, row += errors->area.width) {
+#pragma omp simd
+        for (int x = 0; x < part.width; x++) {
+            columns[x] += row[x];
         }
+    }
+    float sum = 0;
+    for (int x = 0; x < FILM_CELL_SIDE; x++) {
+        sum += columns[x];
     }
     return sum;
 }
 
-double error_map_mean(const ErrorMap *errors) {
-    return error_sum(errors, errors->area) / (double)rect_pixels(errors->area);
+static int clamp_int(int value, int first, int count) {
+    return MAX(first, MIN(value, first + count - 1));
 }
 
-/* A cell of the filter's halo has no error of its own, and takes that of the nearest pixels. */
-static double cell_error(const ErrorMap *errors, Rect cell) {
-    const Rect known = errors->area;
-    cell.x = MAX(known.x, MIN(cell.x, known.x + known.width - cell.width));
-    cell.y = MAX(known.y, MIN(cell.y, known.y + known.height - cell.height));
-    cell = rect_intersect(cell, known);
-    return error_sum(errors, cell) / (double)rect_pixels(cell);
-}
-
-static double neighbourhood_mean(const double *values, Rect grid, size_t cell) {
-    const Rect own = {(int)(cell % grid.width), (int)(cell / grid.width), 1, 1};
-    const Rect near = rect_intersect(rect_grow(own, 1), (Rect){0, 0, grid.width, grid.height});
-    double sum = 0;
-    for (int y = near.y; y < near.y + near.height; y++) {
-        for (int x = near.x; x < near.x + near.width; x++) {
-            sum += values[(size_t)y * grid.width + x];
+/* A cell of the filter's halo has no error of its own, and takes that of the nearest. */
+bool cell_errors_create(const SamplePlan *plan, const ErrorMap *errors, CellErrors *cells,
+                        Error *error) {
+    float *mean = memory_aligned(cell_count(plan), sizeof *mean, error);
+    *cells = (CellErrors){mean, errors->area, errors->is_filtered, 0};
+    if (!mean) {
+        return false;
+    }
+    const Rect grid = film_cell_grid(plan->area), known = film_cell_grid(errors->area);
+    double total = 0;
+    for (int row = grid.y; row < grid.y + grid.height; row++) {
+        const int known_row = clamp_int(row, known.y, known.height);
+        for (int column = grid.x; column < grid.x + grid.width; column++) {
+            const int known_column = clamp_int(column, known.x, known.width);
+            const Rect pixels = film_cell_pixels(errors->area, known_column, known_row);
+            const float sum = error_sum(errors, pixels);
+            *mean++ = sum / (float)(pixels.width * pixels.height);
+            total += row == known_row && column == known_column ? sum : 0;
         }
     }
-    return sum / (double)rect_pixels(near);
+    cells->mean = total / (double)rect_pixels(errors->area);
+    return true;
 }
 
-/* With an error of c n^-d in each cell, the total is least when n goes as c^(1 / (1 + d)). */
-static void find_demands(const SamplePlan *plan, const ErrorMap *errors, double *constants,
-                         double *demands) {
-    const size_t count = cell_count(plan);
-    for (size_t cell = 0; cell < count; cell++) {
-        constants[cell] = cell_error(errors, cell_pixels(plan, cell)) *
-                          pow(plan->round->cells[cell].end, errors->decay);
-    }
-    for (size_t cell = 0; cell < count; cell++) {
-        const double near = neighbourhood_mean(constants, film_cell_grid(plan->area), cell);
-        const double constant = OWN_ERROR_SHARE * constants[cell] + (1 - OWN_ERROR_SHARE) * near;
-        demands[cell] = pow(fmax(constant, FLT_MIN), 1 / (1 + errors->decay));
+/* The mean of a square round each value of a grid, whose border is repeated. */
+static void blur(const float *values, Rect grid, int radius, float *spare, float *blurred) {
+    const int width = grid.width;
+    const float weight = 1.0f / (float)((2 * radius + 1) * (2 * radius + 1));
+    for (int y = 0; y < grid.height; y++, blurred += width) {
+        memset(spare, 0, width * sizeof *spare);
+        for (int near = y - radius; near <= y + radius; near++) {
+            const float *row = &values[(size_t)clamp_int(near, 0, grid.height) * width];
+#pragma omp simd
+            for (int x = 0; x < width; x++) {
+                spare[x] += row[x];
+            }
+        }
+        for (int x = 0; x < width; x++) {
+            float sum = 0;
+            for (int near = x - radius; near <= x + radius; near++) {
+                sum += spare[clamp_int(near, 0, width)];
+            }
+            blurred[x] = weight * sum;
+        }
     }
 }
 
-/* Sets each cell's end to its demand times `price`, and returns the samples that that takes. */
-static uint64_t grant(SamplePlan *plan, const double *demands, double price) {
-    uint64_t samples = 0;
-    for (size_t i = 0; i < cell_count(plan); i++) {
-        CellRound *cell = &plan->round->cells[i];
-        const double wanted = fmax(price * demands[i], LEAST_GROWTH * cell->start);
-        cell->end = (uint32_t)fmin(fmin(wanted, MOST_GROWTH * cell->start), FILM_MAX_SPP);
-        samples += rect_pixels(cell_pixels(plan, i)) * cell->end;
+/* What the cells bid for the next round's samples. */
+typedef struct Auction {
+    size_t count;
+    float *demands, *pixels, *starts;
+    float most_growth;
+} Auction;
+
+/* With an error of c / n in each cell, the total is least when n goes as the root of c. Where error
+ * falls more slowly than that, the rounds close in on the same best shares. */
+static void find_demands(const SamplePlan *plan, const CellErrors *errors, const Auction *auction) {
+    const ErrorModel model = error_model(errors);
+    const Rect grid = film_cell_grid(plan->area);
+    float *constants = auction->starts;
+    for (size_t i = 0; i < auction->count; i++) {
+        constants[i] = errors->means[i] * (float)plan->round->cells[i].end;
+    }
+    blur(constants, grid, model.radius, auction->pixels, auction->demands);
+    const float least = (float)(LEAST_ERROR_SHARE * errors->mean * plan->round->mean.end) + FLT_MIN;
+    size_t i = 0;
+    for (int row = grid.y; row < grid.y + grid.height; row++) {
+        for (int column = grid.x; column < grid.x + grid.width; column++, i++) {
+            const float constant =
+                model.own_share * constants[i] + (1 - model.own_share) * auction->demands[i];
+            auction->demands[i] = sqrtf(max_float(constant, least));
+            auction->pixels[i] = (float)rect_pixels(film_cell_pixels(plan->area, column, row));
+            auction->starts[i] = (float)plan->round->cells[i].end;
+        }
+    }
+}
+
+static int32_t granted_spp(const Auction *auction, size_t cell, float price) {
+    const float start = auction->starts[cell];
+    const float wanted = max_float(price * auction->demands[cell], LEAST_GROWTH * start);
+    return (int32_t)min_float(min_float(wanted, auction->most_growth * start), (float)FILM_MAX_SPP);
+}
+
+static double granted_samples(const Auction *auction, float price) {
+    double samples = 0;
+#pragma omp simd reduction(+ : samples)
+    for (size_t i = 0; i < auction->count; i++) {
+        samples += auction->pixels[i] * (float)granted_spp(auction, i, price);
     }
     return samples;
 }
 
-bool sample_plan_advance(SamplePlan *plan, const ErrorMap *errors, Error *error) {
+/* The highest, in samples for each unit of demand, that keeps to the budget. */
+static float find_price(const Auction *auction, double budget) {
+    double demand = 0;
+#pragma omp simd reduction(+ : demand)
+    for (size_t i = 0; i < auction->count; i++) {
+        demand += auction->pixels[i] * auction->demands[i];
+    }
+    const float guess = (float)(budget / demand);
+    float low = 0.125f, high = PRICE_RANGE;
+    for (int step = 0; step < BISECTIONS; step++) {
+        const float middle = sqrtf(low * high);
+        *(granted_samples(auction, guess * middle) <= budget ? &low : &high) = middle;
+    }
+    return guess * low;
+}
+
+bool sample_plan_advance(SamplePlan *plan, const CellErrors *errors, Error *error) {
     const size_t count = cell_count(plan);
-    double *demands = memory_aligned(2 * count, sizeof *demands, error);
-    if (!demands) {
+    float *tables = memory_aligned(3 * count, sizeof *tables, error);
+    if (!tables) {
         return false;
     }
-    find_demands(plan, errors, demands + count, demands);
     SampleRound *round = plan->round;
-    round->mean = (CellRound){round->mean.end, MIN(round->mean.end * ROUND_GROWTH, FILM_MAX_SPP)};
-    for (size_t cell = 0; cell < count; cell++) {
-        round->cells[cell].start = round->cells[cell].end;
+    const uint32_t start = round->mean.end;
+    const uint32_t end = MIN(MAX(start * ROUND_GROWTH, SECOND_ROUND_SPP), FILM_MAX_SPP);
+    const Auction auction = {count, tables, tables + count, tables + 2 * count,
+                             MOST_GROWTH_OVER_MEAN * (float)end / (float)start};
+    find_demands(plan, errors, &auction);
+    const float price = find_price(&auction, (double)rect_pixels(plan->area) * end);
+    round->mean = (CellRound){start, end};
+    for (size_t i = 0; i < count; i++) {
+        round->cells[i] =
+            (CellRound){round->cells[i].end, (uint32_t)granted_spp(&auction, i, price)};
     }
-    const uint64_t budget = rect_pixels(plan->area) * round->mean.end;
-    double low = FLT_MIN;
-    double high = FLT_MAX;
-    for (int step = 0; step < BISECTIONS; step++) {
-        const double middle = sqrt(low * high);
-        *(grant(plan, demands, middle) <= budget ? &low : &high) = middle;
-    }
-    grant(plan, demands, low);
-    free(demands);
+    free(tables);
     return true;
 }
 
-uint32_t sample_plan_reach(const SamplePlan *plan, const ErrorMap *errors, uint32_t mean_spp,
-                           double goal) {
-    const uint32_t left = plan->round->mean.end - mean_spp;
-    uint32_t means[REACH_STEPS];
-    double totals[REACH_STEPS] = {0};
-    for (int step = 0; step < REACH_STEPS; step++) {
-        means[step] = mean_spp + (uint32_t)howmany((uint64_t)left * (step + 1), REACH_STEPS);
-    }
-    for (size_t cell = 0; cell < cell_count(plan); cell++) {
-        const double now = error_sum(errors, rect_intersect(cell_pixels(plan, cell), errors->area));
-        const double spp = sample_plan_spp(plan, cell, mean_spp);
-        for (int step = 0; step < REACH_STEPS; step++) {
-            totals[step] +=
-                now * pow(spp / sample_plan_spp(plan, cell, means[step]), errors->decay);
+/* The mean error that is expected at `later_spp`, from errors that were measured at `mean_spp`. */
+static double error_expected(const SamplePlan *plan, const CellErrors *errors, uint32_t mean_spp,
+                             uint32_t later_spp) {
+    const float decay = error_model(errors).decay;
+    const double now = round_share(plan, mean_spp), later = round_share(plan, later_spp);
+    const Rect grid = film_cell_grid(plan->area);
+    double total = 0;
+    size_t i = 0;
+    for (int row = grid.y; row < grid.y + grid.height; row++) {
+        for (int column = grid.x; column < grid.x + grid.width; column++, i++) {
+            const CellRound cell = plan->round->cells[i];
+            const float fall =
+                powf((float)cell_spp(cell, now) / (float)cell_spp(cell, later), decay);
+            total += (float)rect_pixels(film_cell_pixels(errors->area, column, row)) *
+                     errors->means[i] * fall;
         }
     }
-    int step = 0;
-    while (step + 1 < REACH_STEPS && totals[step] > goal * (double)rect_pixels(errors->area)) {
-        step++;
+    return total / (double)rect_pixels(errors->area);
+}
+
+uint32_t sample_plan_reach(const SamplePlan *plan, const CellErrors *errors, uint32_t mean_spp,
+                           double goal) {
+    uint32_t short_of = mean_spp, enough = MIN(plan->round->mean.end, ROUND_GROWTH * mean_spp);
+    const uint32_t step = howmany(enough - short_of, REACH_STEPS);
+    while (enough - short_of > step) {
+        const uint32_t middle = (short_of + enough) / 2;
+        *(error_expected(plan, errors, mean_spp, middle) <= goal ? &enough : &short_of) = middle;
     }
-    return means[step];
+    return enough;
 }

@@ -1,6 +1,6 @@
 /* Adaptive sampling: how many samples each cell of the frame has, as a function of their mean.
  *
- * Samples are planned in rounds that end at fixed means: 16, 64, 256 and so on. Within a round
+ * Samples are planned in rounds that end at fixed means: 8, 64, 256 and so on. Within a round
  * every cell moves at its own even pace from the count that it had to the one that it was given. So
  * a mean names one film, however it was reached, and passes, time limits, checkpoints and ranks can
  * all go on speaking of one number. */
@@ -14,7 +14,7 @@ extern "C" {
 #endif
 
 enum {
-    SAMPLE_PLAN_FIRST_SPP = 16 /* Fewer say too little of their own error. */
+    SAMPLE_PLAN_FIRST_SPP = 8 /* Fewer say too little of their own error. */
 };
 
 typedef struct CellRound {
@@ -40,27 +40,43 @@ size_t sample_plan_bytes(const SamplePlan *plan);
 /* For a round that was read from a file. */
 bool sample_plan_holds(const SamplePlan *plan, uint32_t mean_spp);
 
-/* `mean_spp` is within the round. Cells are numbered as by `film_cell_index`. */
-uint32_t sample_plan_spp(const SamplePlan *plan, size_t cell, uint32_t mean_spp);
+static inline bool sample_plan_is_uniform(const SamplePlan *plan) {
+    return plan->round->mean.start == 0;
+}
+
+/* The cells of a pass, numbered as by `film_cell_index`. Its counts are means within the round. */
+void sample_plan_fill_cells(const SamplePlan *plan, uint32_t first_sample, uint32_t sample_count,
+                            uint32_t develop_spp, FilmCell *cells);
 
 /* The true mean over the film, which rounding leaves a little lower. */
 double sample_plan_mean(const SamplePlan *plan, uint32_t mean_spp);
 
-/* Each pixel's expected squared error, and how that falls: as its samples to the power -`decay`. */
+/* The expected squared error of each pixel of a part of the film. */
 typedef struct ErrorMap {
     const float *values;
-    Rect area; /* Within the film's. */
-    double decay;
+    Rect area;
+    bool is_filtered; /* It is the denoiser's forecast, not the gap between the film's halves. */
 } ErrorMap;
 
-double error_map_mean(const ErrorMap *errors);
+/* The same by cells, which is all that planning reads. */
+typedef struct CellErrors {
+    float *means; /* For each of the plan's cells. */
+    Rect area;
+    bool is_filtered;
+    double mean; /* Over `area`. */
+} CellErrors;
+
+/* Free `cells->means` afterwards. */
+bool cell_errors_create(const SamplePlan *plan, const ErrorMap *errors, CellErrors *cells,
+                        Error *error);
 
 /* Plans the next round from the errors at the end of this one, for the least total at its own. */
-bool sample_plan_advance(SamplePlan *plan, const ErrorMap *errors, Error *error);
+bool sample_plan_advance(SamplePlan *plan, const CellErrors *errors, Error *error);
 
-/* The least mean at which errors that were measured at `mean_spp` should average `goal`; or the end
- * of the round. Always above `mean_spp`, which must be before that end. */
-uint32_t sample_plan_reach(const SamplePlan *plan, const ErrorMap *errors, uint32_t mean_spp,
+/* The least mean at which errors that were measured at `mean_spp` should average `goal`. It looks
+ * no further than the end of the round, or than four times `mean_spp`, and is always above
+ * `mean_spp`, which must be before that end. */
+uint32_t sample_plan_reach(const SamplePlan *plan, const CellErrors *errors, uint32_t mean_spp,
                            double goal);
 
 #ifdef __cplusplus

@@ -8,12 +8,8 @@
 
 #define PASS_SECONDS 0.5
 
-/* How squared error falls with samples. The filter gains less from each, as its bias remains. */
-#define RAW_DECAY 1.0
-#define FILTERED_DECAY 0.6
-#define NOISE_AIM                                                                                  \
-    0.97 /* Of the goal, since falling just short costs another run of the filter.                 \
-          */
+/* Of the goal, since falling just short costs another run of the filter. */
+#define NOISE_AIM 0.97
 
 /* Samples that take about a second in a heavy scene, for each multiprocessor or thread. */
 #define SHORT_SAMPLES_CUDA 8e6
@@ -196,25 +192,34 @@ typedef struct Review {
     uint32_t next_goal; /* 0 ends the frame. */
 } Review;
 
-static bool review_picture(FrameRun *run, Review *review, Error *error) {
+static bool review_errors(FrameRun *run, const CellErrors *errors, Review *review, Error *error) {
     const FrameTask *task = run->task;
     const uint32_t spp = task->info.spp;
-    const ErrorMap errors = {frame_state_layer(&task->state, TESSERA_LAYER_ERROR, true),
-                             task->job.crop, task->job.denoise ? FILTERED_DECAY : RAW_DECAY};
-    *review = (Review){.noise = sqrt(error_map_mean(&errors))};
+    *review = (Review){.noise = sqrt(errors->mean)};
     const bool has_goal = task->noise_goal > 0;
     if (spp >= task->job.spp || task->info.stopped != TESSERA_NOT_STOPPED ||
         (has_goal && spp >= SAMPLE_PLAN_FIRST_SPP && review->noise <= task->noise_goal)) {
         return true;
     }
-    if (spp == run->plan.round->mean.end && !sample_plan_advance(&run->plan, &errors, error)) {
+    if (spp == run->plan.round->mean.end && !sample_plan_advance(&run->plan, errors, error)) {
         return false;
     }
     const double aim = NOISE_AIM * task->noise_goal;
-    review->next_goal = has_goal ? sample_plan_reach(&run->plan, &errors, spp, aim * aim)
+    review->next_goal = has_goal ? sample_plan_reach(&run->plan, errors, spp, aim * aim)
                                  : run->plan.round->mean.end;
     review->next_goal = MIN(review->next_goal, task->job.spp);
     return true;
+}
+
+static bool review_picture(FrameRun *run, Review *review, Error *error) {
+    const FrameTask *task = run->task;
+    const ErrorMap map = {frame_state_layer(&task->state, TESSERA_LAYER_ERROR, true),
+                          task->job.crop, task->job.denoise};
+    CellErrors errors;
+    const bool reviewed = cell_errors_create(&run->plan, &map, &errors, error) &&
+                          review_errors(run, &errors, review, error);
+    free(errors.means);
+    return reviewed;
 }
 
 /* Sets the planner's next goal, or 0. */

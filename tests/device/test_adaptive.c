@@ -52,24 +52,59 @@ static double error_of(Image image, Image truth) {
 static void a_plan_gives_samples_by_the_root_of_the_error(void **state) {
     (void)state;
     enum {
-        SIDE = 8 * FILM_CELL_SIDE
+        SIDE = 64 * FILM_CELL_SIDE
     };
     static float values[SIDE];
     for (int x = 0; x < SIDE; x++) {
         values[x] = x < SIDE / 2 ? 1.0f : 16.0f;
     }
-    const ErrorMap errors = {values, {0, 0, SIDE, 1}, 1};
     SamplePlan plan;
+    CellErrors errors;
     Error error;
-    assert_succeeds(sample_plan_create(errors.area, &plan, &error), &error);
+    assert_succeeds(sample_plan_create((Rect){0, 0, SIDE, 1}, &plan, &error), &error);
+    assert_succeeds(
+        cell_errors_create(&plan, &(ErrorMap){values, plan.area, false}, &errors, &error), &error);
+    assert_near(errors.mean, 8.5, 1e-6);
     assert_succeeds(sample_plan_advance(&plan, &errors, &error), &error);
-    assert_near((double)sample_plan_spp(&plan, 7, 64) / sample_plan_spp(&plan, 0, 64), 4, 0.2);
-    for (uint32_t mean = 16; mean <= 64; mean++) {
+    FilmCell cells[SIDE / FILM_CELL_SIDE];
+    sample_plan_fill_cells(&plan, 8, 56, 64, cells);
+    assert_near((double)cells[COUNT_OF(cells) - 1].spp / cells[0].spp, 4, 0.2);
+    for (uint32_t mean = 8; mean <= 64; mean++) {
         assert_near(sample_plan_mean(&plan, mean), mean - 1.0, 1);
     }
-    assert_int_equal(sample_plan_reach(&plan, &errors, 16, 1e-9), 64);
-    assert_in_range(sample_plan_reach(&plan, &errors, 16, error_map_mean(&errors) / 2), 25, 31);
+    assert_int_equal(sample_plan_reach(&plan, &errors, 8, 1e-9), 32);
+    assert_int_equal(sample_plan_reach(&plan, &errors, 20, 1e-9), 64);
+    assert_in_range(sample_plan_reach(&plan, &errors, 8, errors.mean / 4), 23, 28);
+    free(errors.means);
     sample_plan_free(&plan);
+}
+
+/* From no error at all to one hot pixel, in a crop whose cells are cut on every side. */
+static void a_plan_keeps_to_its_budget_whatever_the_errors(void **state) {
+    (void)state;
+    const Rect film = {3, 6, 50, 41}, crop = {14, 9, 27, 30};
+    static const float levels[][2] = {{0, 0}, {0, 4}, {1e-30f, 4}, {1e-3f, 1e-3f}, {1e-6f, 4}};
+    static float values[27 * 30];
+    for (size_t kind = 0; kind < 2 * COUNT_OF(levels); kind++) {
+        for (size_t i = 0; i < COUNT_OF(values); i++) {
+            values[i] = levels[kind / 2][i == 400];
+        }
+        SamplePlan plan;
+        CellErrors errors;
+        Error error;
+        assert_succeeds(sample_plan_create(film, &plan, &error), &error);
+        assert_succeeds(
+            cell_errors_create(&plan, &(ErrorMap){values, crop, kind % 2}, &errors, &error),
+            &error);
+        while (plan.round->mean.end < FILM_MAX_SPP / 64) {
+            assert_succeeds(sample_plan_advance(&plan, &errors, &error), &error);
+            const uint32_t budget = plan.round->mean.end;
+            assert_true(sample_plan_holds(&plan, budget));
+            assert_in_range(ceil(sample_plan_mean(&plan, budget)), 0.98 * budget, budget);
+        }
+        free(errors.means);
+        sample_plan_free(&plan);
+    }
 }
 
 static void the_budget_is_spent_where_the_noise_is(void **state) {
@@ -86,21 +121,23 @@ static void the_budget_is_spent_where_the_noise_is(void **state) {
 
 static void a_cell_holds_the_first_samples_of_a_uniform_frame(void **state) {
     (void)state;
-    TesseraFrameDesc desc = adaptive(70, false);
-    desc.transparent = true;
-    TesseraFrame *frame = frames_submit(view, desc);
-    const Image colour = frames_layer(frame, TESSERA_LAYER_COLOR);
-    const Image samples = frames_layer(frame, TESSERA_LAYER_SAMPLES);
-    for (int x = 0; x < WIDTH; x += FILM_CELL_SIDE) {
-        Image cell = frames_render(
-            view, (TesseraFrameDesc){.spp = (uint32_t)*image_pixel(&samples, x, FILM_CELL_SIDE),
-                                     .crop = {x, FILM_CELL_SIDE, 8, FILM_CELL_SIDE},
-                                     .no_denoise = true,
-                                     .transparent = true});
-        assert_near(frames_worst_difference(colour, cell, x, FILM_CELL_SIDE), 0, 0);
-        image_free(&cell);
+    for (int transparent = 0; transparent < 2; transparent++) {
+        TesseraFrameDesc desc = adaptive(70, false);
+        desc.transparent = transparent;
+        TesseraFrame *frame = frames_submit(view, desc);
+        const Image colour = frames_layer(frame, TESSERA_LAYER_COLOR);
+        const Image samples = frames_layer(frame, TESSERA_LAYER_SAMPLES);
+        for (int x = 0, y = HEIGHT / 2; x < WIDTH; x += FILM_CELL_SIDE) {
+            Image cell = frames_render(
+                view, (TesseraFrameDesc){.spp = (uint32_t)*image_pixel(&samples, x, y),
+                                         .crop = {x, y, FILM_CELL_SIDE, FILM_CELL_SIDE},
+                                         .no_denoise = true,
+                                         .transparent = transparent});
+            assert_near(frames_worst_difference(colour, cell, x, y), 0, 0);
+            image_free(&cell);
+        }
+        tessera_frame_release(frame);
     }
-    tessera_frame_release(frame);
 }
 
 static void assert_raw_is(Image expected, TesseraFrameDesc desc) {
@@ -124,7 +161,7 @@ static void neither_schedule_nor_resuming_shows(void **state) {
 
     desc.schedule = &schedules[1];
     desc.checkpoint = scratch_path("adaptive.film");
-    static const uint32_t stops[] = {5, 16, 41};
+    static const uint32_t stops[] = {5, 8, 41, 64};
     for (size_t i = 0; i < COUNT_OF(stops); i++) {
         desc.spp = stops[i];
         Image part = frames_render(view, desc);
@@ -167,6 +204,7 @@ static void it_stops_at_the_noise_that_was_asked_for(void **state) {
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_plan_gives_samples_by_the_root_of_the_error),
+        cmocka_unit_test(a_plan_keeps_to_its_budget_whatever_the_errors),
         cmocka_unit_test(the_budget_is_spent_where_the_noise_is),
         cmocka_unit_test(a_cell_holds_the_first_samples_of_a_uniform_frame),
         cmocka_unit_test(neither_schedule_nor_resuming_shows),

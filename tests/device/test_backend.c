@@ -203,22 +203,20 @@ static void skipping_the_background_changes_no_pixel(void **state) {
         assert_matches(whole, &job, render(&job, &schedules[i], two_passes));
         assert_near(frames_worst_difference(raw, layer(TESSERA_LAYER_RAW), 0, 0), 0, 0);
         assert_in_range(count_spans(TESSERA_STAGE_FILTER), 1, windows - 1);
-        assert_int_equal(frame.tally.counts.rays < rays, i == 1 || i == 3);
+        assert_true(frame.tally.counts.rays < rays);
         image_free(&whole);
         image_free(&raw);
     }
 }
 
 /* Balls along a diagonal, whose silhouette is mostly gaps. */
-static void skipping_gaps_changes_no_bit(void **state) {
-    (void)state;
+static void check_skipping_gaps(TesseraFrameDesc desc) {
     const char *path = scratch_write_text(
         "balls.pbrt", "LookAt 0 0 -20 0 0 0 0 1 0 Camera \"perspective\" \"float fov\" 30\n"
                       "WorldBegin LightSource \"infinite\"\n"
                       "Translate -6 -4 0 Shape \"sphere\" Translate 6 4 0 Shape \"sphere\"\n"
                       "Translate 6 4 0 Shape \"sphere\" Translate -11 -1 0 Shape \"sphere\"\n");
-    const FrameJob job = job_for(
-        path, 150, 100, (TesseraFrameDesc){.spp = 3, .transparent = true, .no_denoise = true});
+    const FrameJob job = job_for(path, 150, 100, desc);
     FrameJob unskipped = job;
     unskipped.silhouette = (Silhouette){.bounds = job.silhouette.bounds};
     Image whole = plain_image(&unskipped);
@@ -229,6 +227,12 @@ static void skipping_gaps_changes_no_bit(void **state) {
         assert_in_range(frame.tally.counts.rays, 1, rays / 2);
     }
     image_free(&whole);
+}
+
+static void skipping_gaps_changes_no_bit(void **state) {
+    (void)state;
+    check_skipping_gaps((TesseraFrameDesc){.spp = 3, .transparent = true, .no_denoise = true});
+    check_skipping_gaps((TesseraFrameDesc){.spp = 20, .no_denoise = true});
 }
 
 static void film_survives_the_trip_through_the_host(void **state) {

@@ -58,15 +58,21 @@ static void what_was_asked_for_is_kept(void **state) {
 
 static void blocks_shrink_to_the_shared_memory_of_the_card(void **state) {
     (void)state;
-    const BlockNeeds needs = {640, 264, 176};
+    const BlockNeeds needs = {640, 264, 176, 160 << 10};
     BlockShape shape;
     Error error;
     assert_succeeds(schedule_block(needs, (BlockLimits){640, 227 << 10}, 0, &shape, &error),
                     &error);
-    assert_int_equal(shape.shared_bytes, 640 * 264);
-    assert_succeeds(schedule_block(needs, (BlockLimits){640, 163 << 10}, 0, &shape, &error),
+    assert_int_equal(shape.shared_bytes, 160 << 10);
+    assert_succeeds(schedule_block(needs, (BlockLimits){640, 227 << 10}, 512, &shape, &error),
                     &error);
-    assert_int_equal(shape.shared_bytes, 640 * 176);
+    assert_int_equal(shape.shared_bytes, 512 * 264);
+    assert_succeeds(schedule_block(needs, (BlockLimits){1024, 227 << 10}, 1024, &shape, &error),
+                    &error);
+    assert_int_equal(shape.shared_bytes, 1024 * 176);
+    assert_succeeds(schedule_block(needs, (BlockLimits){640, 128 << 10}, 0, &shape, &error),
+                    &error);
+    assert_int_equal(shape.shared_bytes, 128 << 10);
     assert_succeeds(schedule_block(needs, (BlockLimits){640, 64 << 10}, 0, &shape, &error), &error);
     assert_int_equal(shape.threads, 352);
     assert_false(schedule_block(needs, (BlockLimits){640, 64 << 10}, 384, &shape, &error));

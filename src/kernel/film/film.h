@@ -1,4 +1,5 @@
-/* Adds a path's results to its pixel. */
+/* Adds a path's results to its pixel. A pixel's samples travel side by side on a GPU, so its sums
+ * are crowded. */
 #pragma once
 
 #include "kernel/path/path.h"
@@ -17,7 +18,6 @@ INLINE int64_t path_fixed_point(const Path *path, float value) {
     return llrintf(value * (path->sample & PATH_NEGATIVE ? -FILM_ONE : FILM_ONE));
 }
 
-/* A pixel's camera rays are shaded side by side, so their guides arrive together. */
 INLINE void film_add_guide(int64_t sums[3], const Path *path, Vec3 value) {
     atomic_add_crowded(&sums[0], path_fixed_point(path, value.x));
     atomic_add_crowded(&sums[1], path_fixed_point(path, value.y));
@@ -48,9 +48,9 @@ INLINE void film_add_radiance(const PathContext *context, int64_t sums[3], const
             scale = FILM_MAX_PART / largest;
             atomic_add(&context->counts->discarded_samples, 1);
         }
-        atomic_add(&sums[0], path_fixed_point(path, radiance.r * scale));
-        atomic_add(&sums[1], path_fixed_point(path, radiance.g * scale));
-        atomic_add(&sums[2], path_fixed_point(path, radiance.b * scale));
+        atomic_add_crowded(&sums[0], path_fixed_point(path, radiance.r * scale));
+        atomic_add_crowded(&sums[1], path_fixed_point(path, radiance.g * scale));
+        atomic_add_crowded(&sums[2], path_fixed_point(path, radiance.b * scale));
     }
 }
 
@@ -67,7 +67,7 @@ INLINE void path_add_direct(const PathContext *context, Path *path, Rgb radiance
 
 INLINE void path_add_transparency(const PathContext *context, const Path *path) {
     FilmLight *pixel = &context->film->light[path_film_index(context->film, path)];
-    atomic_add(&pixel->background, path->sample & PATH_NEGATIVE ? -1 : 1);
+    atomic_add_crowded(&pixel->background, path->sample & PATH_NEGATIVE ? -1 : 1);
 }
 
 /* Does nothing once the path has its guides. */

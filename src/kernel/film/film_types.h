@@ -9,7 +9,7 @@
 
 enum {
     FILM_MAX_SPP = 1 << 21, /* With that cap, no sum of this many samples wraps. */
-    FILM_CELL_SIDE = 16,
+    FILM_CELL_SIDE = 4,
 };
 
 /* A sample has weight 1, or -1 in a negative lobe of the pixel filter, and goes to the half given
@@ -44,8 +44,8 @@ typedef struct FilmMatte {
 
 /* The pixels of a cell have equal numbers of samples. Cells are fixed in the full frame. */
 typedef struct FilmCell {
-    uint32_t added; /* By the pass that is under way. */
-    uint32_t spp;   /* When it is developed. */
+    uint32_t first_sample, sample_count; /* Of the pass that is under way. */
+    uint32_t spp;                        /* When it is developed. */
 } FilmCell;
 
 /* The cells that `area` touches, counted in cells. */
@@ -56,6 +56,13 @@ static inline Rect film_cell_grid(Rect area) {
     return grid;
 }
 
+/* The pixels that `area` has of one of those cells. */
+static inline Rect film_cell_pixels(Rect area, int column, int row) {
+    const Rect whole = {column * FILM_CELL_SIDE, row * FILM_CELL_SIDE, FILM_CELL_SIDE,
+                        FILM_CELL_SIDE};
+    return rect_intersect(whole, area);
+}
+
 /* Rows of `area.width` pixels, top first, in the memory of one device. */
 typedef struct Film {
     FilmLight *light;
@@ -63,7 +70,7 @@ typedef struct Film {
     FILM_OPTIONAL_PLANES(FILM_PLANE_FIELD)
 #undef FILM_PLANE_FIELD
     Rect area;
-    const FilmCell *cells; /* NULL unless sampling is adaptive. */
+    const FilmCell *cells; /* NULL while all pixels have equal numbers of samples. */
 } Film;
 
 /* Of the cell with pixel (x, y), in rows of the film's `film_cell_grid`. */

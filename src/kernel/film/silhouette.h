@@ -23,13 +23,3 @@ INLINE bool silhouette_holds(const Silhouette *silhouette, int x, int y) {
     return rect_holds(bounds, x, y) &&
            !(silhouette->gaps[(y - bounds.y) / side] >> (x - bounds.x) / side & 1);
 }
-
-/* Counts `samples` more in a pixel whose every ray would leave through a transparent background.
- * The pixel filter must have no negative lobe. */
-INLINE void film_add_empty_samples(const Film *film, const Silhouette *traced, uint32_t samples,
-                                   int x, int y) {
-    if (!silhouette_holds(traced, x, y)) {
-        film->light[rect_index(film->area, x, y)].background +=
-            film->cells ? film->cells[film_cell_index(film->area, x, y)].added : samples;
-    }
-}
