@@ -25,6 +25,7 @@ print(open("/proc/self/maps").read())
 
 
 @unittest.skipUnless((SOURCE / ".git").exists(), "the source is not a git checkout")
+@unittest.skipUnless(shutil.which("dpkg-query"), "licences come from Debian packages")
 class Wheel(InstallationTest):
     def environment(self, name):
         """Returns its folder of programs. Pip runs from the first, which is quicker to make."""
@@ -55,9 +56,17 @@ class Wheel(InstallationTest):
             for words in readers:
                 self.assertRaisesRegex(AssertionError, "(?i)assimp", self.run_command, *words)
 
+    def assert_has_its_libraries_licences(self, prefix):
+        (listing,) = prefix.rglob("tessera_render-*/licenses/libraries.txt")
+        packages = dict(line.split()[:2] for line in listing.read_text().splitlines())
+        carried = {f"{path.name}:" for path in listing.parents[2].glob("tessera*/*.so.*")}
+        self.assertEqual(set(packages), carried)
+        for package in packages.values():
+            self.assertRegex((listing.parent / package / "copyright").read_text(), "(?i)copyright")
+
     def test_the_git_url_and_the_repaired_wheel_give_the_commands_bits(self):
         tools = self.environment("tools")
-        wanted = ("pip>=24", "auditwheel", "patchelf")
+        wanted = ("pip>=24", "auditwheel", "patchelf", "wheel")
         if subprocess.run([tools / "pip", "install", "--quiet", *wanted], check=False).returncode:
             self.skipTest("pip reaches no index")
 
@@ -73,7 +82,9 @@ class Wheel(InstallationTest):
 
         (built,) = (self.folder / "cache").rglob("tessera_render-*-py3-none-linux_*.whl")
         path = f"{tools}:{os.environ['PATH']}"
-        self.run_command(tools / "auditwheel", "repair", "--wheel-dir=dist", built, PATH=path)
+        self.run_command(tools / "auditwheel", "repair", "--wheel-dir=bare", built, PATH=path)
+        (bare,) = (self.folder / "bare").glob("*.whl")
+        self.run_command(SOURCE / "packaging/add-licences", bare, "dist", PATH=path)
         (repaired,) = (self.folder / "dist").glob("tessera_render-*-py3-none-manylinux*.whl")
         from_wheel = self.environment("from wheel")
         pip_install(from_wheel, repaired)
@@ -82,4 +93,5 @@ class Wheel(InstallationTest):
         self.assertRegex(mapped, r"from wheel/.*/libjansson")
         self.assertNotRegex(mapped, r"/usr/.*/lib(jansson|OpenEXR|tiff|stb)")
         self.assert_reads_through_its_own_assimp(from_wheel)
+        self.assert_has_its_libraries_licences(from_wheel.parent)
         self.assertTrue(any(from_wheel.parent.rglob("tessera/py.typed")))
