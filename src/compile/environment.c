@@ -104,9 +104,15 @@ static FarLightKind map_kind(const LightSource *source) {
     return source->kind == SOURCE_LAT_LONG ? FAR_LAT_LONG : FAR_EQUAL_AREA;
 }
 
-/* Maps of one image share its texels. */
+/* Maps of one image share its texels, and those behind portals its grid too. */
 static void map_add(const LightSource *source, const TextureImage *image, PreparedMaps *maps,
                     TextureImage *images, SceneCounts *counts) {
+    for (size_t i = 0; source->has_portal && i < maps->count; i++) {
+        const PreparedMap *map = &maps->items[i];
+        if (map->scene_image == source->image && !rgb_is_black(map->light.strength)) {
+            return;
+        }
+    }
     uint32_t index = 0;
     while (index < counts->lights.maps && images[index].texels != image->texels) {
         index++;

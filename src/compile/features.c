@@ -13,6 +13,7 @@ Features material_features(const Material *material) {
         parts & (PART_DIELECTRIC | PART_MATTE_BEHIND) && !(parts & PART_PRINCIPLED);
     features |= is_common ? FEATURE_COMMON_MATERIALS : 0;
     features |= parts & (PART_COLOUR_IMAGE | PART_BUMP_IMAGE) ? FEATURE_IMAGES : 0;
+    features |= parts & PART_BUMP_FILTERED ? FEATURE_FILTERED_BUMPS : 0;
     features |= parts & (PART_PRINCIPLED | PART_UNLIT) ? FEATURE_PRINCIPLED : 0;
     features |= parts & PART_VARYING ? FEATURE_IMAGES | FEATURE_TEXTURE_SLOTS : 0;
     /* A walk goes on from a miss, and past other shapes, as a ray in fog does. */
@@ -52,6 +53,7 @@ static Features lights_features(const Light *lights, size_t count) {
     Features features = 0;
     for (const Light *light = lights; light < lights + count; light++) {
         features |= (light->kind == LIGHT_SPOT ? FEATURE_SPOTS : 0) |
+                    (light->flags & LIGHT_BEAM_MAP ? FEATURE_MASKED_LIGHTS : 0) |
                     (light->kind == LIGHT_INSTANCE ? FEATURE_INSTANCED_LIGHTS : 0) |
                     (light->flags & LIGHT_TEXTURED ? FEATURE_TEXTURED_LIGHTS : 0);
     }
@@ -70,15 +72,17 @@ static Features geometry_features(const SceneView *view, const SceneCounts *coun
     return features;
 }
 
-static Features image_features(const ShadingView *shading, size_t texture_count) {
+static Features nodes_features(const ShadingView *shading, size_t texture_count) {
+    Features features = 0;
     for (size_t i = 0; i < texture_count; i++) {
         const Texture *node = &shading->textures[i];
         if (texture_is_slot(node) &&
             !lookup_is_plain(&node->lookup, &shading->images[node->lookup.image])) {
-            return FEATURE_RARE_IMAGES;
+            features |= FEATURE_RARE_IMAGES;
         }
+        features |= node->kind >= TEXTURE_DOTS ? FEATURE_PROCEDURALS : 0;
     }
-    return 0;
+    return features;
 }
 
 static Features media_features(const Medium *media, size_t count) {
@@ -94,10 +98,11 @@ Features scene_features(const SceneArrays *arrays, unsigned groups) {
     const SceneCounts *counts = &arrays->counts;
     const bool has_far_lights = view->lights.far_count > 0 || !rgb_is_black(view->lights.sky);
     return (groups & GROUP_SHADING ? media_features(view->media, counts->media) |
-                                         image_features(&view->shading, counts->shading.textures)
+                                         nodes_features(&view->shading, counts->shading.textures)
                                    : 0) |
            (groups & GROUP_GEOMETRY ? geometry_features(view, counts) : 0) |
            (groups & GROUP_TOP_LIGHTS ? lights_features(view->lights.near, counts->lights.near)
                                       : 0) |
-           (groups & GROUP_PLACEMENT && has_far_lights ? FEATURE_FAR_LIGHTS : 0);
+           (groups & GROUP_PLACEMENT && has_far_lights ? FEATURE_FAR_LIGHTS : 0) |
+           (groups & GROUP_PLACEMENT && counts->lights.portals > 0 ? FEATURE_MASKED_LIGHTS : 0);
 }

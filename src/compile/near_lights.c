@@ -143,8 +143,10 @@ static LightExtent source_light_make(const LightSource *source, Light *light) {
                             source->cos_outer, source->range};
     *light = (Light){
         .strength = source->strength,
-        .flags = LIGHT_UNSEEN | (source->squared_falloff ? LIGHT_SQUARED_FALLOFF : 0),
+        .flags = LIGHT_UNSEEN | (source->squared_falloff ? LIGHT_SQUARED_FALLOFF : 0) |
+                 (source->has_beam_map ? LIGHT_BEAM_MAP : 0),
         .kind = LIGHT_SPOT,
+        .index = source->beam_map,
         .spot = source->kind == SOURCE_SPOT ? cone : everywhere,
     };
     return (LightExtent){

@@ -1,6 +1,7 @@
 #include "base/clock.h"
 #include "compile/compile.h"
 #include "compile/features.h"
+#include "kernel/texture/texture_image.h"
 
 struct World {
     ScenePart *shading, *geometry, *environment;
@@ -22,8 +23,13 @@ static TextureImage *images_in_use(const Scene *scene, Error *error) {
     TextureImage *images = memory_zeroed(scene->images.count, sizeof *images, error);
     for (size_t i = 0; images && i < scene->textures.count; i++) {
         const Texture *texture = &scene->textures.items[i];
-        if (texture->kind == TEXTURE_IMAGE) {
-            images[texture->lookup.image] = scene->images.items[texture->lookup.image];
+        if (texture->kind != TEXTURE_IMAGE) {
+            continue;
+        }
+        const uint32_t index = texture->lookup.image, first = texture->lookup.first_level;
+        images[index] = scene->images.items[index];
+        for (int level = 0; first > 0 && level < image_level_count(&images[index]); level++) {
+            images[first + level] = scene->images.items[first + level];
         }
     }
     return images;

@@ -16,7 +16,7 @@ static bool faces_add(const Polygons *faces, bool triangles, Mesh *mesh, Patches
         if ((size == 3) != triangles) {
             continue;
         }
-        if (size == 4 && polygon_is_convex(mesh->positions, corners, size)) {
+        if (patches && size == 4 && polygon_is_convex(mesh->positions, corners, size)) {
             const Patch patch = {{corners[0], corners[1], corners[3], corners[2]}};
             ok = array_push(patches, patch, error);
         } else {
@@ -34,14 +34,13 @@ static bool faces_convert(Polygons *faces, Mesh *mesh, PatchLayout *layout, Erro
         mesh->indices = faces->corners.items;
         mesh->triangle_count = (uint32_t)faces->count;
         *faces = (Polygons){0};
-        *layout = (PatchLayout){0};
         return true;
     }
     Patches patches = {0};
     mesh->indices = memory_zeroed(polygons_triangle_count(faces), 3 * sizeof *mesh->indices, error);
-    const bool ok = mesh->indices && faces_add(faces, true, mesh, &patches, error) &&
-                    faces_add(faces, false, mesh, &patches, error) &&
-                    patches_append(mesh, patches.items, patches.count, layout, error);
+    const bool ok = mesh->indices && faces_add(faces, true, mesh, NULL, error) &&
+                    faces_add(faces, false, mesh, layout ? &patches : NULL, error) &&
+                    (!layout || patches_append(mesh, patches.items, patches.count, layout, error));
     array_free(&patches);
     return ok;
 }
@@ -49,6 +48,9 @@ static bool faces_convert(Polygons *faces, Mesh *mesh, PatchLayout *layout, Erro
 bool ply_decode(const char *name, const void *bytes, size_t size, double pivot[3], Mesh *mesh,
                 PatchLayout *patches, Error *error) {
     *mesh = (Mesh){0};
+    if (patches) {
+        *patches = (PatchLayout){0};
+    }
     PlyContents *contents =
         ply_contents_read(name, bytes, size, (PlyOptions){.wants_remainders = pivot}, error);
     if (!contents) {

@@ -48,7 +48,9 @@ enum {
     FEATURE_PROCEDURALS = 1 << 27,   /* Textures made of noise. */
     FEATURE_MASKED_LIGHTS = 1 << 28, /* Portals, and goniometric and projection lights. */
 
-    FEATURES_ALL = (1 << 29) - 1,
+    FEATURE_FILTERED_BUMPS = 1 << 29, /* pbrt's, which go flat where they are too fine to see. */
+
+    FEATURES_ALL = (1 << 30) - 1,
     FEATURES_SHOWPIECE = FEATURE_GRID_MEDIA | FEATURE_CURVES | FEATURE_SUBSURFACE |
                          FEATURE_MEASURED | FEATURE_MOTION | FEATURE_LENSES | FEATURE_PROCEDURALS |
                          FEATURE_MASKED_LIGHTS,

@@ -32,6 +32,7 @@
     X(path, LightNode, object_nodes, GEOMETRY)                                                     \
     X(path, uint32_t, indices, GEOMETRY) /* For surfaces that are dim in part. */                  \
     X(path, FarLight, far, PLACEMENT)                                                              \
+    X(path, Portal, portals, PLACEMENT)                                                            \
     X(path, TextureImage, maps, ENVIRONMENT)                                                       \
     X(path, float, cdfs, ENVIRONMENT)
 

@@ -106,6 +106,11 @@ typedef struct LightSource {
     float range;          /* If above 0, where glTF's window ends a point or spot. */
     uint32_t image;       /* Linear, in TEXEL_RGBA_FLOAT. */
     Affine to_world;      /* Turns the map. */
+    bool has_beam_map, has_portal;
+    uint32_t beam_map; /* The texture that scales a point or spot by direction. */
+    /* A sky or an equal-area map is black but through this, from the side on which it winds
+     * clockwise. Sources that differ in nothing else are one sky with several windows. */
+    Vec3 portal[4];
 } LightSource;
 
 /* Looks along +z of its own space, with x to the right and y up. `to_world` may mirror. */

@@ -27,6 +27,13 @@ class Images(CommandTest):
         for layer in b"raw.R albedo.G normal.X depth.Z variance.B".split():
             self.assertIn(layer, self.read("d/e.exr"))
 
+    def test_a_gbuffer_film_puts_its_layers_in_an_exr(self):
+        for film in ("rgb", "gbuffer"):
+            self.write("film.pbrt", f'Film "{film}" WorldBegin LightSource "infinite"')
+            self.render("--resolution", "8x8", "--strict", "-o", "a.exr", scene="film.pbrt")
+            for layer in b"albedo.G normal.X depth.Z variance.B".split():
+                self.assertEqual(layer in self.read("a.exr"), film == "gbuffer")
+
     def test_every_sampling_option_changes_the_image(self):
         variants = (
             "", "--spp 5", "--seed 1", "--sampler independent", "--max-depth 0", "--max-depth 1",

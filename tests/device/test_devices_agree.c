@@ -58,6 +58,8 @@ int main(void) {
         cmocka_unit_test_prestate(devices_differ_less_than_two_seeds, "cornell-box.pbrt"),
         cmocka_unit_test_prestate(devices_differ_less_than_two_seeds, "many-lights.pbrt"),
         cmocka_unit_test_prestate(devices_differ_less_than_two_seeds, "materials.pbrt"),
+        cmocka_unit_test_prestate(devices_differ_less_than_two_seeds,
+                                  "../tests/pbrt/assets/patterns.pbrt"),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

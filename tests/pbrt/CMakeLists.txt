@@ -2,6 +2,7 @@ tessera_test(decimal)
 tessera_test(ply)
 tessera_test(pbrt_geometry imported.c)
 tessera_test(pbrt_files imported.c)
+tessera_test(displacement imported.c)
 
 # The same scenes on each device.
 tessera_test(pbrt_cases case_file.c)

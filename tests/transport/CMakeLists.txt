@@ -18,6 +18,10 @@ if(TESSERA_HAS_CUDA)
   set_tests_properties(philox_cuda PROPERTIES SKIP_RETURN_CODE 77)
 endif()
 
+tessera_test(portals ../device/frames.c)
+add_test(NAME portals_cuda COMMAND test_portals cuda)
+set_tests_properties(portals_cuda PROPERTIES SKIP_RETURN_CODE 77)
+
 tessera_test(model_transport ../device/frames.c)
 add_test(NAME model_transport_cuda COMMAND test_model_transport cuda)
 set_tests_properties(model_transport_cuda PROPERTIES SKIP_RETURN_CODE 77)

@@ -227,6 +227,8 @@ static void a_wider_mask_changes_no_bit(void **state) {
     }
     const char *textured = TESSERA_SOURCE_DIR "/tests/fuzz/inputs/gltf/seed-texture.glb";
     check_wider_masks(frames_view(context, textured, SIDE, SIDE), raw);
+    const char *patterns = TESSERA_SOURCE_DIR "/tests/pbrt/assets/patterns.pbrt";
+    check_wider_masks(frames_view(context, patterns, SIDE, SIDE), raw);
     Shot shot = {NODE(ROUND, 0) NODE(PANE, 0.5) NODE(VEIL, 1) NODE(GLOW, -1) SUN(OVERHEAD),
                  .sky = 1, .half_width = 2};
     check_wider_masks(shot_view(shot), raw);

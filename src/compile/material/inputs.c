@@ -72,8 +72,12 @@ Parts material_inputs_simplify(const Scene *scene, Material *material) {
     if (input_take_image(scene, &material->colour, CHANNEL_RGB, &material->prepared.colour_image)) {
         parts |= PART_COLOUR_IMAGE;
     }
+    const uint32_t bump = material->bump.texture;
     if (input_take_image(scene, &material->bump, CHANNEL_MEAN, &material->prepared.bump_image)) {
-        parts |= PART_BUMP_IMAGE;
+        material->prepared.first_bump_level = scene->textures.items[bump].lookup.first_level;
+        parts |= PART_BUMP_IMAGE | (material->prepared.first_bump_level ? PART_BUMP_FILTERED : 0);
+    } else if (bump != NO_INDEX && !scene->is_model) {
+        parts |= PART_BUMP_FILTERED;
     }
     bool varies = material->vertex_colours || material->normal_map != NO_INDEX ||
                   gltf->clearcoat_normal_map != NO_INDEX;

@@ -247,14 +247,6 @@ static bool plan_material(TablePlan *plan, Material *material, Error *error) {
     return !(material->prepared.parts & PART_PRINCIPLED) || plan_principled(plan, material, error);
 }
 
-static void fill_decodings(float *tables) {
-    for (int i = 0; i < BYTE_VALUES; i++) {
-        const float value = (float)i / (BYTE_VALUES - 1);
-        tables[ENCODING_LINEAR * BYTE_VALUES + i] = value;
-        tables[ENCODING_SRGB * BYTE_VALUES + i] = encoded_to_linear(ENCODING_SRGB, 0.0f, value);
-    }
-}
-
 static void fill_coat(void *context, size_t index) {
     const TablePlan *plan = context;
     const CoatJob *job = &plan->coats.items[index];
@@ -313,7 +305,7 @@ static void fill_brushed_row(void *context, size_t index) {
 }
 
 static void plan_fill(TablePlan *plan) {
-    fill_decodings(plan->tables);
+    decodings_fill(plan->tables);
     parallel_for(plan->coats.count, fill_coat, plan);
     parallel_for(plan->coats.count * COAT_WALK_COSINES, fill_coat_tally, plan);
     parallel_for(plan->subsurfaces.count, fill_subsurface, plan);

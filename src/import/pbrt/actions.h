@@ -21,3 +21,7 @@ DirectiveAction read_shape;
 
 /* light_scaling.c. Call it once meshes and images are loaded. */
 void lights_scale(PbrtReader *reader);
+
+/* beam_maps.c and bump_levels.c. Call them once the scene's textures are final. */
+void beam_maps_make(PbrtReader *reader);
+void bump_levels_make(PbrtReader *reader);

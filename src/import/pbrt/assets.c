@@ -74,16 +74,22 @@ typedef struct AssetLoad {
     size_t first_failure;
 } AssetLoad;
 
+bool mesh_file_load(PbrtReader *reader, const char *path, uint32_t mesh, bool with_patches,
+                    Error *error) {
+    MeshDraft *draft = &reader->mesh_drafts.items[mesh];
+    Bytes bytes = {0};
+    const bool ok =
+        input_log_read(reader->files.inputs, path, &bytes, error) &&
+        ply_decode(path, bytes.data, bytes.size, reader->is_far ? draft->pivot : NULL,
+                   &reader->scene->meshes.items[mesh], with_patches ? &draft->layout : NULL, error);
+    free(bytes.data);
+    return ok;
+}
+
 static bool load_mesh(AssetLoad *load, const Name *path, Error *error) {
     PbrtReader *reader = load->reader;
-    Mesh *mesh = &reader->scene->meshes.items[path->index];
-    MeshDraft *draft = &reader->mesh_drafts.items[path->index];
-    Bytes bytes = {0};
-    const bool ok = input_log_read(reader->files.inputs, path->text, &bytes, error) &&
-                    ply_decode(path->text, bytes.data, bytes.size,
-                               reader->is_far ? draft->pivot : NULL, mesh, &draft->layout, error);
-    free(bytes.data);
-    if (!ok) {
+    const Mesh *mesh = &reader->scene->meshes.items[path->index];
+    if (!mesh_file_load(reader, path->text, path->index, true, error)) {
         return error_wrap(error, path->place);
     }
     return atomic_fetch_add(&load->triangle_count, mesh->triangle_count) + mesh->triangle_count <=

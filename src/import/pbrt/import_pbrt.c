@@ -4,6 +4,7 @@
 #include "import/pbrt/actions.h"
 #include "import/pbrt/assets.h"
 #include "import/pbrt/directives.h"
+#include "import/pbrt/displaced_meshes.h"
 #include "import/pbrt/far_scene.h"
 #include "import/pbrt/graphics_state.h"
 #include "import/pbrt/materials.h"
@@ -20,6 +21,7 @@ static void reader_start(PbrtReader *reader) {
     reader->iso = 100.0f;
     reader->film_diagonal = DEFAULT_FILM_DIAGONAL;
     reader->times = (MotionTimes){.end = 1, .close = 1};
+    reader->edge_scale = 1.0f;
     reader->default_material = NO_INDEX;
 }
 
@@ -35,6 +37,9 @@ static void reader_free(PbrtReader *reader) {
                        &reader->image_paths,
                        &reader->linear_image_paths,
                        &reader->measurement_paths,
+                       &reader->beam_paths,
+                       &reader->displaced_paths,
+                       &reader->displacement_names,
                        &reader->shared_labels};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         names_free(tables[i]);
@@ -59,6 +64,8 @@ static void reader_free(PbrtReader *reader) {
     name_table_free(&reader->files.identities);
     array_free(&reader->powered_shapes);
     array_free(&reader->pending_skies);
+    array_free(&reader->pending_beams);
+    array_free(&reader->displaced_meshes);
     tokenizer_free(&reader->tokenizer);
     free(reader);
 }
@@ -80,9 +87,10 @@ static void check_complete(PbrtReader *reader) {
 static bool scene_read(const char *path, ImportOptions options, bool is_far, Scene *scene,
                        Error *error) {
     static void (*const stages[])(PbrtReader *) = {
-        directives_read, check_complete, materials_check_mixes,   textures_fold,
-        assets_load,     meshes_refine,  realistic_finish,        motions_group,
-        far_scene_place, motions_place,  textures_adapt_to_files, lights_scale};
+        directives_read,       check_complete,   materials_check_mixes, textures_fold,
+        displaced_meshes_fold, assets_load,      meshes_refine,         textures_adapt_to_files,
+        displaced_meshes_make, realistic_finish, motions_group,         far_scene_place,
+        motions_place,         bump_levels_make, beam_maps_make,        lights_scale};
     PbrtReader *reader = memory_zeroed(1, sizeof *reader, error);
     if (!reader) {
         return false;

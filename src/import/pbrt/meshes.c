@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "import/pbrt/assets.h"
+#include "import/pbrt/displaced_meshes.h"
 #include "import/pbrt/loop_subdivision.h"
 #include "scene/scene_limits.h"
 
@@ -170,8 +171,9 @@ uint32_t make_bilinear_mesh(PbrtReader *reader, Statement *statement) {
 /* The mesh stays empty until `assets_load`. */
 uint32_t make_ply_mesh(PbrtReader *reader, Statement *statement) {
     statement_find(statement, "edgelength", TYPES_NUMBER);
-    if (statement_find(statement, "displacement", TYPE_TEXTURE)) {
-        statement_warning(statement, "true displacement is not supported: the mesh stays as it is");
+    const Parameter *displacement = statement_find(statement, "displacement", TYPE_TEXTURE);
+    if (displacement && !keeps_old_picture(reader, statement, "\"displacement\"")) {
+        return displaced_mesh_request(reader, statement, displacement);
     }
     Name *path = asset_name(&reader->mesh_paths, statement, "filename");
     if (path && path->index == NO_INDEX) {

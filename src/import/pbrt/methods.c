@@ -70,6 +70,19 @@ void read_accelerator(PbrtReader *reader, Statement *statement) {
     statement_accept(statement, settings);
 }
 
+/* These two decide how meshes are displaced. */
+static void take_option(PbrtReader *reader, const char *name, const Token *value) {
+    double scale = 0;
+    if (strcmp(name, "displacementedgescale") == 0 && token_number(value, &scale) && scale > 0) {
+        reader->edge_scale = (float)scale;
+    } else if (strcmp(name, "rendercoordsys") == 0 && value->kind == TOKEN_STRING) {
+        reader->rendering_space = strcmp(value->text, "world") == 0 ? RENDERING_SPACE_WORLD
+                                  : strcmp(value->text, "camera") == 0
+                                      ? RENDERING_SPACE_CAMERA
+                                      : RENDERING_SPACE_CAMERA_WORLD;
+    }
+}
+
 /* Its name may have a type before it, and its one value may have brackets. */
 void read_option(PbrtReader *reader, Statement *statement) {
     static const char *const of_method[] = {"disabletexturefiltering",
@@ -88,6 +101,7 @@ void read_option(PbrtReader *reader, Statement *statement) {
     if (!table_find(of_method, name) && !token_is(&tokenizer->token, "false")) {
         statement_warning(statement, "Option \"%s\" is not supported: it is ignored", name);
     }
+    take_option(reader, name, &tokenizer->token);
     if (!tokenizer_skip(tokenizer, TOKEN_WORD) && !tokenizer_skip(tokenizer, TOKEN_STRING)) {
         tokenizer_reject(tokenizer, "the option's value");
     }

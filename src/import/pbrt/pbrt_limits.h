@@ -15,4 +15,6 @@ enum {
     LIMIT_SUBDIVISION_LEVELS = 13,
     LIMIT_FILTER_RADIUS = 64,
     LIMIT_APERTURE_SIDE = 4096,
+    LIMIT_OCTAVES = 64,
+    LIMIT_PORTALS = 1024, /* A sample of a sky looks at all of its own. */
 };

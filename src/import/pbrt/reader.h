@@ -3,6 +3,7 @@
 #pragma once
 
 #include "import/patches.h"
+#include "import/pbrt/displacement.h"
 #include "import/pbrt/names.h"
 #include "import/pbrt/statement.h"
 #include "scene/motion.h"
@@ -65,6 +66,7 @@ typedef struct ImageRequest {
     bool linear; /* To be stored as linear floats. */
     bool is_linear, has_alpha;
     size_t non_finite_count;
+    const ImageLookup *first_bump; /* Only within `bump_levels_make`. */
 } ImageRequest;
 
 /* What is left to do to a mesh, in the same order as the scene's. Work that multiplies triangles
@@ -112,6 +114,33 @@ typedef struct MotionDrafts {
     ARRAY(MovingInstance) instances;
 } MotionDrafts;
 
+/* A goniometric or projection light, which waits for its image. */
+typedef struct PendingBeam {
+    uint32_t source, path;
+    Rgb strength; /* Before `power`. */
+    float power;
+    float fov; /* 0 for a goniometric light. */
+    Matrix to_light;
+    Place place;
+} PendingBeam;
+
+typedef struct DisplacedMesh {
+    Input height;
+    const char *path, *texture_name;
+    Place place;
+    size_t triangle_count;
+    EdgeLimit limit;
+    uint32_t mesh;
+    bool is_moved; /* Otherwise it lacks its texture or its uvs. */
+} DisplacedMesh;
+
+/* The values of the option "rendercoordsys". */
+typedef enum RenderingSpace {
+    RENDERING_SPACE_CAMERA_WORLD,
+    RENDERING_SPACE_CAMERA,
+    RENDERING_SPACE_WORLD,
+} RenderingSpace;
+
 typedef struct PbrtReader {
     GraphicsState state;
     Scene *scene;
@@ -145,8 +174,26 @@ typedef struct PbrtReader {
     Transforms curve_transforms;    /* Of the last of them. */
     ARRAY(PoweredShape) powered_shapes;
     ARRAY(PendingSky) pending_skies;
+    size_t portal_count;
+    Names beam_paths;
+    ARRAY(PendingBeam) pending_beams;
+    Names displaced_paths, displacement_names;
+    ARRAY(DisplacedMesh) displaced_meshes;
+    size_t shading_texture_count; /* Those after these only displace. */
+    float edge_scale;
+    RenderingSpace rendering_space;
     ARRAY(Matrix) exact_shapes, exact_instances; /* Only in a far scene. */
 } PbrtReader;
 
 /* Carries out one directive. Errors and warnings go to the statement's report. */
 typedef void DirectiveAction(PbrtReader *reader, Statement *statement);
+
+/* Whether `what` is to keep its stand-in, for `resumes_format_1`. If so, it warns. */
+static inline bool keeps_old_picture(const PbrtReader *reader, Statement *statement,
+                                     const char *what) {
+    if (reader->resumes_format_1) {
+        statement_warning(statement,
+                          "%s keeps the stand-in of version 0.1, which began the checkpoint", what);
+    }
+    return reader->resumes_format_1;
+}

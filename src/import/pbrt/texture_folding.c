@@ -101,6 +101,12 @@ void textures_fold(PbrtReader *reader) {
     }
 }
 
+Input texture_folded(PbrtReader *reader, uint32_t draft) {
+    Input input = input_texture(draft);
+    fold_input(reader, &input, 0);
+    return input;
+}
+
 void textures_adapt_to_files(PbrtReader *reader) {
     for (size_t i = 0; i < reader->scene->textures.count; i++) {
         Texture *texture = &reader->scene->textures.items[i];

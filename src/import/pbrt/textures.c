@@ -201,10 +201,77 @@ static void read_checkerboard(PbrtReader *reader, Statement *statement, TextureT
     }
 }
 
+/* As in pbrt, the two names are swapped. */
 static void read_dots(PbrtReader *reader, Statement *statement, TextureType type,
                       Texture *texture) {
-    texture->a = input_read(reader, statement, "outside", type, input_float(0.0f));
-    statement_stand_in(statement, "using its \"outside\" everywhere");
+    texture->kind = TEXTURE_DOTS;
+    texture->a = input_read(reader, statement, "inside", type, input_float(1.0f));
+    texture->b = input_read(reader, statement, "outside", type, input_float(0.0f));
+    read_mapping(reader, statement, false, texture);
+}
+
+static Input draft_input(PbrtReader *reader, Statement *statement, Texture texture) {
+    const TextureDraft draft = {.texture = texture, .place = statement->place};
+    return input_texture(draft_add(reader, statement, draft));
+}
+
+/* Two mixes along t, and a mix of those along s. */
+static void read_bilerp(PbrtReader *reader, Statement *statement, TextureType type,
+                        Texture *texture) {
+    static const char *const corners[2][2] = {{"v00", "v01"}, {"v10", "v11"}};
+    Texture ramp = *texture, edge = *texture;
+    ramp.kind = TEXTURE_RAMP;
+    read_mapping(reader, statement, false, &ramp);
+    texture->kind = edge.kind = TEXTURE_MIX;
+    ramp.direction = vec3(1, 0, 0);
+    texture->amount = draft_input(reader, statement, ramp);
+    ramp.direction = vec3(0, 1, 0);
+    edge.amount = draft_input(reader, statement, ramp);
+    for (int s = 0; s < 2; s++) {
+        edge.a = input_read(reader, statement, corners[s][0], type, input_float(0.0f));
+        edge.b = input_read(reader, statement, corners[s][1], type, input_float(1.0f));
+        *(s == 0 ? &texture->a : &texture->b) = draft_input(reader, statement, edge);
+    }
+}
+
+static void read_solid(PbrtReader *reader, Statement *statement, TextureKind kind, float scale,
+                       Texture *texture) {
+    texture->kind = kind;
+    texture->mapping = MAPPING_PLANAR;
+    texture->to_texture =
+        transform_round(statement, matrix_multiply(matrix_scaling(scale, scale, scale),
+                                                   world_to_texture(reader, statement)));
+}
+
+static NoiseSum read_octaves(Statement *statement) {
+    const NoiseSum sum = {.octaves = statement_integer(statement, "octaves", 8, 0, LIMIT_OCTAVES),
+                          .roughness = statement_float(statement, "roughness", 0.5f)};
+    if (!isfinite(powf(fabsf(sum.roughness) + 1.0f, (float)sum.octaves + 1.0f))) {
+        statement_error(statement, "the value of this texture is not finite");
+    }
+    return sum;
+}
+
+static void read_fbm(PbrtReader *reader, Statement *statement, TextureType type, Texture *texture) {
+    (void)type;
+    const bool is_signed = strcmp(statement->kind, "fbm") == 0;
+    read_solid(reader, statement, is_signed ? TEXTURE_FBM : TEXTURE_WRINKLED, 1.0f, texture);
+    texture->noise = read_octaves(statement);
+}
+
+static void read_windy(PbrtReader *reader, Statement *statement, TextureType type,
+                       Texture *texture) {
+    (void)type;
+    read_solid(reader, statement, TEXTURE_WINDY, 1.0f, texture);
+}
+
+static void read_marble(PbrtReader *reader, Statement *statement, TextureType type,
+                        Texture *texture) {
+    (void)type;
+    read_solid(reader, statement, TEXTURE_MARBLE, statement_float(statement, "scale", 1.0f),
+               texture);
+    texture->noise = read_octaves(statement);
+    texture->noise.variation = statement_float(statement, "variation", 0.2f);
 }
 
 static void read_unsupported(PbrtReader *reader, Statement *statement, TextureType type,
@@ -218,22 +285,23 @@ static void read_unsupported(PbrtReader *reader, Statement *statement, TextureTy
 typedef struct TextureName {
     const char *name;
     void (*read)(PbrtReader *reader, Statement *statement, TextureType type, Texture *texture);
+    bool had_stand_in; /* In version 0.1. */
 } TextureName;
 
 static const TextureName texture_names[] = {
-    {"imagemap", read_image},
-    {"constant", read_constant},
-    {"scale", read_scaled},
-    {"mix", read_mix},
-    {"directionmix", read_direction_mix},
-    {"checkerboard", read_checkerboard},
-    {"dots", read_dots},
-    {"bilerp", read_unsupported},
-    {"fbm", read_unsupported},
-    {"wrinkled", read_unsupported},
-    {"windy", read_unsupported},
-    {"marble", read_unsupported},
-    {"ptex", read_unsupported},
+    {"imagemap", read_image, false},
+    {"constant", read_constant, false},
+    {"scale", read_scaled, false},
+    {"mix", read_mix, false},
+    {"directionmix", read_direction_mix, false},
+    {"checkerboard", read_checkerboard, false},
+    {"dots", read_dots, true},
+    {"bilerp", read_bilerp, true},
+    {"fbm", read_fbm, true},
+    {"wrinkled", read_fbm, true},
+    {"windy", read_windy, true},
+    {"marble", read_marble, true},
+    {"ptex", read_unsupported, false},
 };
 
 void read_texture(PbrtReader *reader, Statement *statement) {
@@ -257,6 +325,10 @@ void read_texture(PbrtReader *reader, Statement *statement) {
                                  statement->place, statement->report));
     TextureDraft draft = draft_constant(statement->place, input_float(0.0f));
     row->read(reader, statement, type, &draft.texture);
+    if (row->had_stand_in && keeps_old_picture(reader, statement, statement->kind)) {
+        const bool is_dots = draft.texture.kind == TEXTURE_DOTS;
+        draft = draft_constant(statement->place, is_dots ? draft.texture.b : input_float(0.5f));
+    }
     if (index != NO_INDEX) {
         reader->texture_drafts.items[index] = draft;
     }

@@ -108,11 +108,13 @@ typedef struct ShadingSite {
     const ShadingView *view;
     const Material *material;
     const SurfacePoint *point;
-    float u; /* Uniform in [0, 1), with FEATURE_RARE_MATERIALS. */
+    float u;                    /* Uniform in [0, 1), with FEATURE_RARE_MATERIALS. */
+    const Camera *camera;       /* Whose pixels filter textures, or NULL. */
+    const Footprint *footprint; /* NULL without FEATURE_PROCEDURALS. */
 } ShadingSite;
 
 INLINE Rgb site_rgb(const ShadingSite *site, Input input) {
-    return input_rgb_at(site->features, site->view, input, site->point);
+    return input_rgb_over(site->features, site->view, input, site->point, site->footprint);
 }
 
 INLINE float site_float(const ShadingSite *site, Input input) {

@@ -60,8 +60,8 @@ INLINE FirstSurface first_surface_through(const SceneView *scene, const TraceSet
     }
     const Surface *surface = &AT(scene->surfaces, at.surface);
     const Vec3 wo = vec3_negate(ray.direction);
-    const Bsdf bsdf =
-        material_bsdf(FEATURES_ALL, &scene->shading, surface->material, &at.point, wo, u_mix);
+    const Bsdf bsdf = material_bsdf_seen(FEATURES_ALL, &scene->shading, surface->material,
+                                         &at.point, &settings->camera, wo, u_mix);
     const uint32_t label = hit.instance == NO_INDEX ? 0 : AT(scene->instances, hit.instance).label;
     first.depth = camera_depth(&settings->camera, &ray, hit.t);
     first.normal = vec3_face(bsdf_normal(&bsdf), wo);

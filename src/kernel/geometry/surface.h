@@ -56,6 +56,7 @@ INLINE float triangle_bulge(Vec3 edge_b, Vec3 edge_c, Vec3 normal_b, Vec3 normal
 }
 
 INLINE void surface_clear_extras(SurfaceHit *hit) {
+    hit->point.geometric_dpdv = hit->point.dpdv;
     hit->point.second_uv = hit->point.uv;
     hit->point.colour = rgb_grey(1.0f);
     hit->point.tangent = vec3(0.0f, 0.0f, 0.0f);
@@ -107,12 +108,12 @@ INLINE SurfaceHit surface_on_triangle(Features features, const SceneView *scene,
     const Vec2 uvs[3] = {a.uv, has_uvs ? b.uv : vec2(1.0f, 0.0f),
                          has_uvs ? c.uv : vec2(1.0f, 1.0f)};
     triangle_parameterize(edge_b, edge_c, uvs, w, &hit.point);
+    surface_clear_extras(&hit);
     if (has_normal) {
         /* As in pbrt, where it sets the strength of bumps along v. */
         const Vec3 across = vec3_cross(hit.point.shading_normal, hit.point.dpdu);
         hit.point.dpdv = vec3_face(across, hit.point.dpdv);
     }
-    surface_clear_extras(&hit);
     if (features & (FEATURE_TEXTURE_SLOTS | FEATURE_TEXTURED_LIGHTS) && flags & SURFACE_EXTRAS) {
         triangle_extras(scene, triangle, w, &hit);
     }
@@ -138,6 +139,7 @@ INLINE void surface_transform(const Affine *outwards, const Affine *inwards, Sur
     point->shading_normal = vec3_normalize(affine_normal(inwards, point->shading_normal));
     point->dpdu = affine_vector(outwards, point->dpdu);
     point->dpdv = affine_vector(outwards, point->dpdv);
+    point->geometric_dpdv = affine_vector(outwards, point->geometric_dpdv);
     point->tangent = affine_vector(outwards, point->tangent);
     point->tangent_sign *= copysignf(1.0f, affine_determinant(outwards));
 }

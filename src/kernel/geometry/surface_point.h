@@ -9,6 +9,7 @@ typedef struct SurfacePoint {
     Vec3 geometric_normal; /* Unit. Points outside, whichever side the ray came from. */
     Vec3 shading_normal;   /* Unit, on the same side. */
     Vec3 dpdu, dpdv;       /* Neither unit nor orthogonal to the shading normal. */
+    Vec3 geometric_dpdv;   /* With vertex normals, `dpdv` is only the way that bumps run. */
     Vec2 uv;
 
     /* Only with FEATURE_TEXTURE_SLOTS or FEATURE_TEXTURED_LIGHTS. */

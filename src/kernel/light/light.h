@@ -4,6 +4,7 @@
 
 #include "kernel/light/light_far.h"
 #include "kernel/light/light_instanced.h"
+#include "kernel/light/portal.h"
 
 INLINE const FarLight *far_light_choose(const LightView *lights, float *u) {
     float left = 1.0f - lights->near_probability;
@@ -42,7 +43,9 @@ INLINE LightSample light_sample(Features features, const SceneView *scene, Recei
             return sample;
         }
         probability = light->probability;
-        sample = far_light_sample(scene, light, u);
+        sample = features & FEATURE_MASKED_LIGHTS && light->portal_count > 0
+                     ? portal_sky_sample(scene, light, receiver, u, spare.x)
+                     : far_light_sample(scene, light, u);
     }
     return light_sample_chosen(sample, probability);
 }

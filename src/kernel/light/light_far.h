@@ -6,10 +6,6 @@
 #include "kernel/scene_view.h"
 #include "kernel/texture/texture.h"
 
-INLINE int cell_at(float position, uint32_t count) {
-    return clamp_int((int)(position * (float)count), 0, (int)count - 1);
-}
-
 /* Wraps round in longitude, and stops at the poles so that one never leaks into the other. */
 INLINE Rgb lat_long_lookup(const TextureImage *image, Vec2 p) {
     const float x = fmaf(saturate_float(p.x), image->width, -0.5f);
@@ -87,24 +83,34 @@ INLINE LightSample far_light_sample(const SceneView *scene, const FarLight *ligh
     return sample;
 }
 
-/* What a ray that leaves the scene sees, weighted against light sampling. */
+typedef struct SkyValue {
+    Rgb radiance;
+    float pdf; /* With which its light is sampled that way. */
+} SkyValue;
+
+INLINE SkyValue environment_along(const LightView *lights, const FarLight *light, Vec3 direction) {
+    const Vec3 stretched = affine_vector(&light->to_map, direction);
+    const float shrink = inverse_sqrt(vec3_dot(stretched, stretched));
+    const Vec3 own = vec3_scale(stretched, shrink);
+    const Vec2 p = light->kind == FAR_LAT_LONG ? lat_long_point(own) : equal_area_point(own);
+    const float pdf = environment_pdf(lights, light, cell_at(p.x, light->columns),
+                                      cell_at(p.y, light->rows), own);
+    const SkyValue value = {environment_lookup(lights, light, p), pdf * cube(shrink)};
+    return value;
+}
+
+/* What a ray that leaves the scene sees of skies with no portals, weighted against light sampling.
+ */
 INLINE Rgb background_radiance(const SceneView *scene, Vec3 direction, float direction_pdf) {
     const LightView *lights = &scene->lights;
     Rgb radiance = lights->sky;
     for (uint32_t i = 0; i < lights->far_count; i++) {
         const FarLight *light = &AT(lights->far, i);
-        if (light->kind == FAR_DISTANT) {
-            continue;
+        if (light->kind < FAR_DISTANT) {
+            const SkyValue sky = environment_along(lights, light, direction);
+            radiance = rgb_madd(sky.radiance,
+                                mis_weight(direction_pdf, light->probability * sky.pdf), radiance);
         }
-        const Vec3 stretched = affine_vector(&light->to_map, direction);
-        const float shrink = inverse_sqrt(vec3_dot(stretched, stretched));
-        const Vec3 own = vec3_scale(stretched, shrink);
-        const Vec2 p = light->kind == FAR_LAT_LONG ? lat_long_point(own) : equal_area_point(own);
-        const float pdf = environment_pdf(lights, light, cell_at(p.x, light->columns),
-                                          cell_at(p.y, light->rows), own) *
-                          cube(shrink);
-        radiance = rgb_madd(environment_lookup(lights, light, p),
-                            mis_weight(direction_pdf, light->probability * pdf), radiance);
     }
     return radiance;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernel/geometry/cutout.h"
+#include "kernel/light/beam_map.h"
 #include "kernel/light/light_sample.h"
 #include "kernel/light/light_shapes.h"
 
@@ -96,7 +97,12 @@ INLINE LightSample near_light_sample(Features features, const SceneView *scene, 
                                      Vec3 from, Vec2 u) {
     const Light light = LOAD(AT(scene->lights.near, index));
     if (features & FEATURE_SPOTS && light.kind == LIGHT_SPOT) {
-        return spot_light_sample(&light, from);
+        LightSample sample = spot_light_sample(&light, from);
+        if (features & FEATURE_MASKED_LIGHTS && light.flags & LIGHT_BEAM_MAP) {
+            sample.weight = rgb_mul(sample.weight, beam_map_lookup(scene->shading, light.index,
+                                                                   vec3_negate(sample.direction)));
+        }
+        return sample;
     }
     const ShapeSample shape = light_shape_sample(features, scene, &light, from, u);
     if (!light_shines_from(&light, &shape, from)) {

@@ -20,6 +20,7 @@ enum {
     LIGHT_UNSEEN = 1 << 3,   /* No ray can hit it. */
     LIGHT_SQUARED_FALLOFF = 1 << 4,
     LIGHT_FIXED_POWER = 1 << 5, /* An instance that enlarges it makes it dimmer. */
+    LIGHT_BEAM_MAP = 1 << 6,    /* A spot whose intensity an image scales by direction. */
 };
 
 typedef struct SphereLight {
@@ -36,7 +37,7 @@ typedef struct Light {
     alignas(16) Rgb strength; /* Radiance, or a spot's intensity. */
     uint32_t flags;
     LightKind kind;
-    uint32_t index; /* Of its triangle, quadric or instance. */
+    uint32_t index; /* Of its triangle, quadric, instance or beam's texture. */
     uint32_t trail; /* The turns from the tree's root to it, first in the lowest bit. */
     union {
         Vec3 corners[3];
@@ -66,10 +67,19 @@ typedef struct LightNode {
     LightCluster sides[2];
 } LightNode;
 
+/* Half of a window. Its winding normal points to the sky. */
+typedef struct Portal {
+    Vec3 corners[3];
+} Portal;
+
 typedef enum FarLightKind {
-    FAR_DISTANT,
     FAR_EQUAL_AREA,
     FAR_LAT_LONG,
+
+    /* `background_radiance` passes over the rest. */
+    FAR_DISTANT,
+    FAR_PORTAL_SKY, /* The same radiance through all of its portals. */
+    FAR_PORTAL_MAP, /* An equal-area map behind them. */
 } FarLightKind;
 
 typedef struct FarLight {
@@ -82,6 +92,7 @@ typedef struct FarLight {
     /* A map's sampling grid. From `first_cdf` on, `cdfs` holds the marginal CDF over its rows and
      * then the conditional CDF of each row. */
     uint32_t columns, rows, first_cdf;
+    uint32_t first_portal, portal_count;
 } FarLight;
 
 typedef struct LightView {

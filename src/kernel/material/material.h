@@ -85,10 +85,17 @@ INLINE Vec3 clearcoat_normal(const ShadingSite *site, const Bsdf *bsdf, Vec3 wo)
 }
 
 /* `wo` is unit and points away from the surface. `u_mix` is uniform in [0, 1), and is read only
- * with FEATURE_RARE_MATERIALS. An interface lets light straight through, as a delta lobe. */
-INLINE Bsdf material_bsdf(Features features, const ShadingView *view, uint32_t material,
-                          const SurfacePoint *point, Vec3 wo, float u_mix) {
-    ShadingSite site = {features, view, &AT(view->materials, material), point, u_mix};
+ * with FEATURE_RARE_MATERIALS. An interface lets light straight through, as a delta lobe. Noise and
+ * bumps lose the detail that is too fine for `camera`, unless that is NULL. */
+INLINE Bsdf material_bsdf_seen(Features features, const ShadingView *view, uint32_t material,
+                               const SurfacePoint *point, const Camera *camera, Vec3 wo,
+                               float u_mix) {
+    ShadingSite site = {features, view, &AT(view->materials, material), point, u_mix, camera, NULL};
+    Footprint footprint;
+    if (features & FEATURE_PROCEDURALS) {
+        footprint = footprint_at(camera, point);
+        site.footprint = &footprint;
+    }
     material_resolve_mix(&site);
     Bsdf bsdf;
     memset(&bsdf, 0, sizeof bsdf);
@@ -104,4 +111,9 @@ INLINE Bsdf material_bsdf(Features features, const ShadingView *view, uint32_t m
     }
     bsdf_set_up(&site, &bsdf);
     return bsdf;
+}
+
+INLINE Bsdf material_bsdf(Features features, const ShadingView *view, uint32_t material,
+                          const SurfacePoint *point, Vec3 wo, float u_mix) {
+    return material_bsdf_seen(features, view, material, point, NULL, wo, u_mix);
 }

@@ -40,25 +40,50 @@ INLINE Vec3 normal_bumped(const SurfacePoint *point, Vec2 slope) {
     return vec3_face(unit_or(bumped, normal), point->geometric_normal);
 }
 
-INLINE float bump_height(const ShadingSite *site, float du, float dv) {
+INLINE float bump_height(const ShadingSite *site, const Footprint *footprint, float du, float dv) {
     const SurfacePoint *point = site->point;
-    TexturePoint moved = texture_point(point);
-    moved.position = vec3_madd(point->dpdu, du, vec3_madd(point->dpdv, dv, moved.position));
-    moved.uv = vec2(moved.uv.x + du, moved.uv.y + dv);
-    moved.second_uv = vec2(moved.second_uv.x + du, moved.second_uv.y + dv);
-    return texture_evaluate(*site->view, site->material->bump.texture, moved).r;
+    const Vec3 dp = vec3_madd(point->dpdu, du, vec3_scale(point->dpdv, dv));
+    return texture_evaluate(site->features, *site->view, site->material->bump.texture,
+                            texture_point_moved(texture_point(point), dp, vec2(du, dv)), footprint)
+        .r;
+}
+
+INLINE float bump_step(float across, float down) {
+    const float step = 0.5f * (fabsf(across) + fabsf(down));
+    return step >= FLT_MIN && step <= FLT_MAX ? step : BUMP_STEP;
+}
+
+INLINE Vec2 bump_graph_slope(const ShadingSite *site, Parts parts) {
+    Footprint footprint =
+        footprint_at(parts & PART_BUMP_FILTERED ? site->camera : NULL, site->point);
+    footprint.filters_images = true;
+    const float du = bump_step(footprint.duvdx.x, footprint.duvdy.x);
+    const float dv = bump_step(footprint.duvdx.y, footprint.duvdy.y);
+    const float height = bump_height(site, &footprint, 0.0f, 0.0f);
+    return vec2((bump_height(site, &footprint, du, 0.0f) - height) / du,
+                (bump_height(site, &footprint, 0.0f, dv) - height) / dv);
+}
+
+INLINE Vec2 bump_image_slope(const ShadingSite *site, Parts parts) {
+    const MaterialPrepared *prepared = &site->material->prepared;
+    const DirectImage direct = prepared->bump_image;
+    uint32_t coarser = 0;
+    if (parts & PART_BUMP_FILTERED) {
+        const Footprint footprint = footprint_at(site->camera, site->point);
+        const int level = image_level_for(&AT(site->view->images, direct.image),
+                                          direct_image_step(direct, footprint.duvdx),
+                                          direct_image_step(direct, footprint.duvdy));
+        coarser = level > 0 ? prepared->first_bump_level + (uint32_t)level - 1 : 0;
+    }
+    return direct_image_slope(site->view, direct, coarser, site->point->uv);
 }
 
 INLINE Vec2 bump_slope(const ShadingSite *site, Parts parts) {
     const float scale = site->material->bump.value.r;
-    if (!(parts & PART_NODES) || (parts & PART_BUMP_IMAGE)) {
-        const Vec2 slope =
-            direct_image_slope(site->view, site->material->prepared.bump_image, site->point->uv);
-        return vec2(slope.x * scale, slope.y * scale);
-    }
-    const float height = bump_height(site, 0.0f, 0.0f);
-    return vec2((bump_height(site, BUMP_STEP, 0.0f) - height) * (scale / BUMP_STEP),
-                (bump_height(site, 0.0f, BUMP_STEP) - height) * (scale / BUMP_STEP));
+    const Vec2 slope = !(parts & PART_NODES) || (parts & PART_BUMP_IMAGE)
+                           ? bump_image_slope(site, parts)
+                           : bump_graph_slope(site, parts);
+    return vec2(slope.x * scale, slope.y * scale);
 }
 
 /* The mesh's tangents if it has them. Otherwise pbrt takes dp/du and a right-handed frame, while

@@ -132,6 +132,7 @@ enum {
     PART_SUBSURFACE = 1 << 25,      /* What the facets let through begins a walk. */
     PART_SUBSURFACE_EXIT = 1 << 26, /* The matte lobe at the end of that walk. */
     PART_MEASURED = 1 << 27,
+    PART_BUMP_FILTERED = 1 << 28, /* By the footprint. */
 };
 
 /* Materials whose parts lie outside this need another kernel variant. */
@@ -166,6 +167,9 @@ INLINE Parts parts_within(Features features) {
     if (features & FEATURE_IMAGES) {
         parts |= PART_COLOUR_IMAGE | PART_BUMP_IMAGE;
     }
+    if (features & FEATURE_FILTERED_BUMPS) {
+        parts |= PART_BUMP_FILTERED;
+    }
     if (features & FEATURE_TEXTURE_SLOTS) {
         parts |= PART_VARYING;
     }
@@ -192,6 +196,7 @@ typedef struct MaterialPrepared {
     uint32_t glass_table; /* For a principled solid. */
     DirectImage colour_image, bump_image;
     CoatStrides strides;
+    uint32_t first_bump_level; /* Of `bump_image`, as in ImageLookup. */
 } MaterialPrepared;
 
 typedef struct Material {

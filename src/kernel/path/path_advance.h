@@ -103,8 +103,8 @@ INLINE void vertex_set_bsdf(Features features, const PathContext *context, Path 
     const Vec3 wo = vec3_negate(path->ray.direction);
     const float u_mix =
         features & FEATURE_RARE_MATERIALS ? sampler_plain(sampler, DIMENSION_MATERIAL).x : 0.0f;
-    at->bsdf =
-        material_bsdf(features, &context->scene->shading, at->surface->material, point, wo, u_mix);
+    at->bsdf = material_bsdf_seen(features, &context->scene->shading, at->surface->material, point,
+                                  &context->settings->camera, wo, u_mix);
     if (features & FEATURE_PRINCIPLED && !rgb_is_black(bsdf_unlit_colour(&at->bsdf))) {
         path_add_light(context, path, bsdf_unlit_colour(&at->bsdf));
     }

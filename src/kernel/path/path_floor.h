@@ -56,8 +56,9 @@ INLINE Rgb probe_expect_light(const PathContext *context, Path *path, const Surf
 }
 
 /* For the ray that leaves the floor. */
-INLINE void probe_expect_background(const PathContext *context, Path *path, float fade) {
-    const Rgb background = background_radiance(context->scene, path->ray.direction, path->pdf);
+INLINE void probe_expect_background(Features features, const PathContext *context, Path *path,
+                                    float fade) {
+    const Rgb background = path_background(features, context->scene, path);
     probe_expect(context, path, rgb_mul(path->beta, background), fade);
     path->beta = rgb_scale(path->beta, fade);
 }

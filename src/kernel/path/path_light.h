@@ -59,6 +59,15 @@ INLINE float throughput_take_clear(Rgb *beta) {
     return clear;
 }
 
+/* What its ray would see if nothing were in the way, weighted against light sampling. */
+INLINE Rgb path_background(Features features, const SceneView *scene, const Path *path) {
+    const Rgb open = background_radiance(scene, path->ray.direction, path->pdf);
+    return features & FEATURE_MASKED_LIGHTS
+               ? rgb_add(open, portals_radiance(scene, path_receiver(path), path->ray.direction,
+                                                path->pdf))
+               : open;
+}
+
 /* For a ray that has left the scene without scattering. */
 INLINE void path_escape(Features features, const PathContext *context, Path *path) {
     if (path->depth > 0) {
@@ -73,7 +82,7 @@ INLINE void path_escape(Features features, const PathContext *context, Path *pat
     }
     if (features & FEATURE_FAR_LIGHTS) {
         const SceneView *scene = context->scene;
-        const Rgb radiance = background_radiance(scene, path->ray.direction, path->pdf);
+        const Rgb radiance = path_background(features, scene, path);
         path_add_light(context, path,
                        medium_attenuate(features, scene, path->medium, path->ray, radiance));
     }

@@ -183,7 +183,7 @@ INLINE PathRays path_scatter(Features features, const PathContext *context, Path
     path->eta_scale *= square(sample.eta);
     path->depth++;
     if (features & FEATURE_MATTE && at->starts_probe) {
-        probe_expect_background(context, path, at->shadow_fade);
+        probe_expect_background(features, context, path, at->shadow_fade);
     }
     rays.onward = path_survives(features, context->scene, at, path, u_plain.x);
     return rays;

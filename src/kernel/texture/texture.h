@@ -13,17 +13,24 @@ INLINE TexturePoint texture_point(const SurfacePoint *point) {
     return result;
 }
 
-/* An input with a texture needs FEATURE_TEXTURE_SLOTS if that is a slot, and else the graphs. */
-INLINE Rgb input_rgb_at(Features features, const ShadingView *view, Input input,
-                        const SurfacePoint *point) {
+/* An input with a texture needs FEATURE_TEXTURE_SLOTS if that is a slot, and else the graphs.
+ * `footprint` may be NULL. */
+INLINE Rgb input_rgb_over(Features features, const ShadingView *view, Input input,
+                          const SurfacePoint *point, const Footprint *footprint) {
     if (!(features & (FEATURE_TEXTURE_SLOTS | FEATURE_TEXTURE_GRAPHS)) ||
         input.texture == NO_INDEX) {
         return input.value;
     }
-    return rgb_mul(input.value, features & FEATURE_TEXTURE_GRAPHS
-                                    ? texture_evaluate(*view, input.texture, texture_point(point))
-                                    : texture_slot_evaluate(features, view, input.texture,
-                                                            point->uv, point->second_uv));
+    return rgb_mul(
+        input.value,
+        features & FEATURE_TEXTURE_GRAPHS
+            ? texture_evaluate(features, *view, input.texture, texture_point(point), footprint)
+            : texture_slot_evaluate(features, view, input.texture, point->uv, point->second_uv));
+}
+
+INLINE Rgb input_rgb_at(Features features, const ShadingView *view, Input input,
+                        const SurfacePoint *point) {
+    return input_rgb_over(features, view, input, point, NULL);
 }
 
 INLINE float input_float_at(Features features, const ShadingView *view, Input input,

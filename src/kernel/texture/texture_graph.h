@@ -1,6 +1,8 @@
 /* Evaluates any graph of texture nodes, with a stack of its own in place of recursion. */
 #pragma once
 
+#include "kernel/feature_mask.h"
+#include "kernel/texture/procedural.h"
 #include "kernel/texture/texture_image.h"
 
 /* What nodes read of a SurfacePoint. It goes by value, so the caller's can stay in registers. */
@@ -44,6 +46,35 @@ INLINE Vec3 texture_coordinates(const Texture *node, const TexturePoint *point) 
     return vec3(polar * INV_PI, turns < 0.0f ? turns + 1.0f : turns, 0.0f);
 }
 
+INLINE TexturePoint texture_point_moved(TexturePoint point, Vec3 dp, Vec2 duv) {
+    point.position = vec3_add(point.position, dp);
+    point.uv = vec2(point.uv.x + duv.x, point.uv.y + duv.y);
+    point.second_uv = vec2(point.second_uv.x + duv.x, point.second_uv.y + duv.y);
+    return point;
+}
+
+/* How far a step moves the node's coordinates from `st`. An angle goes the short way round. */
+OUTLINE Vec2 texture_coordinates_step(const Texture *node, TexturePoint moved, Vec3 st) {
+    const Vec3 step = vec3_sub(texture_coordinates(node, &moved), st);
+    return vec2(node->mapping == MAPPING_CYLINDRICAL ? step.x - rintf(step.x) : step.x,
+                node->mapping == MAPPING_SPHERICAL ? step.y - rintf(step.y) : step.y);
+}
+
+INLINE ImageLookup lookup_filtered(const ShadingView *view, const Texture *node,
+                                   const TexturePoint *point, Vec3 st, const Footprint *footprint) {
+    const ImageLookup lookup = node->lookup;
+    if (!footprint || !footprint->filters_images || !lookup.first_level) {
+        return lookup;
+    }
+    const int level = image_level_for(
+        &AT(view->images, lookup.image),
+        texture_coordinates_step(
+            node, texture_point_moved(*point, footprint->dpdx, footprint->duvdx), st),
+        texture_coordinates_step(
+            node, texture_point_moved(*point, footprint->dpdy, footprint->duvdy), st));
+    return level > 0 ? lookup_of_level(lookup, lookup.first_level + (uint32_t)level - 1) : lookup;
+}
+
 INLINE bool checker_is_odd(Vec3 p) {
     return fraction_of(0.5f * (floorf(p.x) + floorf(p.y) + floorf(p.z))) > 0.0f;
 }
@@ -83,8 +114,9 @@ INLINE Input node_advance(OpenNode *open, Rgb value, int *depth) {
 }
 
 /* One step down from an input that has a texture. */
-INLINE Input node_enter(const ShadingView *view, Input input, const TexturePoint *point,
-                        OpenNode *stack, int *depth) {
+INLINE Input node_enter(Features features, const ShadingView *view, Input input,
+                        const TexturePoint *point, const Footprint *footprint, OpenNode *stack,
+                        int *depth) {
     const Texture *node = &AT(view->textures, input.texture);
     if (node->kind == TEXTURE_CONSTANT) {
         return input_scaled(node->a, input.value);
@@ -94,21 +126,35 @@ INLINE Input node_enter(const ShadingView *view, Input input, const TexturePoint
         return node_open(&stack[INDEX_IN(texture stack, TEXTURE_MAX_NESTING, (*depth)++)], node,
                          input.value, point->normal);
     }
+    if (features & FEATURE_PROCEDURALS && node->kind > TEXTURE_DOTS) {
+        const Vec3 own = affine_point(&node->to_texture, point->position);
+        return input_rgb(rgb_mul(input.value, solid_noise_value(node, own, footprint)));
+    }
     const Vec3 p = texture_coordinates(node, point);
     if (node->kind == TEXTURE_IMAGE) {
-        return input_rgb(rgb_mul(input.value, image_lookup(view, node->lookup, vec2(p.x, p.y))));
+        const ImageLookup lookup = features & FEATURE_FILTERED_BUMPS
+                                       ? lookup_filtered(view, node, point, p, footprint)
+                                       : node->lookup;
+        return input_rgb(rgb_mul(input.value, image_lookup(view, lookup, vec2(p.x, p.y))));
     }
-    return input_scaled(checker_is_odd(p) ? node->b : node->a, input.value);
+    if (node->kind == TEXTURE_RAMP) {
+        return input_rgb(rgb_scale(input.value, vec3_dot(node->direction, p)));
+    }
+    const bool takes_b = features & FEATURE_PROCEDURALS && node->kind == TEXTURE_DOTS
+                             ? is_in_dot(vec2(p.x, p.y))
+                             : checker_is_odd(p);
+    return input_scaled(takes_b ? node->b : node->a, input.value);
 }
 
-/* Nodes must not nest deeper than TEXTURE_MAX_NESTING. */
-OUTLINE Rgb texture_evaluate(ShadingView view, uint32_t texture, TexturePoint point) {
+/* Nodes must not nest deeper than TEXTURE_MAX_NESTING. `footprint` may be NULL. */
+OUTLINE Rgb texture_evaluate(Features features, ShadingView view, uint32_t texture,
+                             TexturePoint point, const Footprint *footprint) {
     OpenNode stack[TEXTURE_MAX_NESTING];
     int depth = 0;
     Input input = input_texture(texture);
     for (;;) {
         if (input.texture != NO_INDEX) {
-            input = node_enter(&view, input, &point, stack, &depth);
+            input = node_enter(features, &view, input, &point, footprint, stack, &depth);
         } else if (depth == 0) {
             return input.value;
         } else {

@@ -1,5 +1,5 @@
-/* Image look-ups. Texels are decoded and then filtered, as in pbrt. There are no MIP maps: the
- * samples of a pixel average the texture over its footprint. */
+/* Image look-ups. Texels are decoded and then filtered, as in pbrt. Only bumps have MIP maps:
+ * the samples of a pixel average all else over its footprint. */
 #pragma once
 
 #include "kernel/shading_view.h"
@@ -23,6 +23,11 @@ INLINE uint32_t image_index(const TextureImage *image, int x, int y) {
     CHECK_INDEX(image->texels, image->width, x);
     CHECK_INDEX(image->texels, image->height, y);
     return (uint32_t)y * image->width + (uint32_t)x;
+}
+
+/* Which of `count` equal cells holds a position from 0 to 1. */
+INLINE int cell_at(float position, uint32_t count) {
+    return clamp_int((int)(position * (float)count), 0, (int)count - 1);
 }
 
 /* Of a TEXEL_RGBA_FLOAT image. */
@@ -58,6 +63,14 @@ INLINE float encoded_to_linear(Encoding encoding, float gamma, float value) {
         return value > 0.0f ? powf(value, gamma) : 0.0f;
     }
     return value <= 0.04045f ? value / 12.92f : powf((value + 0.055f) / 1.055f, 2.4f);
+}
+
+INLINE void decodings_fill(float tables[DECODING_FLOATS]) {
+    for (int i = 0; i < BYTE_VALUES; i++) {
+        const float value = (float)i / (BYTE_VALUES - 1);
+        tables[ENCODING_LINEAR * BYTE_VALUES + i] = value;
+        tables[ENCODING_SRGB * BYTE_VALUES + i] = encoded_to_linear(ENCODING_SRGB, 0.0f, value);
+    }
 }
 
 INLINE Texel texel_make(Rgb colour, float alpha) {
@@ -203,4 +216,28 @@ INLINE Rgb image_lookup(const ShadingView *view, ImageLookup lookup, Vec2 st) {
     }
     return rgb(max_float(1.0f - c.r, 0.0f), max_float(1.0f - c.g, 0.0f),
                max_float(1.0f - c.b, 0.0f));
+}
+
+/* How often it can be halved. */
+INLINE int image_level_count(const TextureImage *image) {
+    const uint32_t side = image->width > image->height ? image->width : image->height;
+    return side > 1 ? (int)bits_highest(side - 1) + 1 : 0;
+}
+
+/* As in pbrt, the coarsest whose texels are no wider than two `steps`, which are in the image's
+ * widths and heights. 0 is the image itself. */
+INLINE int image_level_for(const TextureImage *image, Vec2 step_x, Vec2 step_y) {
+    const float longest = max_float(max_float(fabsf(step_x.x), fabsf(step_x.y)),
+                                    max_float(fabsf(step_y.x), fabsf(step_y.y)));
+    const int exponent = (int)(float_bits(2.0f * longest) >> 23) - 127;
+    const int count = image_level_count(image);
+    return clamp_int(count + exponent, 0, count);
+}
+
+/* The same look-up in one of the image's levels. */
+INLINE ImageLookup lookup_of_level(ImageLookup lookup, uint32_t image) {
+    lookup.image = image;
+    lookup.channel = CHANNEL_RED;
+    lookup.encoding = ENCODING_LINEAR;
+    return lookup;
 }

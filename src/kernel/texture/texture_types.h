@@ -31,7 +31,15 @@ typedef enum TextureKind {
     TEXTURE_MIX,           /* a to b by `amount` */
     TEXTURE_DIRECTION_MIX, /* b to a by |normal . direction| */
     TEXTURE_CHECKERBOARD,  /* a on even squares, b on odd */
+    TEXTURE_RAMP,          /* direction . (s, t, 0) */
     TEXTURE_CHECKERBOARD_3D,
+
+    /* These need FEATURE_PROCEDURALS. All but the first are solid. */
+    TEXTURE_DOTS, /* b in the dots, a round them */
+    TEXTURE_FBM,
+    TEXTURE_WRINKLED,
+    TEXTURE_WINDY,
+    TEXTURE_MARBLE,
 } TextureKind;
 
 typedef enum MappingKind {
@@ -40,6 +48,10 @@ typedef enum MappingKind {
     MAPPING_PLANAR,    /* The same, applied to the point in the world. */
     MAPPING_SPHERICAL, /* Angles of that point, as in pbrt. */
     MAPPING_CYLINDRICAL,
+
+    /* Only for the beam of a light, whose direction `to_texture` is applied to. */
+    MAPPING_EQUAL_AREA,
+    MAPPING_PERSPECTIVE, /* x / z and y / z, from the top left. */
 } MappingKind;
 
 typedef enum Wrap {
@@ -76,11 +88,20 @@ typedef struct ImageLookup {
     float scale;
     bool invert; /* max(0, 1 - value), after `scale`. */
     bool nearest;
+    /* For a bump, the first of the images that halve this one down to a texel; else 0. They hold
+     * the channel, decoded, as TEXEL_GREY_FLOAT, and their sides are powers of two. */
+    uint32_t first_level;
 } ImageLookup;
 
 enum {
     TEXTURE_MAX_NESTING = 16
 };
+
+typedef struct NoiseSum {
+    int octaves;
+    float roughness;
+    float variation; /* How far it bends the veins of marble. */
+} NoiseSum;
 
 typedef struct Texture {
     TextureKind kind;
@@ -88,7 +109,10 @@ typedef struct Texture {
     Affine to_texture;
     ImageLookup lookup;
     Input a, b, amount;
-    Vec3 direction;
+    union {
+        Vec3 direction;
+        NoiseSum noise;
+    };
 } Texture;
 
 /* An image node of the commonest kind, flattened into the material that uses it: 8 bits, linear or
