@@ -89,6 +89,7 @@ static Features media_features(const Medium *media, size_t count) {
     Features features = 0;
     for (size_t i = 0; i < count; i++) {
         features |= FEATURE_ABSORPTION | (rgb_is_black(media[i].sigma_s) ? 0 : FEATURE_SCATTERING);
+        features |= media[i].kind == MEDIUM_PLAIN ? 0 : FEATURE_SCATTERING | FEATURE_GRID_MEDIA;
     }
     return features;
 }

@@ -1,6 +1,7 @@
 #include "base/clock.h"
 #include "compile/compile.h"
 #include "compile/features.h"
+#include "compile/majorants.h"
 #include "kernel/texture/texture_image.h"
 
 struct World {
@@ -49,6 +50,22 @@ static bool optics_copy(const Scene *scene, SceneArrays *arrays, Error *error) {
     return view->motions && view->lenses && view->aperture;
 }
 
+static bool volumes_compile(const Scene *scene, SceneArrays *arrays, Error *error) {
+    SceneView *view = &arrays->view;
+    SceneCounts *counts = &arrays->counts;
+    counts->volumes = scene->volumes.count;
+    counts->bricks = scene->bricks.count;
+    counts->voxels = scene->voxels.count;
+    counts->blackbody = scene->blackbody.count;
+    Volume *volumes = items_copy(scene->volumes.items, counts->volumes, sizeof *volumes, error);
+    view->volumes = volumes;
+    view->bricks = items_copy(scene->bricks.items, counts->bricks, sizeof *view->bricks, error);
+    view->voxels = items_copy(scene->voxels.items, counts->voxels, sizeof *view->voxels, error);
+    view->blackbody = items_copy(scene->blackbody.items, counts->blackbody, sizeof(Rgb), error);
+    return volumes && view->bricks && view->voxels && view->blackbody &&
+           majorants_build(scene, volumes, arrays, error);
+}
+
 static bool shading_compile(const Scene *scene, World *world, Error *error) {
     if (scene->media.count > NO_MEDIUM) {
         return error_set(error, STATUS_BAD_INPUT, "the scene has %zu media; the limit is %d",
@@ -72,7 +89,7 @@ static bool shading_compile(const Scene *scene, World *world, Error *error) {
                            .tables = prepared.table_count},
     };
     if (!arrays.view.media || !arrays.view.shading.textures || !arrays.view.shading.images ||
-        !optics_copy(scene, &arrays, error)) {
+        !volumes_compile(scene, &arrays, error) || !optics_copy(scene, &arrays, error)) {
         scene_arrays_free(&arrays, GROUP_SHADING);
         return false;
     }

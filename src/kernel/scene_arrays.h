@@ -23,7 +23,12 @@
     X(path, Lens, lenses, SHADING) /* One at most. */                                              \
     X(path, float, aperture, SHADING)                                                              \
     X(path, Surface, surfaces, GEOMETRY)                                                           \
-    X(path, Medium, media, SHADING)
+    X(path, Medium, media, SHADING)                                                                \
+    X(path, Volume, volumes, SHADING)                                                              \
+    X(path, Majorant, majorants, SHADING)                                                          \
+    X(path, uint32_t, bricks, SHADING)                                                             \
+    X(path, float, voxels, SHADING)                                                                \
+    X(path, Rgb, blackbody, SHADING)
 
 #define LIGHT_ARRAYS(X, path)                                                                      \
     X(path, Light, near, TOP_LIGHTS)                                                               \

@@ -74,6 +74,10 @@ void scene_free(Scene *scene) {
     array_free(&scene->textures);
     array_free(&scene->images);
     array_free(&scene->media);
+    array_free(&scene->volumes);
+    array_free(&scene->bricks);
+    array_free(&scene->voxels);
+    array_free(&scene->blackbody);
     array_free(&scene->sources);
 }
 

@@ -184,6 +184,10 @@ typedef struct Scene {
     ARRAY(Texture) textures;
     ARRAY(TextureImage) images; /* The scene owns their texels. */
     ARRAY(Medium) media;
+    ARRAY(Volume) volumes;
+    ARRAY(uint32_t) bricks; /* Of the volumes' grids: see scene/voxels.h. */
+    ARRAY(float) voxels;
+    ARRAY(Rgb) blackbody; /* Empty unless a volume has a temperature. */
     ARRAY(LightSource) sources;
     ARRAY(char *) label_names;    /* Owned. Item i names the label i + 1. */
     ARRAY(char *) material_names; /* Owned, or NULL. It may be shorter than `materials`. */

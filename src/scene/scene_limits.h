@@ -10,4 +10,7 @@ enum {
     LIMIT_CURVE_SEGMENTS = 20000000, /* Stored ones. */
     LIMIT_INSTANCES = 50000000,
     LIMIT_MOTIONS = 10000000,
+    LIMIT_GRID_SIDE = 65536,
+    LIMIT_BRICKS = 1 << 25,          /* In the boxes of all grids, empty ones too. */
+    LIMIT_VOXEL_VALUES = 2000000000, /* A brick that varies stores 729 for each channel. */
 };

@@ -34,6 +34,8 @@ static void reader_free(PbrtReader *reader) {
                        &reader->textures[TEXTURE_TYPE_FLOAT],
                        &reader->textures[TEXTURE_TYPE_SPECTRUM],
                        &reader->mesh_paths,
+                       &reader->volume_paths,
+                       &reader->volume_grids,
                        &reader->image_paths,
                        &reader->linear_image_paths,
                        &reader->measurement_paths,
@@ -47,6 +49,7 @@ static void reader_free(PbrtReader *reader) {
     array_free(&reader->statement.parameters);
     array_free(&reader->blocks);
     array_free(&reader->attributes);
+    array_free(&reader->loaded_volumes);
     array_free(&reader->named_transforms);
     array_free(&reader->texture_drafts);
     array_free(&reader->material_places);

@@ -2,6 +2,7 @@
 #include "import/pbrt/actions.h"
 #include "import/pbrt/colours.h"
 #include "import/pbrt/medium_presets.h"
+#include "import/pbrt/volumes.h"
 
 #define MOST_ANISOTROPY 0.99f /* pbrt's bound on g. */
 
@@ -29,26 +30,54 @@ static MediumPreset read_coefficients(Statement *statement) {
     return given;
 }
 
-static Medium read_homogeneous(Statement *statement) {
+static bool read_homogeneous(PbrtReader *reader, Statement *statement, Medium *medium,
+                             Volume *volume) {
     const MediumPreset coefficients = read_coefficients(statement);
     const float scale = statement_float_within(statement, "scale", 1.0f, 0.0f, FLT_MAX);
-    const Medium medium = {
-        .sigma_a = rgb_scale(coefficients.sigma_a, scale),
-        .sigma_s = rgb_scale(coefficients.sigma_s, scale),
-        .g = clamp_float(statement_float(statement, "g", 0.0f), -MOST_ANISOTROPY, MOST_ANISOTROPY),
-    };
-    if (!isfinite(rgb_largest(rgb_add(medium.sigma_a, medium.sigma_s)))) {
+    medium->sigma_a = rgb_scale(coefficients.sigma_a, scale);
+    medium->sigma_s = rgb_scale(coefficients.sigma_s, scale);
+    const Rgb glow = statement_colour(statement, "Le", COLOUR_LIGHT, rgb_grey(0.0f));
+    volume->emission = rgb_scale(glow, statement_float(statement, "Lescale", 1.0f));
+    if (!rgb_is_black(volume->emission) && !keeps_old_picture(reader, statement, "a glow")) {
+        medium->kind = MEDIUM_GLOWING;
+    }
+    return true;
+}
+
+typedef struct MediumType {
+    const char *name;
+    VolumeReader *read;
+} MediumType;
+
+static const MediumType medium_types[] = {
+    {"homogeneous", read_homogeneous}, {"uniformgrid", read_uniform_grid},
+    {"rgbgrid", read_rgb_grid},        {"cloud", read_cloud},
+    {"nanovdb", read_nanovdb},
+};
+
+static Medium read_medium(PbrtReader *reader, Statement *statement, const MediumType *type) {
+    Scene *scene = reader->scene;
+    Medium medium = {
+        .g = clamp_float(statement_float(statement, "g", 0.0f), -MOST_ANISOTROPY, MOST_ANISOTROPY)};
+    Volume volume = {0};
+    if (!type->read(reader, statement, &medium, &volume)) {
+        return (Medium){0};
+    }
+    const float density = medium_varies(&medium) ? volume.density.largest : 1.0f;
+    if (!isfinite(density * rgb_largest(rgb_add(medium.sigma_a, medium.sigma_s)))) {
         statement_error(statement, "the density of this medium is not finite");
     }
-    const Rgb glow = statement_colour(statement, "Le", COLOUR_LIGHT, rgb_grey(0.0f));
-    if (!rgb_is_black(rgb_scale(glow, statement_float(statement, "Lescale", 1.0f)))) {
-        statement_warning(statement, "media that emit are not supported: \"Le\" is ignored");
+    if (medium.kind != MEDIUM_PLAIN && !isfinite(rgb_largest(volume.emission))) {
+        statement_error(statement, "the glow of this medium is not finite");
+    }
+    if (medium.kind != MEDIUM_PLAIN) {
+        medium.volume = (uint16_t)scene->volumes.count; /* Too many media are refused later. */
+        statement_push(statement, &scene->volumes, volume);
     }
     return medium;
 }
 
 void read_make_named_medium(PbrtReader *reader, Statement *statement) {
-    static const char *const varying[] = {"uniformgrid", "rgbgrid", "cloud", "nanovdb"};
     const uint32_t index =
         medium_index(reader, statement,
                      names_define(&reader->media, "medium", statement->strings[0], statement->place,
@@ -56,12 +85,13 @@ void read_make_named_medium(PbrtReader *reader, Statement *statement) {
     if (index == NO_INDEX || !statement_read_type(statement)) {
         return;
     }
-    if (strcmp(statement->kind, "homogeneous") == 0) {
-        reader->scene->media.items[index] = read_homogeneous(statement);
-    } else if (table_find(varying, statement->kind)) {
-        statement_stand_in(statement, "using empty space");
-    } else {
+    const MediumType *type = table_find(medium_types, statement->kind);
+    if (!type) {
         statement_reject_kind(statement);
+    } else if (reader->resumes_format_1 && type->read != read_homogeneous) {
+        statement_stand_in(statement, "using empty space, as when the checkpoint was begun");
+    } else {
+        reader->scene->media.items[index] = read_medium(reader, statement, type);
     }
 }
 

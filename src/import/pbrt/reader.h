@@ -165,6 +165,8 @@ typedef struct PbrtReader {
 
     Names coordinate_systems, materials, media, objects, textures[TEXTURE_TYPE_COUNT];
     Names mesh_paths, image_paths, linear_image_paths, measurement_paths, shared_labels;
+    Names volume_paths, volume_grids; /* The second gives places in `loaded_volumes`. */
+    ARRAY(Volume) loaded_volumes;
     ARRAY(Transforms) named_transforms;
     ARRAY(TextureDraft) texture_drafts;
     ARRAY(Place) material_places;

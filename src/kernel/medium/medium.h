@@ -1,6 +1,6 @@
 /* Media, as the rest of transport sees them: `medium_scatters`, `medium_transmittance` and
  * `medium_sample_free_flight` over a segment of a ray, and the phase function where a flight ends.
- * A new kind of medium is added behind them. All are homogeneous so far. */
+ * These are for media that are the same everywhere; tracking.h has the others. */
 #pragma once
 
 #include "kernel/medium/medium_types.h"

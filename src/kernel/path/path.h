@@ -38,7 +38,8 @@ typedef struct Path {
 /* Light that a path gains if nothing is in the way. */
 typedef struct ShadowLight {
     alignas(16) Rgb radiance;
-    uint32_t medium;
+    uint16_t medium;
+    uint16_t seed; /* For tracking through volumes. */
 } ShadowLight;
 
 typedef struct Shadow {

@@ -4,6 +4,7 @@
 
 #include "kernel/camera.h"
 #include "kernel/path/path_subsurface.h"
+#include "kernel/path/path_volume.h"
 
 /* A lens's weight is kept out of roulette, the guides and alpha, down to this. */
 #define LEAST_CAMERA_WEIGHT 0x1p-20f
@@ -36,9 +37,11 @@ INLINE Path path_begin(Features features, const PathContext *context,
     return path;
 }
 
+/* A volume counts even if it only absorbs, since it too needs a flight. */
 INLINE bool path_may_scatter_in_medium(Features features, const SceneView *scene, uint32_t medium) {
     return features & FEATURE_SCATTERING && medium != NO_MEDIUM &&
-           medium_scatters(&AT(scene->media, medium));
+           (medium_scatters(&AT(scene->media, medium)) ||
+            medium_has_volume(features, scene, medium));
 }
 
 /* Whether a ray that hit nothing still needs `path_advance`, and not just `path_escape`. */
@@ -60,11 +63,8 @@ INLINE bool path_sample_free_flight(Features features, const PathContext *contex
     /* A ray can cross many media at one depth, and needs fresh numbers for each. */
     Sampler sampler = path_sampler(context->settings, path);
     sampler.first_dimension += hash_mix(float_bits(path->ray.t_min)) * DIMENSION_COUNT;
-    const FreeFlight flight =
-        medium_sample_free_flight(&AT(scene->media, path->medium), segment, path->beta,
-                                  sampler_stratified(&sampler, DIMENSION_MEDIUM));
+    const FreeFlight flight = path_fly(features, context, path, &sampler, segment);
     path->beta = rgb_mul(path->beta, flight.weight);
-    path->sample |= PATH_THROUGH_FOG;
     if (!flight.scatters) {
         return false;
     }
@@ -177,8 +177,12 @@ INLINE PathRays path_advance(Features features, const PathContext *context, Path
         }
     } else if (!path_sample_free_flight(features, context, path, hit.t, &at)) {
         if (features & FEATURE_SCATTERING && hit.primitive == NO_INDEX) {
+            const bool is_absorbed = medium_has_volume(features, context->scene, path->medium) &&
+                                     rgb_is_black(path->beta);
             path->medium = NO_MEDIUM; /* The flight has weighed it. */
-            path_escape(features, context, path);
+            if (!is_absorbed) {
+                path_escape(features, context, path);
+            }
             return rays;
         }
         if (!path_reach_surface(features, context, path, &sampler, hit, &at)) {

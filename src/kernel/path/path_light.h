@@ -5,7 +5,7 @@
 #include "kernel/geometry/traverse.h"
 #include "kernel/light/light.h"
 #include "kernel/material/material.h"
-#include "kernel/medium/medium.h"
+#include "kernel/medium/tracking.h"
 
 INLINE Receiver path_receiver(const Path *path) {
     const Receiver receiver = {path->ray.origin, normal_unpack(path->normal)};
@@ -50,6 +50,18 @@ INLINE Rgb medium_attenuate(Features features, const SceneView *scene, uint32_t 
     return features & FEATURE_ABSORPTION && medium != NO_MEDIUM
                ? rgb_mul(radiance, medium_transmittance(&AT(scene->media, medium), segment))
                : radiance;
+}
+
+/* The light that is left after a segment of its shadow ray. */
+INLINE Rgb shadow_attenuate(Features features, const SceneView *scene, ShadowLight light,
+                            Ray segment) {
+    if (features & FEATURE_GRID_MEDIA && light.medium != NO_MEDIUM &&
+        medium_varies(&AT(scene->media, light.medium))) {
+        return rgb_mul(light.radiance,
+                       volume_transmittance(scene, &AT(scene->media, light.medium), segment,
+                                            segment_stream(segment, light.seed)));
+    }
+    return medium_attenuate(features, scene, light.medium, segment, light.radiance);
 }
 
 /* Takes from a throughput the grey that alpha can stand for. What is left is the glass's tint. */
@@ -104,8 +116,7 @@ OUTLINE Shadow shadow_cross(Features features, const SceneView *scene, Shadow sh
     const SurfaceHit crossing = surface_at(features, scene, &shadow.ray, hit, time);
     const Surface *surface = &AT(scene->surfaces, crossing.surface);
     ShadowLight *light = &shadow.light;
-    light->radiance = medium_attenuate(features, scene, light->medium, ray_until(shadow.ray, hit.t),
-                                       light->radiance);
+    light->radiance = shadow_attenuate(features, scene, *light, ray_until(shadow.ray, hit.t));
     if (features & FEATURE_PANES && surface->flags & SURFACE_PANE) {
         const Features of_panes = features & ~(Features)FEATURES_PBRT_MATERIALS;
         const Bsdf bsdf = material_bsdf(of_panes, &scene->shading, surface->material,
@@ -120,6 +131,6 @@ OUTLINE Shadow shadow_cross(Features features, const SceneView *scene, Shadow sh
 
 /* For a shadow ray that has hit nothing. */
 INLINE void path_add_shadow(Features features, const SceneView *scene, Path *path, Shadow shadow) {
-    path->radiance = rgb_add(path->radiance, medium_attenuate(features, scene, shadow.light.medium,
-                                                              shadow.ray, shadow.light.radiance));
+    path->radiance =
+        rgb_add(path->radiance, shadow_attenuate(features, scene, shadow.light, shadow.ray));
 }

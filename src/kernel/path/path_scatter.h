@@ -116,6 +116,9 @@ INLINE bool path_estimate_next_event(Features features, const PathContext *conte
                       : ray_make(origin, vec3_normalize(span), vec3_length(span));
     shadow->light.radiance = radiance;
     shadow->light.medium = vertex_medium_towards(features, at, path, light.direction);
+    shadow->light.seed = features & FEATURE_GRID_MEDIA
+                             ? (uint16_t)hash_combine(sampler->sequence, sampler->sample)
+                             : 0;
     return !rgb_is_black(radiance) && shadow->ray.t_max > 0.0f;
 }
 
