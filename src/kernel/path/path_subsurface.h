@@ -33,6 +33,7 @@ typedef struct SubsurfaceWalk {
     uint16_t flights;
     int16_t nesting; /* Fronts crossed, less backs. Shapes that overlap thus make one solid. */
     Vec3 entry;
+    float hero_extinction; /* That of the channel which does draw it. */
 } SubsurfaceWalk;
 
 INLINE bool path_is_under_surface(Features features, const Path *path) {
@@ -52,13 +53,10 @@ INLINE float walk_coarseness(const SubsurfaceWalk *walk) {
     return past > 0 ? exp2f((float)past * (1.0f / WALK_FLIGHTS_PER_DOUBLING)) : 1.0f;
 }
 
-INLINE Ray walk_flight(const SubsurfaceWalk *walk, Vec3 origin, Vec3 direction, Vec2 u) {
-    const Rgb odds = walk->odds, all = walk->extinction;
-    const float pick = u.y * (odds.r + odds.g + odds.b);
-    const float extinction = pick < odds.r ? all.r : pick < odds.r + odds.g ? all.g : all.b;
+INLINE Ray walk_flight(const SubsurfaceWalk *walk, Vec3 origin, Vec3 direction, float u) {
     /* A ray of no length cannot be traced. */
-    const float paths = max_float(-logf(1.0f - u.x), 0x1p-20f);
-    return ray_make(origin, direction, paths * walk_coarseness(walk) / extinction);
+    const float paths = max_float(-logf(1.0f - u), 0x1p-20f);
+    return ray_make(origin, direction, paths * walk_coarseness(walk) / walk->hero_extinction);
 }
 
 INLINE float walk_extinction(float free_path, float margin) {
@@ -96,14 +94,17 @@ INLINE void path_begin_walk(const PathContext *context, Path *path, const PathVe
     walk.flights = 0;
     walk.nesting = vec3_dot(at->normal, arrival) < 0.0f ? 1 : -1;
     walk.entry = at->position;
+    const Sampler sampler = walk_sampler(context, path, 0);
+    const Vec2 u = sampler_stratified(&sampler, DIMENSION_MEDIUM);
+    walk.hero_extinction = u.y < walk.odds.r          ? walk.extinction.r
+                           : u.y < 1.0f - walk.odds.b ? walk.extinction.g
+                                                      : walk.extinction.b;
     *stored = walk;
 
-    const Sampler sampler = walk_sampler(context, path, 0);
     const Vec3 inward = vec3_face(at->normal, arrival);
     const Vec3 local = warp_cosine_hemisphere(sampler_stratified(&sampler, DIMENSION_DIRECTION));
     path->ray = walk_flight(&walk, vec3_madd(inward, at->margin, at->position),
-                            frame_to_world(frame_around(inward), local),
-                            sampler_stratified(&sampler, DIMENSION_MEDIUM));
+                            frame_to_world(frame_around(inward), local), u.x);
 }
 
 /* Weighs the end of a flight, which each channel would have come to with this `density`. */
@@ -132,13 +133,13 @@ INLINE void walk_collide(const PathContext *context, Path *path, SubsurfaceWalk 
                                          walk_albedo(walk->absorption.g, coarseness),
                                          walk_albedo(walk->absorption.b, coarseness)));
     const Sampler sampler = walk_sampler(context, path, ++walk->flights);
-    Vec2 u = sampler_plain(&sampler, DIMENSION_MEDIUM);
+    const Vec2 u = sampler_plain(&sampler, DIMENSION_MEDIUM);
     const float chance =
         min_float(WALK_ROULETTE_GAIN * rgb_largest(path->beta) * path->eta_scale, 1.0f);
-    const bool survives = sample_choose(&u.y, chance) && walk->flights < WALK_MOST_FLIGHTS;
+    const bool survives = u.y < chance && walk->flights < WALK_MOST_FLIGHTS;
     path->beta = rgb_scale(path->beta, survives ? 1.0f / chance : 0.0f);
     path->ray = walk_flight(walk, ray_at(&path->ray, length),
-                            warp_sphere(sampler_plain(&sampler, DIMENSION_DIRECTION)), u);
+                            warp_sphere(sampler_plain(&sampler, DIMENSION_DIRECTION)), u.x);
 }
 
 /* pbrt's profile knows only the distance between the two ends, as on a plane. A walk gets out
