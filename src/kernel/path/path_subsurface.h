@@ -10,8 +10,7 @@
 
 /* A walk in a white medium has no end that can be waited for. So after the exact flights it sees a
  * medium that is ever coarser but diffuses alike: free paths double, and the absorption of a
- * collision grows fourfold. The last flight stands for billions, and 2 walks in a million get
- * there. */
+ * collision grows fourfold. The last flight stands for billions. */
 enum {
     WALK_EXACT_FLIGHTS = 128,
     WALK_FLIGHTS_PER_DOUBLING = 32,
