@@ -100,28 +100,34 @@ static void a_ray_meets_a_strip_once_and_a_tube_twice(void **state) {
 
 static void a_ray_that_leaves_does_not_hit_the_same_place(void **state) {
     (void)state;
-    static const char *const kinds[] = {
-        "Shape \"curve\" \"float width\" 0.2",
-        "Shape \"curve\" \"string type\" \"ribbon\" \"normal N\" [0 1 0  0 1 0] \"float width\" "
-        "0.2",
-        "Shape \"curve\" \"string type\" \"cylinder\" \"float width0\" 0.3 \"float width1\" 0.1",
-        "Scale 1 3 0.2 Shape \"curve\" \"string type\" \"cylinder\" \"float width\" 0.2",
-        "Material \"hair\" Shape \"curve\" \"string type\" \"cylinder\" \"float width\" 1e-4"};
+    static const struct {
+        const char *before, *type, *widths;
+        float scatter; /* Of the aim. */
+        bool is_solid;
+    } kinds[] = {
+        {"", "flat", "\"float width\" 0.2", 0.05f, false},
+        {"", "ribbon", "\"float width\" 0.2 \"normal N\" [0 1 0  0 1 0]", 0.05f, false},
+        {"", "cylinder", "\"float width0\" 0.3 \"float width1\" 0.1", 0.05f, true},
+        {"Scale 1 3 0.2", "cylinder", "\"float width\" 0.2", 0.05f, true},
+        {"Material \"hair\"", "cylinder", "\"float width\" 1e-4", 0.0f, false},
+    };
     for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
         Specimen world = specimen_compile(
-            scene_printed("%s \"point3 P\" [-2 0 0  -1 0 0  1 0 0  2 0 0]", kinds[kind]));
+            scene_printed("%s Shape \"curve\" \"string type\" \"%s\" %s \"point3 P\" [-2 0 0  -1 0 "
+                          "0  1 0 0  2 0 0]",
+                          kinds[kind].before, kinds[kind].type, kinds[kind].widths));
         uint64_t seed = 3;
         int hits = 0, again = 0;
         for (int i = 0; i < RAYS; i++) {
             const Vec3 aim = vec3(2.0f * random_float(&seed) - 1.0f, 0.0f, 0.0f);
             const Ray ray =
-                ray_through(vec3_madd(random_direction(&seed), kind < 4 ? 0.05f : 0, aim),
+                ray_through(vec3_madd(random_direction(&seed), kinds[kind].scatter, aim),
                             random_direction(&seed));
             SurfaceHit at;
             float t = 0;
             if (trace(&world, ray, &at, &t)) {
                 const Vec3 normal = at.point.geometric_normal, any = random_direction(&seed);
-                const Vec3 onward = kind == 2 || kind == 3 ? vec3_face(any, normal) : any;
+                const Vec3 onward = kinds[kind].is_solid ? vec3_face(any, normal) : any;
                 const Vec3 origin = position_lift(at.point.position, normal, at.margin, onward);
                 hits++;
                 again += trace(&world, ray_make(origin, onward, RAY_FAR), &at, &t);
@@ -181,7 +187,7 @@ static void a_transform_carries_every_hit_along(void **state) {
         scene.instances.items[0].to_world = *map;
         Error error;
         World *world = world_compile(&scene, &(WorldOptions){.movable = two_levels}, &error);
-        PlacedWorld placed;
+        PlacedWorld placed = {0};
         assert_succeeds(world && world_place(world, &(PlacementOptions){0}, &placed, &error),
                         &error);
         assert_int_equal((placed.host.features & FEATURE_INSTANCES) != 0, two_levels);

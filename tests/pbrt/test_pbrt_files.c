@@ -211,7 +211,8 @@ static void the_bundled_scenes_need_no_stand_in(void **state) {
     (void)state;
     static const char *const paths[] = {
         TESSERA_SOURCE_DIR "/scenes/cornell-box.pbrt", TESSERA_SOURCE_DIR "/scenes/materials.pbrt",
-        TESSERA_SOURCE_DIR "/scenes/many-lights.pbrt", TESSERA_SOURCE_DIR "/scenes/showpiece.pbrt"};
+        TESSERA_SOURCE_DIR "/scenes/many-lights.pbrt", TESSERA_SOURCE_DIR "/scenes/showpiece.pbrt",
+        TESSERA_SOURCE_DIR "/scenes/fur.pbrt"};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         Scene scene = imported_file(paths[i]);
         assert_true(scene.shapes.count > 0);

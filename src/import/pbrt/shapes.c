@@ -64,7 +64,8 @@ static bool read_geometry(PbrtReader *reader, Statement *statement, Shape *shape
     if (strcmp(statement->kind, "curve") != 0) {
         statement_reject_kind(statement);
     } else if (reader->resumes_format_1) {
-        statement_stand_in(statement, "it is left out");
+        statement_stand_in(statement,
+                           "it is left out, as by version 0.1, which began the checkpoint");
     } else {
         return read_curve(reader, statement, shape);
     }
