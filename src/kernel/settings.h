@@ -50,5 +50,6 @@ typedef struct TraceSettings {
     float indirect_clamp; /* Of light that scattered twice or more; INFINITY for no limit. */
     float depth_scale;    /* The typical distance to the first hit. */
     bool transparent;
-    bool see_through; /* Glass shows a transparent background. It needs FEATURE_MATTE. */
+    bool see_through;        /* Glass shows a transparent background. It needs FEATURE_MATTE. */
+    bool filters_background; /* Motion or a lens makes it noisy, even where the camera sees it. */
 } TraceSettings;

@@ -26,7 +26,7 @@ INLINE float motion_progress(const Motion *motion, float time) {
 /* For a quarter turn at most. The GPU's own sine is too coarse near 0 for a long arm. */
 INLINE float taylor_sine(float x) {
     const float s = x * x;
-    const float tail = fmaf(s, fmaf(s, -1.0f / 39916800, 1.0f / 362880), -1.0f / 5040);
+    const float tail = fmaf(s, fmaf(s, -1.0f / 39916800.0f, 1.0f / 362880.0f), -1.0f / 5040);
     return fmaf(x * s, fmaf(s, fmaf(s, tail, 1.0f / 120), -1.0f / 6), x);
 }
 

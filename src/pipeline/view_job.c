@@ -65,8 +65,9 @@ bool view_job_make(const View *view, const TesseraFrameDesc *desc, FrameJob *job
     trace->indirect_clamp = desc->clamp > 0 ? desc->clamp : INFINITY;
     trace->transparent = desc->transparent || desc->has_background || view->has_shadow_floor;
     trace->see_through = desc->see_through;
+    trace->filters_background = view->has_blur && !trace->transparent;
     job->has_matte = desc->see_through || view->has_shadow_floor;
-    job->silhouette = view_silhouette(view, &trace->camera);
+    job->silhouette = view_silhouette(view, trace);
     return (trace->transparent || !desc->see_through ||
             error_in_field(error, "transparent",
                            "glass can show only a background that is left out")) &&

@@ -76,13 +76,14 @@ static void mark_cells(Silhouette *silhouette, Rect rect, bool are_gaps) {
     }
 }
 
-Silhouette view_silhouette(const View *view, const Camera *camera) {
+Silhouette view_silhouette(const View *view, const TraceSettings *trace) {
+    const Camera *camera = &trace->camera;
     const Silhouette whole = {.bounds = {0, 0, view->settings.width, view->settings.height}};
     const bool is_flat = camera->projection == PROJECTION_PERSPECTIVE ||
                          camera->projection == PROJECTION_ORTHOGRAPHIC;
     Matrix to_camera;
     const bool is_sharp = camera->lens_radius <= 0 && !camera->has_lens && camera->motion == 0;
-    if (!is_flat || !is_sharp || camera->medium != NO_INDEX ||
+    if (!is_flat || !is_sharp || trace->filters_background || camera->medium != NO_INDEX ||
         !matrix_invert(matrix_from_affine(&camera->to_world), &to_camera)) {
         return whole;
     }

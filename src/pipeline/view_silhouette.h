@@ -5,5 +5,5 @@
 #include "staging/view.h"
 
 /* From the boxes at the top of the scene's tree. The whole frame if the camera's rays are not
- * known well enough. */
-Silhouette view_silhouette(const View *view, const Camera *camera);
+ * known well enough, or if the background has to pass through the filter. */
+Silhouette view_silhouette(const View *view, const TraceSettings *trace);

@@ -312,10 +312,16 @@ View shot_list_view(const ShotList *list, size_t view, size_t time) {
         .is_studio_lit = lighting->kind == LIGHTING_STUDIO && lighting->scale <= 0.0f,
         .is_lit_by_file = lighting->keeps_file_lights,
         .has_shadow_floor = list->subject->floor == TESSERA_FLOOR_SHADOW,
+        .has_blur = list->subject->scene->motions.count > 0 || shot.camera.lens_field > 0.0f,
         .normals_to_pose = matrix_to_affine(list->coordinates.axes),
         .depth_to_pose = (float)list->coordinates.scale,
         .identity.later_options = later_options_digest(list, time),
     };
     identity_add_format_1(list, &shot.camera, &result.identity);
+    if (result.has_blur) {
+        const float optics[] = {(float)shot.camera.motion, shot.camera.lens_field};
+        result.identity.later_options =
+            digest_add(result.identity.later_options, optics, sizeof optics);
+    }
     return result;
 }

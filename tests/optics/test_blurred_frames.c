@@ -60,10 +60,10 @@ static double layer_at(TesseraView *view, TesseraLayer layer, int x, int y, int 
     return value;
 }
 
-static double alpha_sum(const char *text, double *least) {
+static double alpha_sum(const char *text, uint32_t spp, double *least) {
     TesseraView *view = view_of(text);
-    Image image =
-        frames_render(view, (TesseraFrameDesc){.spp = 32, .no_denoise = true, .transparent = true});
+    Image image = frames_render(
+        view, (TesseraFrameDesc){.spp = spp, .no_denoise = true, .transparent = true});
     double sum = 0;
     *least = 1;
     for (int i = 0; i < SIDE * SIDE; i++) {
@@ -98,11 +98,11 @@ static void no_pixel_that_something_passes_is_skipped(void **state) {
     "\"point3 P\" [0.5 0 3 0.75 0 3 0.75 0.25 3 0.5 0.25 3]"
     double least;
     assert_near(
-        alpha_sum("Camera \"orthographic\"" WORLD MOVE("Rotate 170 0 0 1") SMALL_CARD, &least), 16,
-        0.6);
+        alpha_sum("Camera \"orthographic\"" WORLD MOVE("Rotate 170 0 0 1") SMALL_CARD, 256, &least),
+        16, 0.3);
     assert_near(
-        alpha_sum(MOVE("Rotate 170 0 0 1") "Camera \"orthographic\"" WORLD SMALL_CARD, &least), 16,
-        0.6);
+        alpha_sum(MOVE("Rotate 170 0 0 1") "Camera \"orthographic\"" WORLD SMALL_CARD, 256, &least),
+        16, 0.3);
 }
 
 static void a_vignetted_wall_is_opaque(void **state) {
@@ -110,7 +110,7 @@ static void a_vignetted_wall_is_opaque(void **state) {
     double least;
     alpha_sum(LENS("\"float aperturediameter\" 12 \"string aperture\" \"star\"") WORLD
               "Translate 0 0 1" CARD,
-              &least);
+              16, &least);
     assert_near(least, 1, 0);
 }
 
@@ -149,6 +149,28 @@ static void a_camera_that_is_aimed_anew_stands_still(void **state) {
     assert_near(layer_at(view, TESSERA_LAYER_COLOR, 15, 16, 1), 1, 1e-5);
     assert_near(layer_at(view, TESSERA_LAYER_COLOR, 16, 16, 1), 0.5, 1e-5);
     tessera_view_release(view);
+}
+
+/* Of a dark card that slides over a white sky, which leaves a ramp. */
+static double ramp_error(bool no_denoise) {
+    TesseraView *view =
+        view_of("Camera \"orthographic\"" WORLD
+                "Material \"diffuse\" \"rgb reflectance\" [0.1 0.1 0.1] Translate 0 0 3" MOVE(
+                    "Translate 2 0 0") CARD);
+    Image image = frames_render(view, (TesseraFrameDesc){.spp = 8, .no_denoise = no_denoise});
+    double sum = 0;
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        sum += pow(image_pixel(&image, i % SIDE, i / SIDE)[1] - (1 - 0.9 * (i % SIDE + 0.5) / SIDE),
+                   2);
+    }
+    image_free(&image);
+    tessera_view_release(view);
+    return sum;
+}
+
+static void the_sky_behind_a_blur_is_denoised(void **state) {
+    (void)state;
+    assert_near(ramp_error(false) / ramp_error(true), 0, 0.6);
 }
 
 static void neither_the_schedule_nor_the_kernel_changes_a_bit(void **state) {
@@ -212,6 +234,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(the_pose_of_a_lens_is_the_pinhole_that_it_is_like),
         cmocka_unit_test(a_pinhole_in_the_place_of_a_lens_is_as_bright),
         cmocka_unit_test(a_camera_that_is_aimed_anew_stands_still),
+        cmocka_unit_test(the_sky_behind_a_blur_is_denoised),
         cmocka_unit_test_prestate(neither_the_schedule_nor_the_kernel_changes_a_bit, moving),
         cmocka_unit_test_prestate(neither_the_schedule_nor_the_kernel_changes_a_bit, lens),
     };

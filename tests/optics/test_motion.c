@@ -1,4 +1,5 @@
 /* Motions against maps that are built from their parts at each time. */
+#include "kernel/sampling/sampler.h"
 #include "scene/motion.h"
 #include "support/support.h"
 
@@ -127,12 +128,30 @@ static void a_sweep_holds_the_box_at_every_time_and_little_more(void **state) {
     }
 }
 
+/* Sobol's first three dimensions put 2 points in each box of the volume that 2 stand for. */
+static void time_is_stratified_alone_and_with_the_pixel(void **state) {
+    (void)state;
+    const TraceSettings settings = {.sampler = SAMPLER_SOBOL, .seed = 7};
+    for (uint32_t pixel = 0; pixel < 20; pixel++) {
+        int instants[128] = {0}, boxes[4][4][4] = {0};
+        for (uint32_t i = 0; i < 128; i++) {
+            const Sampler sampler =
+                sampler_make(&settings, pixel, (pixel << 16) + 2 * i + pixel % 2, 0);
+            const Vec2 place = sampler_stratified(&sampler, DIMENSION_PIXEL);
+            const float time = sample_time(&settings, pixel, sampler.sample);
+            assert_int_equal(++instants[(int)(128 * time)], 1);
+            assert_in_range(++boxes[(int)(4 * place.x)][(int)(4 * place.y)][(int)(4 * time)], 1, 2);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_part_blends_by_itself),
         cmocka_unit_test(a_flip_blends_the_whole_maps),
         cmocka_unit_test(a_half_turn_goes_against_its_sign_as_in_pbrt),
         cmocka_unit_test(a_sweep_holds_the_box_at_every_time_and_little_more),
+        cmocka_unit_test(time_is_stratified_alone_and_with_the_pixel),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

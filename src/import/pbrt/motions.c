@@ -50,6 +50,12 @@ static bool has_room(PbrtReader *reader, Place place, uint64_t more) {
                          LIMIT_MOTIONS));
 }
 
+static bool run_takes(const MovingRun *run, uint32_t index, const Shape *shape,
+                      const Transforms *ends) {
+    return run->first_shape + run->shape_count == index && run->parent == shape->object &&
+           transforms_match(&run->ends, ends);
+}
+
 void motions_note_shape(PbrtReader *reader, Statement *statement) {
     const Transforms *ends = &reader->state.transforms;
     if (reader->report.failed || !ends_take_effect(reader, statement, ends)) {
@@ -58,12 +64,11 @@ void motions_note_shape(PbrtReader *reader, Statement *statement) {
     const uint32_t index = (uint32_t)reader->scene->shapes.count - 1;
     const Shape *shape = &reader->scene->shapes.items[index];
     MotionDrafts *drafts = &reader->moving;
-    MovingRun *last = drafts->runs.count > 0 ? &drafts->runs.items[drafts->runs.count - 1] : NULL;
+    const size_t count = drafts->runs.count;
     if (!rgb_is_black(shape->emission.radiance.value)) {
         statement_warning(statement, LIGHT_STAYS);
-    } else if (last && last->first_shape + last->shape_count >= index &&
-               last->parent == shape->object && transforms_match(&last->ends, ends)) {
-        last->shape_count = index + 1 - last->first_shape;
+    } else if (count > 0 && run_takes(&drafts->runs.items[count - 1], index, shape, ends)) {
+        drafts->runs.items[count - 1].shape_count++;
     } else if (has_room(reader, statement->place, 1)) {
         const MovingRun run = {*ends, statement->place, index, 1, .parent = shape->object};
         statement_push(statement, &drafts->runs, run);
@@ -98,6 +103,12 @@ void motions_set_camera(PbrtReader *reader, Statement *statement, const Transfor
                         SceneCamera *camera) {
     Scene *scene = reader->scene;
     scene->motions.count = 0;
+    const Affine end = matrix_to_affine(to_world->at[1]);
+    if ((affine_determinant(&camera->to_world) < 0.0f) != (affine_determinant(&end) < 0.0f)) {
+        statement_warning(statement,
+                          "a camera cannot turn into its mirror image: it stays where it starts");
+        return;
+    }
     /* With no exposure the scene is refused later. */
     if (reader->times.close > reader->times.open && ends_take_effect(reader, statement, to_world)) {
         const Motion motion =

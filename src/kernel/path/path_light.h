@@ -82,11 +82,16 @@ INLINE Rgb path_background(Features features, const SceneView *scene, const Path
 
 /* For a ray that has left the scene without scattering. */
 INLINE void path_escape(Features features, const PathContext *context, Path *path) {
-    if (path->depth > 0) {
-        path_add_guides(context, path, rgb_grey(1.0f), vec3(0.0f, 0.0f, 0.0f));
-    } else if (context->settings->transparent) {
+    const TraceSettings *settings = context->settings;
+    if (path->depth == 0 && settings->transparent) {
         path_add_transparency(context, path);
         return;
+    }
+    const bool is_blurred =
+        features & (FEATURE_MOTION | FEATURE_LENSES) && settings->filters_background;
+    path->sample |= is_blurred ? PATH_THROUGH_FOG : 0; /* It is as noisy. */
+    if (path->depth > 0 || is_blurred) {
+        path_add_guides(context, path, rgb_grey(1.0f), vec3(0.0f, 0.0f, 0.0f));
     }
     if (path_has(features, path, PATH_THROUGH_GLASS)) {
         const float clear = throughput_take_clear(&path->beta) * path->eta_scale;

@@ -22,6 +22,10 @@ typedef enum Dimension {
     DIMENSION_COUNT,
 } Dimension;
 
+enum {
+    SOBOL_INDEX_BITS = 20 /* Those that differ between the samples of one half. */
+};
+
 typedef struct Sampler {
     SamplerKind kind;
     uint32_t seed, pixel, sample;
@@ -61,8 +65,12 @@ INLINE uint32_t sobol_second_reversed(uint32_t index) {
     return index ^ index >> 16;
 }
 
+INLINE uint32_t sobol_shuffle(uint32_t index, uint32_t seed) {
+    return bits_reverse(scramble_upwards(bits_reverse(index), seed));
+}
+
 INLINE Vec2 sobol_pair(uint32_t index, uint32_t seed) {
-    const uint32_t shuffled = bits_reverse(scramble_upwards(bits_reverse(index), seed));
+    const uint32_t shuffled = sobol_shuffle(index, seed);
     const uint32_t seed_x = (seed ^ seed >> 15) * 0x2c1b3c6dU;
     const uint32_t seed_y = (seed_x ^ seed_x >> 15) * 0x297a2d39U;
     const uint32_t x = scramble_upwards(shuffled, seed_x);
@@ -95,8 +103,27 @@ INLINE Vec2 sampler_plain(const Sampler *sampler, Dimension dimension) {
     return vec2(unit_float(bits), unit_float(hash_mix(bits)));
 }
 
-/* From 0 to 1 while the shutter is open. It is drawn as if at the depth before the first. */
+/* Sobol's third dimension, reversed: that of the polynomial x^2 + x + 1. */
+INLINE uint32_t sobol_third_reversed(uint32_t index) {
+    uint32_t sum = 0, column = 1, next = 3;
+    UNROLL
+    for (int bit = 0; bit < SOBOL_INDEX_BITS; bit++) {
+        const uint32_t after = next ^ column ^ column << 2;
+        sum ^= index >> bit & 1 ? column : 0;
+        column = next;
+        next = after;
+    }
+    return sum;
+}
+
+/* From 0 to 1 while the shutter is open. It is stratified together with the place in the pixel. */
 INLINE float sample_time(const TraceSettings *settings, uint32_t pixel, uint32_t sample) {
-    const Sampler sampler = sampler_make(settings, pixel, sample, UINT32_MAX);
-    return sampler_stratified(&sampler, DIMENSION_PIXEL).x;
+    if (settings->sampler == SAMPLER_INDEPENDENT) {
+        const Sampler before_first = sampler_make(settings, pixel, sample, UINT32_MAX);
+        return sampler_philox(&before_first, DIMENSION_PIXEL).x;
+    }
+    const uint32_t seed =
+        hash_combine(sampler_make(settings, pixel, sample, 0).sequence, DIMENSION_PIXEL);
+    const uint32_t index = sobol_shuffle(sample >> 1, seed);
+    return unit_float(bits_reverse(scramble_upwards(sobol_third_reversed(index), hash_mix(seed))));
 }
