@@ -56,7 +56,7 @@ INLINE float triangle_bulge(Vec3 edge_b, Vec3 edge_c, Vec3 normal_b, Vec3 normal
 }
 
 INLINE void surface_clear_extras(SurfaceHit *hit) {
-    hit->point.geometric_dpdv = hit->point.dpdv;
+    hit->point.dpdv_factor = 1.0f;
     hit->point.second_uv = hit->point.uv;
     hit->point.colour = rgb_grey(1.0f);
     hit->point.tangent = vec3(0.0f, 0.0f, 0.0f);
@@ -112,6 +112,8 @@ INLINE SurfaceHit surface_on_triangle(Features features, const SceneView *scene,
     if (has_normal) {
         /* As in pbrt, where it sets the strength of bumps along v. */
         const Vec3 across = vec3_cross(hit.point.shading_normal, hit.point.dpdu);
+        hit.point.dpdv_factor =
+            sqrtf(vec3_dot(hit.point.dpdv, hit.point.dpdv) / vec3_dot(across, across));
         hit.point.dpdv = vec3_face(across, hit.point.dpdv);
     }
     if (features & (FEATURE_TEXTURE_SLOTS | FEATURE_TEXTURED_LIGHTS) && flags & SURFACE_EXTRAS) {
@@ -139,7 +141,6 @@ INLINE void surface_transform(const Affine *outwards, const Affine *inwards, Sur
     point->shading_normal = vec3_normalize(affine_normal(inwards, point->shading_normal));
     point->dpdu = affine_vector(outwards, point->dpdu);
     point->dpdv = affine_vector(outwards, point->dpdv);
-    point->geometric_dpdv = affine_vector(outwards, point->geometric_dpdv);
     point->tangent = affine_vector(outwards, point->tangent);
     point->tangent_sign *= copysignf(1.0f, affine_determinant(outwards));
 }

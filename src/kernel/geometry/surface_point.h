@@ -9,7 +9,9 @@ typedef struct SurfacePoint {
     Vec3 geometric_normal; /* Unit. Points outside, whichever side the ray came from. */
     Vec3 shading_normal;   /* Unit, on the same side. */
     Vec3 dpdu, dpdv;       /* Neither unit nor orthogonal to the shading normal. */
-    Vec3 geometric_dpdv;   /* With vertex normals, `dpdv` is only the way that bumps run. */
+    /* With vertex normals, `dpdv` is only the way that bumps run. This times it is as long as the
+     * true one, and takes fewer registers. */
+    float dpdv_factor;
     Vec2 uv;
 
     /* Only with FEATURE_TEXTURE_SLOTS or FEATURE_TEXTURED_LIGHTS. */

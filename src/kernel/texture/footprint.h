@@ -25,12 +25,15 @@ INLINE Vec3 footprint_project(Vec3 step, Vec3 sight, Vec3 normal) {
 
 /* The change of u and v that comes nearest to `step`. 0 where the uvs have no area. */
 INLINE Vec2 footprint_in_uv(const SurfacePoint *point, Vec3 step) {
-    const Vec3 across = vec3_cross(point->dpdu, point->geometric_dpdv);
+    const Vec3 dpdv = vec3_scale(point->dpdv, point->dpdv_factor);
+    const Vec3 across = vec3_cross(point->dpdu, dpdv);
     const float area2 = vec3_dot(across, across);
     const Vec3 dual = vec3_cross(across, step);
-    const float inverse = area2 >= FLT_MIN && area2 <= FLT_MAX ? 1.0f / area2 : 0.0f;
-    return vec2(vec3_dot(dual, point->geometric_dpdv) * inverse,
-                -vec3_dot(dual, point->dpdu) * inverse);
+    const float inverse = 1.0f / area2;
+    if (!(area2 >= FLT_MIN && area2 <= FLT_MAX)) {
+        return vec2(0.0f, 0.0f);
+    }
+    return vec2(vec3_dot(dual, dpdv) * inverse, -vec3_dot(dual, point->dpdu) * inverse);
 }
 
 /* `camera` may be NULL. */
