@@ -105,6 +105,9 @@ static void lookup_give_levels(PbrtReader *reader, ImageLookup *lookup) {
 }
 
 void bump_levels_make(PbrtReader *reader) {
+    if (reader->resumes_format_1) {
+        return;
+    }
     Scene *scene = reader->scene;
     bool *is_bump =
         report_allocate(&reader->report, (Place){0}, scene->textures.count, sizeof(bool));

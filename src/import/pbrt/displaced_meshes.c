@@ -7,27 +7,6 @@
 #include "kernel/texture/texture_graph.h"
 #include "scene/scene_limits.h"
 
-uint32_t displaced_mesh_request(PbrtReader *reader, Statement *statement,
-                                const Parameter *texture) {
-    const float length = statement_positive(statement, "edgelength", 1.0f);
-    const Name *path = asset_name(&reader->displaced_paths, statement, "filename");
-    const Name *name = statement_expect_strings(statement, texture, 1)
-                           ? names_use(&reader->displacement_names, texture->strings.items[0],
-                                       texture->place, statement->report)
-                           : NULL;
-    if (!path || !name) {
-        return NO_INDEX;
-    }
-    const DisplacedMesh displaced = {
-        .mesh = mesh_add(reader, (Mesh){0}, (MeshDraft){.place = statement->place}),
-        .path = path->text,
-        .texture_name = name->text,
-        .limit = {matrix_to_affine(reader->state.transforms.at[0]), length * reader->edge_scale},
-        .place = statement->place};
-    return statement_push(statement, &reader->displaced_meshes, displaced) ? displaced.mesh
-                                                                           : NO_INDEX;
-}
-
 void displaced_meshes_fold(PbrtReader *reader) {
     const Names *textures = &reader->textures[TEXTURE_TYPE_FLOAT];
     reader->shading_texture_count = reader->scene->textures.count;

@@ -3,9 +3,6 @@
 
 #include "import/pbrt/reader.h"
 
-/* The index that the mesh will have, or NO_INDEX after an error. */
-uint32_t displaced_mesh_request(PbrtReader *reader, Statement *statement, const Parameter *texture);
-
 /* Call it after `textures_fold`, so that textures which only displace come last. */
 void displaced_meshes_fold(PbrtReader *reader);
 

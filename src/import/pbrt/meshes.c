@@ -2,7 +2,6 @@
 
 #include "base/parallel.h"
 #include "import/pbrt/assets.h"
-#include "import/pbrt/displaced_meshes.h"
 #include "import/pbrt/loop_subdivision.h"
 #include "scene/scene_limits.h"
 
@@ -166,6 +165,28 @@ uint32_t make_bilinear_mesh(PbrtReader *reader, Statement *statement) {
                         patches_triangle_count(&mesh, draft.patches, draft.patch_count));
     }
     return mesh_add(reader, mesh, draft);
+}
+
+/* The mesh stays empty until `displaced_meshes_make`. */
+static uint32_t displaced_mesh_request(PbrtReader *reader, Statement *statement,
+                                       const Parameter *texture) {
+    const float length = statement_positive(statement, "edgelength", 1.0f);
+    const Name *path = asset_name(&reader->displaced_paths, statement, "filename");
+    const Name *name = statement_expect_strings(statement, texture, 1)
+                           ? names_use(&reader->displacement_names, texture->strings.items[0],
+                                       texture->place, statement->report)
+                           : NULL;
+    if (!path || !name) {
+        return NO_INDEX;
+    }
+    const DisplacedMesh displaced = {
+        .mesh = mesh_add(reader, (Mesh){0}, (MeshDraft){.place = statement->place}),
+        .path = path->text,
+        .texture_name = name->text,
+        .limit = {matrix_to_affine(reader->state.transforms.at[0]), length * reader->edge_scale},
+        .place = statement->place};
+    return statement_push(statement, &reader->displaced_meshes, displaced) ? displaced.mesh
+                                                                           : NO_INDEX;
 }
 
 /* The mesh stays empty until `assets_load`. */
