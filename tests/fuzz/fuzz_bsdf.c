@@ -17,8 +17,11 @@ static Vec2 random_pair(uint64_t *random) {
     return vec2(x, random_float(random));
 }
 
-static void shade(const PreparedMaterials *prepared) {
-    const ShadingView view = {.materials = prepared->materials, .tables = prepared->tables};
+static void shade(const Scene *scene, const PreparedMaterials *prepared) {
+    const ShadingView view = {.materials = prepared->materials,
+                              .textures = scene->textures.items,
+                              .images = scene->images.items,
+                              .tables = prepared->tables};
     const SurfacePoint point = {
         .geometric_normal = {0, 0, 1}, .shading_normal = {0, 0, 1}, .dpdu = {1, 0, 0}};
     uint64_t random = 1;
@@ -50,7 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
                  array_push(&scene.materials, material, &error) &&
                  array_push(&scene.shapes, shape, &error) &&
                  materials_prepare(&scene, &prepared, &error));
-    shade(&prepared);
+    shade(&scene, &prepared);
     prepared_materials_free(&prepared);
     scene_free(&scene);
     return 0;
