@@ -214,17 +214,17 @@ static void store_tile(const float *tile, int left, int top, Image *map) {
     }
 }
 
-typedef struct Measurement {
+typedef struct FlipScoring {
     const Image *image, *reference;
     FlipExposures exposures;
     Filters filters;
     Image *map;
     int columns, tiles, shares;
-} Measurement;
+} FlipScoring;
 
 /* Each share of the tiles has one workspace, which is too large to make for every tile. */
 static bool measure_share(void *context, size_t share, Error *error) {
-    const Measurement *job = context;
+    const FlipScoring *job = context;
     Workspace *work = memory_zeroed(1, sizeof *work, error);
     if (!work) {
         return false;
@@ -246,7 +246,7 @@ bool flip_map(const Image *image, const Image *reference, FlipExposures exposure
     const int columns = (image->width + TILE_WIDTH - 1) / TILE_WIDTH;
     const int tiles = columns * ((image->height + TILE_HEIGHT - 1) / TILE_HEIGHT);
     const int shares = clamp_int(parallel_width(), 1, tiles);
-    Measurement job = {image, reference, exposures, filters_create(), map, columns, tiles, shares};
+    FlipScoring job = {image, reference, exposures, filters_create(), map, columns, tiles, shares};
     if (!image_create(image->width, image->height, 1, map, error)) {
         return false;
     }
