@@ -59,7 +59,7 @@ static void halve_rows(void *context, size_t first, size_t end) {
 
 /* The largest power of two that is less, as the sides of pbrt's levels are. */
 static uint16_t halved_side(uint16_t side) {
-    return side > 1 ? (uint16_t)(1U << bits_highest(side - 1U)) : 1;
+    return (uint16_t)(side > 1 ? 1U << bits_highest(side - 1U) : 1U);
 }
 
 /* Adds them to the scene's images, and returns the first; or 0 if there are none. */
