@@ -27,7 +27,7 @@ static const uint8_t *range_take(ByteRange *range, uint64_t size) {
 }
 
 /* The eighth character tells files and grids apart, from version 32.6 on. */
-static bool has_magic(const uint8_t *bytes, char late_mark) {
+static bool has_magic(const uint8_t *bytes, uint8_t late_mark) {
     return memcmp(bytes, "NanoVDB", 7) == 0 && (bytes[7] == '0' || bytes[7] == late_mark);
 }
 

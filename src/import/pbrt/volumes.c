@@ -110,7 +110,7 @@ static bool dense_read_brick(const void *context, const uint32_t corner[3], floa
                                     corner[2] + i / BRICK_SLICE};
             const Rgb value = dense_value(grid, grid->arrays[array], at);
             const float channels[3] = {value.r, value.g, value.b};
-            for (size_t channel = 0; channel < grid->width; channel++) {
+            for (size_t channel = 0; channel < MIN(grid->width, COUNT_OF(channels)); channel++) {
                 first[channel * BRICK_VALUES + i] = channels[channel];
             }
         }
