@@ -46,8 +46,7 @@ static bool is_slow(const NanoGrid *grid) {
 static void try_file(Bytes file) {
     static const char scene[] =
         "MediumInterface \"m\" Camera \"perspective\" WorldBegin LightSource \"distant\" "
-        "MakeNamedMedium \"m\" \"string type\" \"nanovdb\" \"string filename\" \"fuzzed.nvdb\" "
-        "\"string temperaturename\" \"density\"";
+        "MakeNamedMedium \"m\" \"string type\" \"nanovdb\" \"string filename\" \"fuzzed.nvdb\"";
     NanoGrid grid;
     Error error = {0};
     const bool renders =
