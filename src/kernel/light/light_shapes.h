@@ -19,7 +19,7 @@ typedef struct TriangleView {
     float solid_angle; /* 0 if it looks small, so that sampling by area is as good. */
 } TriangleView;
 
-INLINE TriangleView triangle_view(const Vec3 corners[3], Vec3 from) {
+INLINE TriangleView triangle_view(const Vec3 *corners, Vec3 from) {
     TriangleView view;
     view.edge_b = vec3_sub(corners[1], corners[0]);
     view.edge_c = vec3_sub(corners[2], corners[0]);
