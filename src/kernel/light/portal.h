@@ -79,7 +79,8 @@ OUTLINE SkyValue portal_sky_along(const LightView *lights, const FarLight *light
         }
         is_open = true;
         if (total > 0.0f) {
-            const TriangleView view = triangle_view(portal->corners, receiver.position);
+            const Portal copy = *portal; /* Else GCC, with sanitizers, sees an overrun. */
+            const TriangleView view = triangle_view(copy.corners, receiver.position);
             pdf = fmaf(portal_importance(portal, receiver) / total,
                        triangle_view_pdf(&view, receiver.position, position), pdf);
         }
