@@ -70,9 +70,10 @@ INLINE void path_add_transparency(const PathContext *context, const Path *path) 
     atomic_add_crowded(&pixel->background, path->sample & PATH_NEGATIVE ? -1 : 1);
 }
 
-/* Does nothing once the path has its guides. */
+/* Does nothing once the path has its guides. The flag implies the plane, but the static analyser
+ * cannot follow a path far enough to know it. */
 INLINE void path_add_guides(const PathContext *context, Path *path, Rgb albedo, Vec3 normal) {
-    if (path->sample & PATH_NEEDS_GUIDES) {
+    if (path->sample & PATH_NEEDS_GUIDES && context->film->guides) {
         FilmGuides *pixel = &context->film->guides[path_film_index(context->film, path)];
         const Rgb seen = rgb_saturate(rgb_mul(rgb_scale(path->beta, path->eta_scale), albedo));
         film_add_guide(pixel->albedo, path, vec3(seen.r, seen.g, seen.b));
@@ -83,7 +84,7 @@ INLINE void path_add_guides(const PathContext *context, Path *path, Rgb albedo, 
 
 /* Does nothing past the first scattering. */
 INLINE void path_add_depth(const PathContext *context, const Path *path, float distance) {
-    if (path->depth == 0 && path->sample & PATH_NEEDS_GUIDES) {
+    if (path->depth == 0 && path->sample & PATH_NEEDS_GUIDES && context->film->guides) {
         FilmGuides *pixel = &context->film->guides[path_film_index(context->film, path)];
         const float depth = distance / context->settings->depth_scale;
         atomic_add_crowded(&pixel->depth, path_fixed_point(path, min_float(depth, FILM_MAX_PART)));
