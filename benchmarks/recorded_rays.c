@@ -30,7 +30,7 @@ bool rays_record(const SceneView *scene, const TraceSettings *settings, int widt
             FilmLight light = {0};
             FilmGuides guides = {0};
             const Film pixel = {.light = &light, .guides = &guides, .area = {x, y, 1, 1}};
-            const PathContext context = {scene, settings, &pixel, &(TraceCounts){0}};
+            const PathContext context = {scene, settings, &pixel, &(TraceCounts){0}, NULL};
             if (!record_path(&context,
                              path_begin(scene->features, &context, &context.settings->filter_x,
                                         &context.settings->filter_y, pixel_pack(x, y), 0),

@@ -5,15 +5,23 @@ if(NOT TESSERA_HAS_CUDA)
 endif()
 
 target_sources(tessera_core PRIVATE
-  background.cu cuda_device.cu discovery.cu finisher.cu job_queue.cu parent_launcher.cu pass.cu
-  surface_layers.cu trace.cu tracer.cu)
+  background.cu cuda_device.cu discovery.cu finisher.cu job_queue.cu lesson.cu parent_launcher.cu
+  pass.cu surface_layers.cu trace.cu tracer.cu)
 target_link_libraries(tessera_core PUBLIC CUDA::cudart_static)
 
-foreach(variant SIMPLE COMMON MODEL WIDE MODEL_WIDE PBRT MIXED VOLUME HAIR ALL)
+foreach(variant SIMPLE COMMON MODEL WIDE MODEL_WIDE PBRT MIXED VOLUME HAIR GUIDED GUIDED_MIXED ALL)
   string(TOLOWER trace_${variant} target)
   add_library(${target} OBJECT trace_variant.cu)
   target_include_directories(${target} PRIVATE ../include ../src)
   target_compile_definitions(${target} PRIVATE TRACE_VARIANT=VARIANT_${variant})
+  target_sources(tessera_core PRIVATE $<TARGET_OBJECTS:${target}>)
+endforeach()
+
+foreach(variant GUIDED ALL)
+  string(TOLOWER lesson_${variant} target)
+  add_library(${target} OBJECT lesson_variant.cu)
+  target_include_directories(${target} PRIVATE ../include ../src)
+  target_compile_definitions(${target} PRIVATE LESSON_VARIANT=VARIANT_${variant})
   target_sources(tessera_core PRIVATE $<TARGET_OBJECTS:${target}>)
 endforeach()
 

@@ -105,7 +105,8 @@ static bool make_event(cudaEvent_t *event, Error *error) {
 static bool plan_frame(GpuFrame *frame, Error *error) {
     FrameState *state = frame->state;
     if (!make_event(&frame->start.origin, error) || !make_event(&frame->start.film_ready, error) ||
-        !tracer_fit_kernel(frame, error)) {
+        !tracer_fit_kernel(frame, error) ||
+        (learner_may_run(&state->job) && !lesson_load_kernels(frame, error))) {
         return false;
     }
     state->schedule = schedule_for_gpu(&state->job, state->schedule, &frame->shape.capacity);
@@ -135,6 +136,17 @@ static bool run_pass(FrameState *state, const Pass *pass, Error *error) {
     Visit visit;
     const bool done =
         enter(state->device, &visit, error) && pass_run((GpuFrame *)state->back_end, pass, error);
+    return leave(visit, done);
+}
+
+static bool run_lesson(FrameState *state, const LessonPlan *plan, const TraceSettings *settings,
+                       Error *error) {
+    GpuFrame *frame = (GpuFrame *)state->back_end;
+    Visit visit;
+    const bool done =
+        enter(state->device, &visit, error) && lesson_run(frame, plan, settings, error) &&
+        tracer_fit_kernel(frame, error) &&
+        (state->schedule.launch == TESSERA_LAUNCH_DEVICE || tracer_fit_scratch(frame, error));
     return leave(visit, done);
 }
 
@@ -206,8 +218,8 @@ static bool start(Gpu *gpu, const TesseraSchedule *likely, bool will_denoise, Er
 
 Device *cuda_device_open(int index, const TesseraSchedule *likely, bool will_denoise,
                          Error *error) {
-    static const DeviceOperations operations = {allocate, release,   copy,        begin_frame,
-                                                run_pass, end_frame, close_device};
+    static const DeviceOperations operations = {allocate, release,    copy,      begin_frame,
+                                                run_pass, run_lesson, end_frame, close_device};
     TesseraDeviceInfo info;
     Gpu *gpu = gpu_find(index, &info, error) ? (Gpu *)memory_zeroed(1, sizeof *gpu, error) : NULL;
     if (!gpu) {

@@ -92,6 +92,9 @@ typedef struct TileLaunch {
     bool is_last;
 } TileLaunch;
 
+/* Loads a kernel that may trace, ahead of the frame. */
+bool tracer_load_kernel(const void *function, Error *error);
+
 /* Asks the occupancy API what the card holds of the scene's kernel. */
 bool tracer_fit_kernel(GpuFrame *frame, Error *error);
 
@@ -135,6 +138,11 @@ bool surface_layers_launch(const FrameState *state, const DevelopTarget *target,
 /* background.cu: the pixels that get no rays. */
 bool background_load_kernel(Error *error);
 bool background_launch(const FrameState *state, cudaStream_t stream, Error *error);
+
+/* lesson.cu: path guiding's rounds of learning. */
+bool lesson_load_kernels(const GpuFrame *frame, Error *error);
+bool lesson_run(GpuFrame *frame, const LessonPlan *plan, const TraceSettings *settings,
+                Error *error);
 
 /* parent_launcher.cu */
 bool parent_launcher_begin_frame(GpuFrame *frame, Error *error);

@@ -10,11 +10,12 @@ enum {
 
 TraceKernel trace_kernel_select(const SceneView *scene) {
     const TraceFunction functions[] = {
-        trace_variant_function<VARIANT_SIMPLE>(),     trace_variant_function<VARIANT_COMMON>(),
-        trace_variant_function<VARIANT_MODEL>(),      trace_variant_function<VARIANT_WIDE>(),
-        trace_variant_function<VARIANT_MODEL_WIDE>(), trace_variant_function<VARIANT_PBRT>(),
-        trace_variant_function<VARIANT_MIXED>(),      trace_variant_function<VARIANT_VOLUME>(),
-        trace_variant_function<VARIANT_HAIR>(),       trace_variant_function<VARIANT_ALL>()};
+        trace_variant_function<VARIANT_SIMPLE>(),       trace_variant_function<VARIANT_COMMON>(),
+        trace_variant_function<VARIANT_MODEL>(),        trace_variant_function<VARIANT_WIDE>(),
+        trace_variant_function<VARIANT_MODEL_WIDE>(),   trace_variant_function<VARIANT_PBRT>(),
+        trace_variant_function<VARIANT_MIXED>(),        trace_variant_function<VARIANT_VOLUME>(),
+        trace_variant_function<VARIANT_HAIR>(),         trace_variant_function<VARIANT_GUIDED>(),
+        trace_variant_function<VARIANT_GUIDED_MIXED>(), trace_variant_function<VARIANT_ALL>()};
     static_assert(sizeof functions / sizeof *functions == VARIANT_COUNT);
     int index = 0;
     while (scene->features & ~trace_variants[index].features) {

@@ -5,12 +5,7 @@
 #include "trace.cuh"
 
 enum {
-    FEATURES_SIMPLE = FEATURE_QUADRICS | FEATURE_CONDUCTORS,
-    /* Interiors in pbrt's format. */
-    FEATURES_COMMON = FEATURES_SIMPLE | FEATURE_ABSORPTION | FEATURE_FAR_LIGHTS | FEATURE_SPOTS |
-                      FEATURE_COMMON_MATERIALS | FEATURE_IMAGES | FEATURE_RARE_IMAGES |
-                      FEATURE_FILTERED_BUMPS,
-    /* The same with foliage. */
+    /* FEATURES_COMMON with foliage. */
     FEATURES_WIDE = FEATURES_COMMON | FEATURE_INSTANCES | FEATURE_INSTANCED_LIGHTS |
                     FEATURE_CUTOUTS | FEATURE_TEXTURED_LIGHTS,
     /* All that most pbrt files hold. */
@@ -27,7 +22,9 @@ enum {
     FEATURES_MODEL_WIDE = FEATURES_MODEL | FEATURE_INSTANCES | FEATURE_INSTANCED_LIGHTS |
                           FEATURE_MATTE | FEATURE_RARE_LOBES | FEATURE_RARE_IMAGES,
     /* A model with pbrt's materials, or the reverse. */
-    FEATURES_MIXED = FEATURES_ALL & ~FEATURES_SHOWPIECE,
+    FEATURES_MIXED = FEATURES_ALL & ~FEATURES_SHOWPIECE & ~FEATURE_GUIDING,
+    /* Interiors again, once their light has been learned. */
+    FEATURES_GUIDED = FEATURES_COMMON | FEATURE_GUIDING,
 };
 
 /* CMakeLists.txt compiles trace_variant.cu once for each. */
@@ -41,6 +38,8 @@ enum TraceVariantIndex {
     VARIANT_MIXED,
     VARIANT_VOLUME,
     VARIANT_HAIR,
+    VARIANT_GUIDED,
+    VARIANT_GUIDED_MIXED,
     VARIANT_ALL,
     VARIANT_COUNT,
 };
@@ -61,6 +60,8 @@ constexpr TraceVariant trace_variants[VARIANT_COUNT] = {
     {"mixed", FEATURES_MIXED, 128},
     {"volume", FEATURES_VOLUME, 128},
     {"hair", FEATURES_HAIR, 128},
+    {"guided", FEATURES_GUIDED, 96},
+    {"guided-mixed", FEATURES_MIXED | FEATURE_GUIDING, 128},
     {"all", FEATURES_ALL, 128},
 };
 

@@ -20,7 +20,7 @@ INLINE uint32_t warp_rank(uint32_t lanes) {
 }
 
 INLINE PathContext launch_context(const TraceLaunch *launch) {
-    return {&launch->scene, &launch->settings, &launch->film, launch->counts};
+    return {&launch->scene, &launch->settings, &launch->film, launch->counts, NULL};
 }
 
 /* Takes `count` numbers from a counter for the whole warp, and returns the first. */

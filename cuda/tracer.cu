@@ -20,6 +20,12 @@ static bool reserve_stack(size_t bytes, Error *error) {
             cuda_check(cudaDeviceSetLimit(cudaLimitStackSize, bytes), "reserve stacks", error));
 }
 
+bool tracer_load_kernel(const void *function, Error *error) {
+    cudaFuncAttributes attributes;
+    return cuda_check(cudaFuncGetAttributes(&attributes, function), "load its kernel", error) &&
+           reserve_stack(attributes.localSizeBytes, error);
+}
+
 /* Loads the kernel, and lets it have all of the shared memory that there is: a setting that holds
  * for the whole process must not depend on the frame. */
 static bool load_kernel(const Gpu *gpu, const void *function, BlockLimits *limits, Error *error) {

@@ -498,6 +498,13 @@ typedef enum TesseraSampler {
     TESSERA_SAMPLER_INDEPENDENT,
 } TesseraSampler;
 
+/* Path guiding changes a picture's noise, and never what it converges to. */
+typedef enum TesseraGuiding {
+    TESSERA_GUIDING_AUTO, /* Where the light is hard enough to find that it pays. */
+    TESSERA_GUIDING_ON,
+    TESSERA_GUIDING_OFF,
+} TesseraGuiding;
+
 typedef enum TesseraExposureMode {
     TESSERA_EXPOSURE_DEFAULT, /* Automatic for a model, and else 0. */
     TESSERA_EXPOSURE_FIXED,
@@ -559,6 +566,7 @@ typedef struct TesseraFrameDesc {
     /* Adaptive, and stops when the picture's estimated error is under this: the root of the mean of
      * (x - r)^2 / (r^2 + 0.01), after exposure. `spp` is then a cap, by default of 16384. */
     float noise;
+    TesseraGuiding guiding;
 } TesseraFrameDesc;
 
 /* Optional. Does now what the first submission of such a frame would: waits for the device, copies
@@ -639,8 +647,10 @@ typedef struct TesseraFrameInfo {
     double occupancy;    /* The share of a multiprocessor's warp slots that it can fill. */
     int resident_blocks; /* That fit on the card at once. */
     uint64_t launches, launched_blocks;
-    double mean_spp; /* Of an adaptive frame, a little under `spp`. */
-    double noise;    /* Its estimated error; below 0 for any other frame. */
+    double mean_spp;         /* Of an adaptive frame, a little under `spp`. */
+    double noise;            /* Its estimated error; below 0 for any other frame. */
+    bool is_guided;          /* Its last samples were. */
+    double learning_seconds; /* For guiding; a part of `frame_seconds`. */
 } TesseraFrameInfo;
 
 TESSERA_API const TesseraFrameInfo *tessera_frame_info(const TesseraFrame *frame);

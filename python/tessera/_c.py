@@ -34,6 +34,7 @@ VIEW_SETS = ("one", "orbit", "sphere", "upper", "cameras", "poses")
 TIME_SETS = ("one", "range", "all")
 POSES_FORMATS = ("nerfstudio", "nerf")
 SAMPLERS = ("sobol", "independent")
+GUIDINGS = ("auto", "on", "off")
 EXPOSURE_MODES = ("default", "fixed", "auto")
 TONE_MAPS = ("default", "clamp", "aces", "neutral")
 RANGES = ("auto", "low", "high")
@@ -254,6 +255,7 @@ class FrameDesc(Descriptor):
         *each(c_void_p, "progress progress_user"),
         ("adaptive", c_bool),
         ("noise", c_float),
+        ("guiding", c_int),
     )
 
 
@@ -281,6 +283,8 @@ class FrameInfo(Structure):
         ("resident_blocks", c_int),
         *each(c_uint64, "launches launched_blocks"),
         *each(c_double, "mean_spp noise"),
+        ("is_guided", c_bool),
+        ("learning_seconds", c_double),
     )
 
 

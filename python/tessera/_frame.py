@@ -85,6 +85,11 @@ class Frame:
         return float(self._info.noise) if self._info.noise >= 0 else None
 
     @property
+    def guided(self) -> bool:
+        """Whether path guiding came into use."""
+        return bool(self._info.is_guided)
+
+    @property
     def exposure(self) -> float:
         """In stops, as given or chosen. It applies to 8-bit pictures alone."""
         return float(self._info.exposure)

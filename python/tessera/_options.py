@@ -46,6 +46,7 @@ class SharedOptions(TypedDict, total=False):
     adaptive: bool
     noise: float | None
     seed: int | None
+    guide: Literal["auto", "on", "off"] | None
     sampler: Literal["sobol", "independent"] | None
     crop: tuple[int, int, int, int] | None
     clamp: float | None
@@ -141,6 +142,7 @@ FIELDS: dict[str, tuple[str, str, Callable[[str, Any], object]]] = {
     "noise": ("frame", "noise", positive),
     "max_depth": ("frame", "max_depth", unsigned),
     "seed": ("frame", "seed", unsigned),
+    "guide": ("frame", "guiding", partial(choice, names=_c.GUIDINGS)),
     "sampler": ("frame", "sampler", partial(choice, names=_c.SAMPLERS)),
     "clamp": ("frame", "clamp", positive),
     "transparent": ("frame", "transparent", flag),

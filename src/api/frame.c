@@ -22,6 +22,7 @@ static bool check_range(double value, double least, double most, const char *fie
 static bool check_desc(const TesseraFrameDesc *desc, Error *error) {
     return check_range(desc->spp, 0, FILM_MAX_SPP, "spp", error) &&
            check_range(desc->max_depth, 0, LIMIT_DEPTH, "max_depth", error) &&
+           check_range(desc->guiding, 0, TESSERA_GUIDING_OFF, "guiding", error) &&
            check_range(desc->sampler, 0, TESSERA_SAMPLER_INDEPENDENT, "sampler", error) &&
            check_range(desc->clamp, 0, INFINITY, "clamp", error) &&
            check_range(desc->layers, 0, TESSERA_LAYER_BIT(TESSERA_LAYER_COUNT) - 1, "layers",
@@ -93,6 +94,7 @@ static bool meter(TesseraFrame *frame, const TesseraFrameDesc *desc, Error *erro
     TesseraFrameInfo *info = &task->info;
     const LightProbe probe = light_probe_take(&view->view, job->trace.max_depth);
     job->light_unit = job->white = probe.light_unit;
+    job->guiding = view_job_guiding(job, probe.rebound_share);
     task->probe_met_scene = probe.met_scene;
     info->chose_exposure = desc->exposure_mode == TESSERA_EXPOSURE_AUTO ||
                            (desc->exposure_mode == TESSERA_EXPOSURE_DEFAULT && view->view.is_model);

@@ -34,6 +34,7 @@ static void put_surroundings(json_t **job, const JobOptions *options) {
 }
 
 json_t *bench_job_json(const Bench *bench) {
+    static const char *const guidings[] = {"auto", "on", "off"};
     const BenchJob *job = &bench->job;
     const Rect crop = job->crop;
     json_t *root = json_object();
@@ -50,6 +51,7 @@ json_t *bench_job_json(const Bench *bench) {
     const TesseraFrameDesc *frame = &job->options->frame;
     json_put(&root, "adaptive", json_boolean(frame->adaptive || frame->noise > 0));
     json_put(&root, "noise", option_value_json(frame->noise));
+    json_put(&root, "guide", json_string(guidings[frame->guiding]));
     put_surroundings(&root, job->options);
     return root;
 }

@@ -29,6 +29,7 @@ void job_totals_add(JobTotals *totals, const JobTotals *more) {
         totals->most_noise = MAX(totals->most_noise, more->most_noise);
     }
     totals->frames += more->frames;
+    totals->guided_frames += more->guided_frames;
     totals->spp_sum += more->spp_sum;
     totals->stopped = MAX(totals->stopped, more->stopped);
     totals->passes += more->passes;
@@ -43,6 +44,7 @@ void job_totals_add(JobTotals *totals, const JobTotals *more) {
     totals->device_wait_seconds += more->device_wait_seconds;
     totals->upload_seconds += more->upload_seconds;
     totals->allocate_seconds += more->allocate_seconds;
+    totals->learning_seconds += more->learning_seconds;
     totals->frame_seconds += more->frame_seconds;
     totals->busy_seconds += more->busy_seconds;
     totals->launch_seconds += more->launch_seconds;
@@ -81,6 +83,7 @@ static JobTotals totals_of_frame(const TesseraDeviceInfo *device, const TesseraV
         .schedule = *frame->schedule,
         .triangles = view->triangles,
         .frames = 1,
+        .guided_frames = frame->is_guided,
         .least_spp = frame->spp,
         .spp_sum = frame->mean_spp,
         .most_noise = frame->noise,
@@ -93,6 +96,7 @@ static JobTotals totals_of_frame(const TesseraDeviceInfo *device, const TesseraV
         .device_wait_seconds = frame->device_wait_seconds,
         .upload_seconds = frame->upload_seconds,
         .allocate_seconds = frame->allocate_seconds,
+        .learning_seconds = frame->learning_seconds,
     };
     memcpy(totals.device, device->name, sizeof totals.device);
     totals.first.checkpoint_failure = NULL;

@@ -38,7 +38,7 @@ typedef struct JobTotals {
     TesseraSchedule schedule;
     uint64_t triangles;
 
-    size_t frames;
+    size_t frames, guided_frames;
     uint32_t least_spp;
     double spp_sum;    /* Of the frames' means. */
     double most_noise; /* Below 0 if it was not estimated. */
@@ -47,6 +47,7 @@ typedef struct JobTotals {
     size_t peak_device_bytes, peak_host_bytes;
     double host_seconds[HOST_STAGE_COUNT]; /* Summed over threads. */
     double meter_seconds, device_wait_seconds, upload_seconds, allocate_seconds;
+    double learning_seconds;
     double frame_seconds; /* During which any frame was under way. */
     /* With `record_spans`: while any kernel ran, and from the first launch to the last's end. */
     double busy_seconds, launch_seconds;

@@ -37,6 +37,7 @@ static json_t *seconds_json(const JobTotals *totals, double elapsed) {
     json_put(&root, "upload", json_real(totals->upload_seconds));
     json_put(&root, "allocate", json_real(totals->allocate_seconds));
     json_put(&root, "frame", json_real(totals->frame_seconds));
+    json_put(&root, "learn", json_real(totals->learning_seconds));
     json_put(&root, "write", json_real(totals->host_seconds[HOST_WRITE]));
     json_put(&root, "total", json_real(elapsed));
     return root;
@@ -71,6 +72,7 @@ static void put_work(json_t **root, const JobTotals *totals, double elapsed) {
     if (totals->frames > 0 && totals->most_noise >= 0) {
         json_put(root, "noise", json_figure(totals->most_noise));
     }
+    json_put(root, "guided_frames", json_integer((json_int_t)totals->guided_frames));
     json_put(root, "requested_spp", json_integer(totals->first.requested_spp));
     json_put(root, "resumed_spp", json_integer(totals->first.resumed_spp));
     json_put(root, "stopped_by",

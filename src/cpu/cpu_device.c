@@ -8,6 +8,7 @@
 #include "base/fair_lock.h"
 #include "base/parallel.h"
 #include "cpu/filter.h"
+#include "cpu/lesson.h"
 #include "cpu/trace.h"
 #include "device/frame_state.h"
 #include "device/schedule.h"
@@ -217,6 +218,16 @@ static bool run_pass(FrameState *frame, const Pass *pass, Error *error) {
     return true;
 }
 
+static bool run_lesson(FrameState *frame, const LessonPlan *plan, const TraceSettings *settings,
+                       Error *error) {
+    (void)error;
+    CpuDevice *cpu = (CpuDevice *)frame->device;
+    fair_lock_take(&cpu->turn);
+    cpu_run_lesson(&frame->scene, settings, plan);
+    fair_lock_release(&cpu->turn);
+    return true;
+}
+
 static void end_frame(FrameState *frame) {
     (void)frame;
 }
@@ -233,8 +244,8 @@ static void close_device(Device *device) {
 }
 
 Device *cpu_device_open(int threads, Error *error) {
-    static const DeviceOperations operations = {allocate, release,   copy,        begin_frame,
-                                                run_pass, end_frame, close_device};
+    static const DeviceOperations operations = {allocate, release,    copy,      begin_frame,
+                                                run_pass, run_lesson, end_frame, close_device};
     CpuDevice *cpu = memory_zeroed(1, sizeof *cpu, error);
     if (!cpu) {
         return NULL;

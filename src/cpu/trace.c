@@ -20,7 +20,7 @@ __attribute__((noinline, flatten)) static Path follow_path(const PathContext *co
 
 void cpu_trace(const SceneView *scene, const TraceSettings *settings, const Film *film,
                TraceWork work, TraceCounts *counts) {
-    const PathContext context = {scene, settings, film, counts};
+    const PathContext context = {scene, settings, film, counts, NULL};
     for (int y = work.area.y; y < work.area.y + work.area.height; y++) {
         for (int x = work.area.x; x < work.area.x + work.area.width; x++) {
             for (uint32_t i = 0; i < work.sample_count; i++) {
@@ -33,7 +33,7 @@ void cpu_trace(const SceneView *scene, const TraceSettings *settings, const Film
 
 void cpu_draw_background(const SceneView *scene, const TraceSettings *settings, const Film *film,
                          const BackgroundWork *work, int y, TraceCounts *counts) {
-    const PathContext context = {scene, settings, film, counts};
+    const PathContext context = {scene, settings, film, counts, NULL};
     const PixelFilterAxis filter[] = {settings->filter_x, settings->filter_y};
     for (int x = film->area.x; x < film->area.x + film->area.width; x++) {
         background_add_pixel(&context, filter, work, x, y, 0, 1);
@@ -46,8 +46,8 @@ LoneSample cpu_trace_lone_sample(const SceneView *scene, TraceSettings settings,
     FilmLight unused = {0};
     const Film film = {.light = &unused, .area = {x, y, 1, 1}};
     TraceCounts counts = {0};
-    const Path path = follow_path(&(PathContext){scene, &settings, &film, &counts}, x, y, 0);
-    return (LoneSample){path.radiance, path.depth > 0};
+    const Path path = follow_path(&(PathContext){scene, &settings, &film, &counts, NULL}, x, y, 0);
+    return (LoneSample){path.radiance, path.depth};
 }
 
 void cpu_develop_first_surfaces(const SceneView *scene, const TraceSettings *settings,

@@ -15,7 +15,7 @@ void cpu_draw_background(const SceneView *scene, const TraceSettings *settings, 
 
 typedef struct LoneSample {
     Rgb radiance; /* Before the film's exposure, and with no cap. */
-    bool has_scattered;
+    uint32_t scatterings;
 } LoneSample;
 
 /* A pixel's first sample, in floating point and over an opaque background. */

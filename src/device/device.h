@@ -14,7 +14,9 @@ extern "C" {
 
 typedef struct Device Device;
 typedef struct FrameState FrameState;
+typedef struct LessonPlan LessonPlan;
 typedef struct Pass Pass;
+typedef struct TraceSettings TraceSettings;
 
 typedef enum MemoryKind {
     MEMORY_DEVICE,
@@ -41,6 +43,9 @@ typedef struct DeviceOperations {
     bool (*begin_frame)(FrameState *frame, Error *error);
     /* Runs what the frame's scheduler hands out, and returns when all of it is done. */
     bool (*run_pass)(FrameState *frame, const Pass *pass, Error *error);
+    /* Runs a round of learning, between passes. The frame's features may have changed. */
+    bool (*run_lesson)(FrameState *frame, const LessonPlan *plan, const TraceSettings *settings,
+                       Error *error);
     void (*end_frame)(FrameState *frame);
     /* Frees all but the pools and the struct itself. `release` must still work afterwards. */
     void (*close)(Device *device);

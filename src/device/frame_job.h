@@ -4,6 +4,7 @@
 #include "film/host_film.h"
 #include "kernel/film/silhouette.h"
 #include "kernel/settings.h"
+#include "math/bounds.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -14,6 +15,8 @@ typedef struct FrameJob {
     int width, height; /* Of the full frame. */
     Rect crop;         /* The part that is developed. */
     Silhouette silhouette;
+    Bounds scene_bounds;
+    TesseraGuiding guiding;
     uint32_t spp;    /* The most that the passes will reach: a hint for the schedule. */
     uint32_t layers; /* A TESSERA_LAYER_BIT for each, besides colour. */
     bool denoise;

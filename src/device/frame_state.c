@@ -127,6 +127,7 @@ void frame_state_end(FrameState *frame) {
     if (frame->film_memory.bytes) {
         frame->device->operations->end_frame(frame);
         device_give_back(frame->device, &frame->film_memory);
+        learner_give_back(&frame->learner, frame->device);
         run_list_destroy(&frame->run_list);
         scheduler_destroy(&frame->scheduler);
         free(frame->spans);

@@ -7,6 +7,7 @@
 
 #include "device/device.h"
 #include "device/frame_job.h"
+#include "device/learner.h"
 #include "device/run_list.h"
 #include "device/scheduler.h"
 #include "film/sample_plan.h"
@@ -58,6 +59,7 @@ struct FrameState {
     FrameTally *device_tally;
     BackgroundWork background; /* Of this pass. */
     RunList run_list;
+    Learner learner;
     /* The next pass starts by zeroing these bytes of `film_memory`. */
     size_t clear_start, clear_end;
 

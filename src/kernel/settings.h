@@ -1,6 +1,7 @@
 /* Everything besides the scene that decides a sample's value. */
 #pragma once
 
+#include "kernel/guiding/guiding_types.h"
 #include "math/affine.h"
 
 typedef enum Projection {
@@ -52,4 +53,5 @@ typedef struct TraceSettings {
     bool transparent;
     bool see_through;        /* Glass shows a transparent background. It needs FEATURE_MATTE. */
     bool filters_background; /* Motion or a lens makes it noisy, even where the camera sees it. */
+    GuidingField guiding;    /* It needs FEATURE_GUIDING. */
 } TraceSettings;

@@ -98,6 +98,19 @@ INLINE void atomic_add_crowded(int64_t *sum, int64_t value) {
     }
 }
 
+/* For sums and counts that any thread of a device may add to. A count returns its old value. */
+INLINE void shared_add(int64_t *sum, int64_t value) {
+    atomic_add(sum, value);
+}
+
+INLINE uint32_t shared_count(uint32_t *count) {
+    return atomicAdd(count, 1);
+}
+
+INLINE uint32_t shared_peek(const uint32_t *count) {
+    return __ldcg(count);
+}
+
 #else
 
 #define LOAD(record) (record)
@@ -139,6 +152,20 @@ INLINE void atomic_add(int64_t *sum, int64_t value) {
 
 INLINE void atomic_add_crowded(int64_t *sum, int64_t value) {
     *sum += value;
+}
+
+/* NOLINTBEGIN(readability-non-const-parameter): it does not see what the built-ins write. */
+INLINE void shared_add(int64_t *sum, int64_t value) {
+    __atomic_fetch_add(sum, value, __ATOMIC_RELAXED);
+}
+
+INLINE uint32_t shared_count(uint32_t *count) {
+    return __atomic_fetch_add(count, 1, __ATOMIC_RELAXED);
+}
+/* NOLINTEND(readability-non-const-parameter) */
+
+INLINE uint32_t shared_peek(const uint32_t *count) {
+    return __atomic_load_n(count, __ATOMIC_RELAXED);
 }
 
 #endif

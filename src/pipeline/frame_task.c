@@ -83,8 +83,9 @@ static NextPass agree_on_pass(const FrameRun *run) {
     const bool is_stopped =
         ranks_total(&task->cluster, task->must_stop || task->is_cancelled) > 0 && spp > 0;
     const double now = clock_seconds();
+    const uint32_t until_learning = learner_next_spp(&task->state, spp) - spp;
     NextPass next = {
-        .spp = is_stopped ? 0 : pass_planner_next(&run->planner, spp, now),
+        .spp = is_stopped ? 0 : MIN(pass_planner_next(&run->planner, spp, now), until_learning),
         .save_first = now >= run->ledger.next_save,
     };
     ranks_broadcast(&task->cluster, &next, sizeof next);
@@ -164,6 +165,7 @@ static bool trace_to_goal(FrameRun *run, Error *error) {
     for (NextPass next = agree_on_pass(run); next.spp > 0; next = agree_on_pass(run)) {
         const bool is_last = task->info.spp + next.spp == run->planner.goal_spp;
         if ((next.save_first && !film_ledger_update(&run->ledger, task, error)) ||
+            !learner_catch_up(&task->state, task->info.spp, error) ||
             !trace(run, next.spp, is_last && task->cluster.ranks == 1, error)) {
             return false;
         }
@@ -241,6 +243,10 @@ static bool choose_goal(FrameRun *run, Error *error) {
 static bool run_passes(FrameRun *run, Error *error) {
     FrameTask *task = run->task;
     const TesseraCluster *cluster = &task->cluster;
+    /* The survey comes first, since it says whether passes need to end for learning. */
+    if (task->info.spp < task->job.spp && !learner_catch_up(&task->state, 0, error)) {
+        return false;
+    }
     while (run->planner.goal_spp > 0) {
         if (!trace_to_goal(run, error)) {
             return false;
@@ -275,9 +281,12 @@ static void describe_result(FrameTask *task) {
     /* Over an opaque background and with no guides, the film cannot tell a lamp from the sky. */
     const bool film_can_tell = job->trace.transparent || state->film.guides;
     info->is_blank = !state->tally.shows_scene && (film_can_tell || !task->probe_met_scene);
+    info->is_guided = state->settings.guiding.cells != NULL;
+    info->learning_seconds = state->learner.seconds;
     info->schedule = &state->schedule;
     info->tiles = tile_grid_count(&state->plan.tiles);
     info->peak_device_bytes = task->scene_bytes + film_bytes(&state->film) + state->work_bytes +
+                              learner_bytes(&state->learner) +
                               frame_job_layer_offset(job, TESSERA_LAYER_COUNT) * sizeof(float);
     info->spans = task->spans.items;
     info->span_count = task->spans.count;

@@ -81,7 +81,7 @@ static float positive_quantile(float *values, size_t count, double quantile) {
 typedef struct ProbeRun {
     CoarseFrame frame;
     float levels[PROBE_PIXELS];
-    bool met_scene[PROBE_PIXELS];
+    uint32_t scatterings[PROBE_PIXELS];
 } ProbeRun;
 
 /* Rounding its sides up leaves a coarse frame with more pixels than there are probes. */
@@ -95,7 +95,7 @@ static void probe_pixels(void *context, size_t first, size_t end) {
                                                         pixel % area.width, pixel / area.width);
         const float level = rgb_largest(sample.radiance) * run->frame.settings.exposure;
         run->levels[i] = isfinite(level) ? level : 0;
-        run->met_scene[i] = sample.has_scattered;
+        run->scatterings[i] = sample.scatterings;
     }
 }
 
@@ -112,9 +112,14 @@ LightProbe light_probe_take(const View *view, uint32_t max_depth) {
     const size_t count = MIN(rect_pixels(run.frame.area), PROBE_PIXELS);
     parallel_ranges(count, PROBES_PER_TASK, probe_pixels, &run);
     const float typical = positive_quantile(run.levels, count, TYPICAL_QUANTILE);
+    size_t met = 0, rebounds = 0;
+    for (size_t i = 0; i < count; i++) {
+        met += run.scatterings[i] > 0;
+        rebounds += run.scatterings[i] > 1;
+    }
     return (LightProbe){
-        unit_for_level(max_float(typical, run.levels[count - 1] / MOST_PEAK_OVER_LEVEL)),
-        memchr(run.met_scene, true, count) != NULL};
+        unit_for_level(max_float(typical, run.levels[count - 1] / MOST_PEAK_OVER_LEVEL)), met > 0,
+        (float)rebounds / (float)count};
 }
 
 Meter *meter_create(const View *views, int count, Error *error) {

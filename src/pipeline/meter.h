@@ -21,6 +21,7 @@ typedef struct Metering {
 typedef struct LightProbe {
     float light_unit; /* A power of two that puts the view's light well within the film's range. */
     bool met_scene;
+    float rebound_share; /* Of paths, that scatter twice or more. */
 } LightProbe;
 
 LightProbe light_probe_take(const View *view, uint32_t max_depth);

@@ -7,6 +7,9 @@
 
 #define ERROR_DARK 0.1f
 
+/* Fewer paths than this scatter twice round a model in the open, which has little to learn. */
+#define GUIDING_LEAST_REBOUNDS 0.3f
+
 enum {
     NOISE_MOST_SPP = 16384
 };
@@ -43,6 +46,8 @@ bool view_job_make(const View *view, const TesseraFrameDesc *desc, FrameJob *job
         .trace = trace_settings_make(settings, &view->camera),
         .width = settings->width,
         .height = settings->height,
+        .scene_bounds = view->placed.summary.bounds,
+        .guiding = desc->guiding,
         .spp = desc->spp         ? desc->spp
                : desc->noise > 0 ? NOISE_MOST_SPP
                                  : settings->spp,
@@ -72,6 +77,15 @@ bool view_job_make(const View *view, const TesseraFrameDesc *desc, FrameJob *job
             error_in_field(error, "transparent",
                            "glass can show only a background that is left out")) &&
            choose_crop(settings, desc->crop, &job->crop, error);
+}
+
+/* What a limit cuts off depends on how the light was sampled, so guiding would change the picture.
+ */
+TesseraGuiding view_job_guiding(const FrameJob *job, float rebound_share) {
+    const bool is_clamped =
+        job->trace.indirect_clamp < INFINITY || job->trace.max_component < INFINITY;
+    const bool declines = is_clamped || rebound_share < GUIDING_LEAST_REBOUNDS;
+    return job->guiding == TESSERA_GUIDING_AUTO && declines ? TESSERA_GUIDING_OFF : job->guiding;
 }
 
 /* By value, not by the bytes of structs, whose layout is free to change. */

@@ -11,3 +11,6 @@ bool view_job_make(const View *view, const TesseraFrameDesc *desc, FrameJob *job
 
 /* Checkpoints store it, so what goes into it must not change between releases. */
 Fingerprint view_job_fingerprint(const View *view, const FrameJob *job);
+
+/* The job's mode, but off where `auto` needs no survey to say so. The share is a LightProbe's. */
+TesseraGuiding view_job_guiding(const FrameJob *job, float rebound_share);

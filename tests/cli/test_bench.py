@@ -101,6 +101,7 @@ class Bench(CommandTest):
         self.bench(*job, "--json", "plain.json")
         for key, *flags in [
             ("adaptive", "--adaptive"),
+            ("guide", "--guide", "off"),
             ("transparent", "--transparent"),
             ("transparent", "--background", "white"),
             ("env", "--env", "studio"),

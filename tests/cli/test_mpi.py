@@ -45,6 +45,12 @@ class Cluster(CommandTest):
         )
         self.assertEqual(self.read("sum.pfm"), self.image(*flags, "--spp", 80))
 
+    def test_guided_frames_have_the_bits_of_one_process(self):
+        flags = ("--guide", "on", "--spp", 13, *RAW)
+        self.finish(self.start_ranks(2, *flags, "-o", "sum.pfm", "--stats", "s.json"))
+        self.assertEqual(self.json("s.json")["guided_frames"], 1)
+        self.assertEqual(self.read("sum.pfm"), self.image(*flags))
+
     def running_ranks(self, job):
         """The job's two processes, once they have saved a checkpoint."""
         self.wait_until((self.folder / "film").exists)

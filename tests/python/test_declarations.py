@@ -25,6 +25,7 @@ ENUMS = {
     "TIMES": _c.TIME_SETS,
     "POSES": _c.POSES_FORMATS,
     "SAMPLER": _c.SAMPLERS,
+    "GUIDING": _c.GUIDINGS,
     "EXPOSURE": _c.EXPOSURE_MODES,
     "TONE_MAP": _c.TONE_MAPS,
     "RANGE": _c.RANGES,

@@ -52,6 +52,7 @@ class Pictures(Workshop):
         values |= {"sampler": "independent", "tonemap": "aces", "up": "z", "launch": "device"}
         values |= {
             "filter_priority": "high",
+            "guide": "on",
             "background": "white",
             "env": "studio",
             "device": "cpu",

@@ -126,11 +126,8 @@ INLINE BsdfValue bsdf_eval(Features features, const ShadingView *view, const Bsd
     return bsdf_eval_local(view, bsdf, frame_to_local(bsdf->frame, wi), true);
 }
 
-/* `u` should be stratified. `u_extra` makes the choices that matter least. */
-INLINE BsdfSample bsdf_sample(Features features, const ShadingView *view, const Bsdf *bsdf, Vec2 u,
-                              float u_extra) {
-    (void)features;
-    const LobeSample lobe = bsdf_sample_lobe(view, bsdf, u, u_extra);
+/* Gives a direction its weight and density, as if the BSDF had drawn it. */
+INLINE BsdfSample bsdf_settle(const ShadingView *view, const Bsdf *bsdf, LobeSample lobe) {
     BsdfSample sample = lobe.sample;
     if (!lobe.settled) {
         const BsdfValue all = bsdf_eval_local(view, bsdf, sample.wi, false);
@@ -140,6 +137,13 @@ INLINE BsdfSample bsdf_sample(Features features, const ShadingView *view, const 
     sample.eta = (bsdf->parts & PART_REFRACTS) && sample.wi.z < 0.0f ? bsdf->eta : 1.0f;
     sample.wi = frame_to_world(bsdf->frame, sample.wi);
     return sample;
+}
+
+/* `u` should be stratified. `u_extra` makes the choices that matter least. */
+INLINE BsdfSample bsdf_sample(Features features, const ShadingView *view, const Bsdf *bsdf, Vec2 u,
+                              float u_extra) {
+    (void)features;
+    return bsdf_settle(view, bsdf, bsdf_sample_lobe(view, bsdf, u, u_extra));
 }
 
 /* Whether some lobe is not a delta, so that sampling lights is worth while. */

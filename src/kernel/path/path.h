@@ -47,12 +47,15 @@ typedef struct Shadow {
     ShadowLight light;
 } Shadow;
 
+typedef struct VertexNote VertexNote;
+
 /* What every stage reads, and where it writes. */
 typedef struct PathContext {
     const SceneView *scene;
     const TraceSettings *settings;
     const Film *film;
     TraceCounts *counts;
+    VertexNote *note; /* Of the latest vertex, if a GuidingField is being learned. */
 } PathContext;
 
 INLINE uint32_t pixel_pack(int x, int y) {

@@ -1,7 +1,7 @@
 /* What a path does at a vertex: next-event estimation, a new direction, and Russian roulette. */
 #pragma once
 
-#include "kernel/path/path_floor.h"
+#include "kernel/path/path_guiding.h"
 
 /* Which rays a stage leaves to be traced. With neither, the path is ready to finish. */
 typedef struct PathRays {
@@ -34,17 +34,19 @@ INLINE BsdfValue vertex_eval(Features features, const SceneView *scene, const Pa
     return phase;
 }
 
-INLINE BsdfSample vertex_sample(Features features, const SceneView *scene, const PathVertex *at,
-                                const Path *path, Vec2 u, float u_extra) {
+INLINE GuidedSample vertex_sample(Features features, const PathContext *context,
+                                  const PathVertex *at, const VertexGuide *guide, const Path *path,
+                                  Vec2 u, float u_extra) {
     if (!vertex_in_medium(features, at)) {
-        return bsdf_sample(features, &scene->shading, &at->bsdf, u, u_extra);
+        return guide_sample_bsdf(features, context, guide, &at->bsdf, u, u_extra);
     }
     BsdfSample phase;
     phase.wi = phase_sample(at->phase, path->ray.direction, u);
     phase.weight = rgb_grey(1.0f);
     phase.pdf = phase_eval(at->phase, vec3_dot(path->ray.direction, phase.wi));
     phase.eta = 1.0f;
-    return phase;
+    const GuidedSample unguided = {phase, 1.0f};
+    return unguided;
 }
 
 INLINE uint16_t vertex_medium_towards(Features features, const PathVertex *at, const Path *path,
@@ -85,13 +87,14 @@ INLINE bool vertex_is_seen_through(Features features, const PathContext *context
            bsdf_passes_view(&at->bsdf, direction);
 }
 
-/* Samples a light from `receiver_normal`, which is packed. False if it could add nothing. */
+/* Samples a light. False if no shadow ray is to be traced. */
 INLINE bool path_estimate_next_event(Features features, const PathContext *context, Path *path,
                                      const Sampler *sampler, const PathVertex *at,
-                                     uint32_t receiver_normal, Shadow *shadow) {
-    const Receiver receiver = {at->position, normal_unpack(receiver_normal)};
-    const LightSample light = light_sample(features, context->scene, receiver,
-                                           sampler_stratified(sampler, DIMENSION_LIGHT),
+                                     Receiver receiver, const VertexGuide *guide, float u_roulette,
+                                     Shadow *shadow) {
+    Vec2 u = sampler_stratified(sampler, DIMENSION_LIGHT);
+    const float density = guide_warp_light(features, context, guide, &u);
+    const LightSample light = light_sample(features, context->scene, receiver, u,
                                            sampler_plain(sampler, DIMENSION_LIGHT_SPARE));
     if (rgb_is_black(light.weight)) {
         return false;
@@ -109,6 +112,12 @@ INLINE bool path_estimate_next_event(Features features, const PathContext *conte
         radiance =
             probe_expect_light(context, path, at->surface, &light, radiance, mis, at->shadow_fade);
     }
+    if (features & FEATURE_GUIDING) {
+        radiance = rgb_scale(radiance, 1.0f / density);
+        const float weight =
+            guide_roulette(features, context, guide, DRAW_LIGHT, radiance, 1.0f, u_roulette);
+        radiance = rgb_scale(radiance, weight);
+    }
     const Vec3 origin = vertex_shadow_origin(features, at, path, light.direction);
     const Vec3 span = vec3_sub(light.end, origin);
     shadow->ray = features & FEATURE_FAR_LIGHTS && light.is_far
@@ -123,19 +132,25 @@ INLINE bool path_estimate_next_event(Features features, const PathContext *conte
 }
 
 /* Chosen by measuring error times time: see docs/performance.md. */
-#define ROULETTE_GAIN 1.5f
+#define ROULETTE_GAIN 2.5f
+/* Guiding lowers the throughput of the paths that lead to light, so there it says less. */
+#define GUIDED_ROULETTE_GAIN 6.0f
 
-/* Russian roulette. Under a sky the first scattered ray gathers direct light, so it is spared. */
-INLINE bool path_survives(Features features, const SceneView *scene, const PathVertex *at,
-                          Path *path, float u) {
-    const LightView *lights = &scene->lights;
+/* Russian roulette. Under a sky the first scattered ray gathers direct light, so it is spared.
+ * `factor` is that of the GuidedSample, which the throughput still lacks. */
+INLINE bool path_survives(Features features, const PathContext *context, const PathVertex *at,
+                          const VertexGuide *guide, float factor, Path *path, float u) {
+    const LightView *lights = &context->scene->lights;
     const bool is_first = path->depth == 1 || (features & FEATURE_MATTE && at->starts_probe);
     const bool spared = features & FEATURE_FAR_LIGHTS && is_first &&
                         (lights->far_count > 0 || !rgb_is_black(lights->sky));
     const float throughput = rgb_largest(path->beta) * path->eta_scale;
-    const float chance = spared ? 1.0f : min_float(ROULETTE_GAIN * throughput, 1.0f);
-    path->beta = rgb_scale(path->beta, 1.0f / chance);
-    return throughput > 0.0f && u < chance;
+    const float gain = context_is_guided(features, context) ? GUIDED_ROULETTE_GAIN : ROULETTE_GAIN;
+    const float usual = spared ? 1.0f : min_float(gain * throughput, 1.0f);
+    const float weight =
+        guide_roulette(features, context, guide, DRAW_DIRECTION, path->beta, usual, u);
+    path->beta = rgb_scale(path->beta, factor * weight);
+    return throughput > 0.0f && weight > 0.0f;
 }
 
 /* Whether `sample` goes straight through a pane that the last vertex's shadow ray could cross. */
@@ -152,17 +167,31 @@ INLINE uint32_t vertex_receiver_normal(Features features, const PathVertex *at, 
                            : vec3_face(bsdf_normal(&at->bsdf), vec3_negate(path->ray.direction)));
 }
 
+/* What stands for alpha keeps the samples that it would have without guiding. */
+INLINE bool vertex_is_guidable(Features features, const PathContext *context, const Path *path,
+                               const PathVertex *at) {
+    const bool gives_alpha = path_has(features, path, PATH_PROBES_SHADOW) ||
+                             path_may_see_through(features, context, path);
+    return !gives_alpha && (vertex_in_medium(features, at) ||
+                            (bsdf_has_smooth_lobe(&at->bsdf) && !bsdf_is_mirror_like(&at->bsdf)));
+}
+
 INLINE PathRays path_scatter(Features features, const PathContext *context, Path *path,
                              const Sampler *sampler, const PathVertex *at, Shadow *shadow) {
     const uint32_t normal = vertex_receiver_normal(features, at, path);
+    const Receiver receiver = {at->position, normal_unpack(normal)};
+    const VertexGuide guide = vertex_guide_find(features, context, path, receiver,
+                                                vertex_is_guidable(features, context, path, at));
+    const Vec2 u_roulette = sampler_stratified(sampler, DIMENSION_ROULETTE);
     PathRays rays;
     rays.shadow = (vertex_in_medium(features, at) || bsdf_has_smooth_lobe(&at->bsdf)) &&
-                  path_estimate_next_event(features, context, path, sampler, at, normal, shadow);
+                  path_estimate_next_event(features, context, path, sampler, at, receiver, &guide,
+                                           u_roulette.y, shadow);
 
-    const Vec2 u_plain = sampler_plain(sampler, DIMENSION_ROULETTE);
-    const BsdfSample sample =
-        vertex_sample(features, context->scene, at, path,
-                      sampler_stratified(sampler, DIMENSION_DIRECTION), u_plain.y);
+    const GuidedSample guided = vertex_sample(features, context, at, &guide, path,
+                                              sampler_stratified(sampler, DIMENSION_DIRECTION),
+                                              sampler_plain(sampler, DIMENSION_ROULETTE).y);
+    const BsdfSample sample = guided.sample;
     if (features & FEATURE_MATTE) {
         if (path->depth == 0 &&
             vertex_is_seen_through(features, context, path, at, path->ray.direction)) {
@@ -188,6 +217,6 @@ INLINE PathRays path_scatter(Features features, const PathContext *context, Path
     if (features & FEATURE_MATTE && at->starts_probe) {
         probe_expect_background(features, context, path, at->shadow_fade);
     }
-    rays.onward = path_survives(features, context->scene, at, path, u_plain.x);
+    rays.onward = path_survives(features, context, at, &guide, guided.factor, path, u_roulette.x);
     return rays;
 }
