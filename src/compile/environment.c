@@ -8,8 +8,12 @@
 
 enum {
     GRID_MAX_SIDE = 512, /* Finer grids cost more in cache misses than they save in noise. */
-    ROWS_PER_TASK = 8,
 };
+
+/* A block and a facing are each some 20 degrees wide, so light a little under the horizon counts.
+ */
+#define COSINE_SLACK 0.2f
+#define LEAST_COSINE 0.02f
 
 static float cell_solid_angle(const FarLight *light, uint32_t row) {
     const float cells = (float)(light->rows * light->columns);
@@ -52,48 +56,113 @@ static double cdf_accumulate(float *cdf, uint32_t count) {
     return total;
 }
 
-static size_t grid_size(const FarLight *light) {
-    return light->rows + 1 + (size_t)light->rows * (light->columns + 1);
+/* The same for a table whose rows hold their weights. */
+static double cdf_table_accumulate(float *table, uint32_t columns, uint32_t rows) {
+    for (uint32_t row = 0; row < rows; row++) {
+        table[row + 1] = (float)cdf_accumulate(&table[cdf_row_start(columns, rows, row)], columns);
+    }
+    return cdf_accumulate(table, rows);
 }
+
+static size_t grid_size(const FarLight *light) {
+    return map_block_start(light, MAP_BLOCKS) - light->first_cdf;
+}
+
+typedef struct MapBlock {
+    double light; /* Radiance summed over solid angle. */
+    Vec3 direction;
+} MapBlock;
 
 typedef struct GridFill {
     const LightView *view;
     const FarLight *light;
-    float *cells;
+    float *cdfs;
+    float floor; /* The radiance that is left to BSDF sampling. */
+    MapBlock blocks[MAP_BLOCKS];
 } GridFill;
 
-static void fill_rows(void *context, size_t first, size_t end) {
-    const GridFill *fill = context;
+/* Gives each cell of a block its brightness. */
+static void block_look(void *context, size_t block) {
+    GridFill *fill = context;
     const FarLight *light = fill->light;
-    for (size_t row = first; row < end; row++) {
-        float *line = &fill->cells[row * (light->columns + 1)];
-        for (uint32_t column = 0; column < light->columns; column++) {
-            line[column + 1] = cell_brightness(fill->view, light, column, (uint32_t)row);
+    const uint32_t width = map_block_width(light), height = map_block_height(light);
+    const uint32_t left = block % MAP_BLOCK_COLUMNS * width;
+    const uint32_t top = (uint32_t)block / MAP_BLOCK_COLUMNS * height;
+    float *table = &fill->cdfs[map_block_start(light, (uint32_t)block)];
+    memset(table, 0, cdf_table_size(width, height) * sizeof *table);
+    for (uint32_t y = 0; y < height && top + y < light->rows; y++) {
+        float *line = &table[cdf_row_start(width, height, y) + 1];
+        double sum = 0.0;
+        for (uint32_t x = 0; x < width && left + x < light->columns; x++) {
+            line[x] = cell_brightness(fill->view, light, left + x, top + y);
+            sum += line[x];
         }
+        fill->blocks[block].light += sum * cell_solid_angle(light, top + y);
     }
 }
 
-/* Returns the light that the grid holds: radiance summed over solid angle. */
+/* Makes a table of what lies above the floor, and finds where that is centred. */
+static void block_accumulate(void *context, size_t block) {
+    GridFill *fill = context;
+    const FarLight *light = fill->light;
+    const uint32_t width = map_block_width(light), height = map_block_height(light);
+    const uint32_t left = block % MAP_BLOCK_COLUMNS * width;
+    const uint32_t top = (uint32_t)block / MAP_BLOCK_COLUMNS * height;
+    float *table = &fill->cdfs[map_block_start(light, (uint32_t)block)];
+    for (uint32_t y = 0; y < height && top + y < light->rows; y++) {
+        float *line = &table[cdf_row_start(width, height, y) + 1];
+        const float solid_angle = cell_solid_angle(light, top + y);
+        for (uint32_t x = 0; x < width; x++) {
+            line[x] = max_float(line[x] - fill->floor, 0.0f) * solid_angle;
+        }
+    }
+    fill->blocks[block].light = cdf_table_accumulate(table, width, height);
+    const GridChoice median = cdf_table_sample(table, width, height, &(Vec2){0.5f, 0.5f});
+    const Vec2 p =
+        vec2(saturate_float(((float)(left + median.column) + 0.5f) / (float)light->columns),
+             saturate_float(((float)(top + median.row) + 0.5f) / (float)light->rows));
+    fill->blocks[block].direction =
+        light->kind == FAR_LAT_LONG ? lat_long_direction(p) : equal_area_direction(p);
+}
+
+static Vec3 facing_normal(uint32_t facing) {
+    const uint32_t column = facing % FACING_SIDE, row = facing / FACING_SIDE;
+    const Vec2 p = vec2((2.0f * (float)column + 1.0f) / FACING_SIDE - 1.0f,
+                        (2.0f * (float)row + 1.0f) / FACING_SIDE - 1.0f);
+    const float height = 1.0f - fabsf(p.x) - fabsf(p.y);
+    const Vec2 upper = height < 0.0f ? octahedron_fold(p) : p;
+    return vec3_normalize(vec3(upper.x, upper.y, height));
+}
+
+/* Returns the total of its weights. */
+static double facing_accumulate(const GridFill *fill, uint32_t facing) {
+    float *table = &fill->cdfs[map_facing_start(fill->light, facing)];
+    const Vec3 normal = facing_normal(facing);
+    for (uint32_t i = 0; i < MAP_BLOCKS; i++) {
+        const float cosine = vec3_dot(normal, fill->blocks[i].direction) + COSINE_SLACK;
+        const float weight = facing == FACING_ALL_ROUND ? 1.0f : max_float(cosine, LEAST_COSINE);
+        const uint32_t start =
+            cdf_row_start(MAP_BLOCK_COLUMNS, MAP_BLOCK_ROWS, i / MAP_BLOCK_COLUMNS);
+        table[start + 1 + i % MAP_BLOCK_COLUMNS] = (float)fill->blocks[i].light * weight;
+    }
+    return cdf_table_accumulate(table, MAP_BLOCK_COLUMNS, MAP_BLOCK_ROWS);
+}
+
+/* Returns the light that the grid holds. */
 static float grid_build(const LightView *view, const FarLight *light, float *cdfs) {
-    float *rows = &cdfs[light->first_cdf];
-    float *cells = rows + light->rows + 1;
-    const size_t stride = light->columns + 1;
-    parallel_ranges(light->rows, ROWS_PER_TASK, fill_rows, &(GridFill){view, light, cells});
-    double mean = 0.0;
-    for (uint32_t row = 0; row < light->rows; row++) {
-        const double share = cell_solid_angle(light, row) / (4.0 * PI);
-        for (uint32_t column = 1; column <= light->columns; column++) {
-            mean += cells[row * stride + column] * share;
-        }
+    GridFill fill = {.view = view, .light = light};
+    fill.cdfs = cdfs;
+    parallel_for(MAP_BLOCKS, block_look, &fill);
+    double total = 0.0;
+    for (uint32_t i = 0; i < MAP_BLOCKS; i++) {
+        total += fill.blocks[i].light;
     }
-    for (uint32_t row = 0; row < light->rows; row++) {
-        float *line = &cells[row * stride];
-        for (uint32_t column = 1; column <= light->columns; column++) {
-            line[column] = max_float(line[column] - 1.001f * (float)mean, 0.0f);
-        }
-        rows[row + 1] = (float)cdf_accumulate(line, light->columns) * cell_solid_angle(light, row);
+    fill.floor = 1.001f * (float)(total / (4.0 * PI));
+    parallel_for(MAP_BLOCKS, block_accumulate, &fill);
+    for (uint32_t facing = 0; facing < FACING_ALL_ROUND; facing++) {
+        (void)facing_accumulate(&fill, facing);
     }
-    return (float)cdf_accumulate(rows, light->rows);
+    return (float)facing_accumulate(&fill, FACING_ALL_ROUND);
 }
 
 bool source_has_map(const LightSource *source) {

@@ -36,9 +36,13 @@ static void check_same_spread(const Tally *a, const Tally *b, double tolerance) 
     assert_near(a->total, b->total, tolerance);
 }
 
+static LightSample sample_facing(const SceneView *view, Vec3 normal, int index) {
+    return light_sample(view->features, view, (Receiver){origin.position, normal},
+                        lattice_point(index, POINTS), vec2(0.5f, 0.5f));
+}
+
 static LightSample sample_at(const SceneView *view, int index) {
-    return light_sample(view->features, view, origin, lattice_point(index, POINTS),
-                        vec2(0.5f, 0.5f));
+    return sample_facing(view, origin.normal, index);
 }
 
 static Hit cast(const SceneView *view, Vec3 direction, float length) {
@@ -168,24 +172,47 @@ static Scene scene_with_map(SourceKind kind, Matrix to_world) {
 }
 
 /* Light samples and uniform rays, weighted against each other, must add up to the whole map. */
-static void check_map(SourceKind kind, Matrix to_world) {
+static void check_map_from(SourceKind kind, Matrix to_world, Vec3 normal) {
     Specimen world = specimen_compile(scene_with_map(kind, to_world));
     const float ray_pdf = 0.25f * INV_PI;
     Tally combined = {0};
     Tally whole = {0};
     int disagreements = 0;
     for (int i = 0; i < POINTS; i++) {
-        const LightSample sample = sample_at(world.view, i);
+        const LightSample sample = sample_facing(world.view, normal, i);
         tally_add(&combined, sample.direction, sample.weight.g * mis_weight(sample.pdf, ray_pdf));
-        const float halved = background_radiance(world.view, sample.direction, sample.pdf).g;
+        const float halved =
+            background_radiance(world.view, normal, sample.direction, sample.pdf).g;
         disagreements += !(fabsf(2 * halved / (sample.weight.g * sample.pdf) - 1) < 0.01f);
 
         const Vec3 way = warp_sphere(lattice_point(i, POINTS));
-        tally_add(&combined, way, background_radiance(world.view, way, ray_pdf).g / ray_pdf);
-        tally_add(&whole, way, background_radiance(world.view, way, 0.0f).g / ray_pdf);
+        tally_add(&combined, way,
+                  background_radiance(world.view, normal, way, ray_pdf).g / ray_pdf);
+        tally_add(&whole, way, background_radiance(world.view, normal, way, 0.0f).g / ray_pdf);
     }
     assert_in_range(disagreements, 0, POINTS / 1000);
     check_same_spread(&combined, &whole, 0.005 * whole.total);
+    specimen_free(&world);
+}
+
+static void check_map(SourceKind kind, Matrix to_world) {
+    check_map_from(kind, to_world, origin.normal);
+    check_map_from(kind, to_world, vec3(0.6f, 0.0f, -0.8f));
+}
+
+static void a_map_is_sampled_above_the_horizon(void **state) {
+    (void)state;
+    const Matrix stretch = matrix_multiply(matrix_scaling(-2, 3, 2), matrix_rotation(50, 1, 2, 3));
+    Specimen world = specimen_compile(scene_with_map(SOURCE_LAT_LONG, stretch));
+    for (int i = 0; i < 200; i++) {
+        const Vec3 normal = warp_sphere(lattice_point(i, 200));
+        int above = 0;
+        for (int j = 0; j < 100; j++) {
+            const LightSample sample = sample_facing(world.view, normal, j * (POINTS / 100));
+            above += vec3_dot(normal, sample.direction) > 0;
+        }
+        assert_in_range(above, 75, 100);
+    }
     specimen_free(&world);
 }
 
@@ -225,6 +252,7 @@ int main(void) {
         cmocka_unit_test(spheres_surround_a_point_inside),
         cmocka_unit_test(disks_and_cylinders_give_their_solid_angle),
         cmocka_unit_test(stretched_quadrics_give_their_solid_angle),
+        cmocka_unit_test(a_map_is_sampled_above_the_horizon),
         cmocka_unit_test(maps_of_both_layouts_are_sampled_without_bias),
         cmocka_unit_test(stretched_maps_are_sampled_without_bias),
         cmocka_unit_test(near_and_far_lights_share_the_samples_without_bias),

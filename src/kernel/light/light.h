@@ -45,7 +45,7 @@ INLINE LightSample light_sample(Features features, const SceneView *scene, Recei
         probability = light->probability;
         sample = features & FEATURE_MASKED_LIGHTS && light->portal_count > 0
                      ? portal_sky_sample(scene, light, receiver, u, spare.x)
-                     : far_light_sample(scene, light, u);
+                     : far_light_sample(scene, light, receiver.normal, u);
     }
     return light_sample_chosen(sample, probability);
 }

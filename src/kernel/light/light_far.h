@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernel/light/light_sample.h"
+#include "kernel/light/map_grid.h"
 #include "kernel/sampling/sphere_map.h"
 #include "kernel/scene_view.h"
 #include "kernel/texture/texture.h"
@@ -32,38 +33,18 @@ INLINE Rgb environment_lookup(const LightView *lights, const FarLight *light, Ve
                                         max_float(value.b, 0.0f)));
 }
 
-INLINE const float *environment_row_cdf(const LightView *lights, const FarLight *light, int row) {
-    const uint32_t first =
-        light->first_cdf + light->rows + 1 + (uint32_t)row * (light->columns + 1);
-    CHECK_SPAN(lights->cdfs, first, light->columns + 1);
-    return &lights->cdfs[first];
-}
-
-/* Per solid angle, for a cell and a direction in it, in the map's own space. In the world it
- * grows by the cube of the length that `to_world` gives the direction. */
-INLINE float environment_pdf(const LightView *lights, const FarLight *light, int column, int row,
-                             Vec3 direction) {
-    const float *rows = &AT(lights->cdfs, light->first_cdf);
-    const float *cells = environment_row_cdf(lights, light, row);
-    const float share = (rows[row + 1] - rows[row]) * (cells[column + 1] - cells[column]);
+/* Per solid angle, for a direction in a cell with the chance `share`, in the map's own space. In
+ * the world it grows by the cube of the length that `to_world` gives the direction. */
+INLINE float environment_pdf(const FarLight *light, float share, Vec3 direction) {
     const float square_to_sphere = light->kind == FAR_LAT_LONG
                                        ? 2.0f * PI * PI * max_float(lat_long_sine(direction), 1e-6f)
                                        : 4.0f * PI;
     return share * (float)(light->rows * light->columns) / square_to_sphere;
 }
 
-/* Returns the cell whose span of `cdf` holds `u`, and moves `u` to its place in [0, 1). */
-INLINE int cdf_invert(const float *cdf, uint32_t count, float *u) {
-    uint32_t cell = 0;
-    for (uint32_t left = count; left > 1; left -= left / 2) {
-        cell += cdf[cell + left / 2] <= *u ? left / 2 : 0;
-    }
-    const float within = (*u - cdf[cell]) / (cdf[cell + 1] - cdf[cell]);
-    *u = ((float)cell + clamp_float(within, 0x1p-10f, 1.0f - 0x1p-10f)) / (float)count;
-    return (int)cell;
-}
-
-INLINE LightSample far_light_sample(const SceneView *scene, const FarLight *light, Vec2 u) {
+/* Here and below, `normal` is a Receiver's. */
+INLINE LightSample far_light_sample(const SceneView *scene, const FarLight *light, Vec3 normal,
+                                    Vec2 u) {
     LightSample sample = light_sample_none();
     if (light->kind == FAR_DISTANT) {
         sample.direction = light->direction;
@@ -71,14 +52,13 @@ INLINE LightSample far_light_sample(const SceneView *scene, const FarLight *ligh
         return sample;
     }
     const LightView *lights = &scene->lights;
-    const int row = cdf_invert(&AT(lights->cdfs, light->first_cdf), light->rows, &u.y);
-    const int column = cdf_invert(environment_row_cdf(lights, light, row), light->columns, &u.x);
+    const float share = map_grid_sample(lights, light, normal, &u);
     const Vec3 direction =
         light->kind == FAR_LAT_LONG ? lat_long_direction(u) : equal_area_direction(u);
     const Vec3 stretched = affine_vector(&light->to_world, direction);
     sample.direction = vec3_normalize(stretched);
-    sample.pdf = environment_pdf(lights, light, column, row, direction) *
-                 cube(vec3_dot(stretched, sample.direction));
+    sample.pdf =
+        environment_pdf(light, share, direction) * cube(vec3_dot(stretched, sample.direction));
     sample.weight = rgb_scale(environment_lookup(lights, light, u), 1.0f / sample.pdf);
     return sample;
 }
@@ -88,26 +68,30 @@ typedef struct SkyValue {
     float pdf; /* With which its light is sampled that way. */
 } SkyValue;
 
-INLINE SkyValue environment_along(const LightView *lights, const FarLight *light, Vec3 direction) {
+INLINE SkyValue environment_along(const LightView *lights, const FarLight *light, Vec3 normal,
+                                  Vec3 direction) {
     const Vec3 stretched = affine_vector(&light->to_map, direction);
     const float shrink = inverse_sqrt(vec3_dot(stretched, stretched));
     const Vec3 own = vec3_scale(stretched, shrink);
     const Vec2 p = light->kind == FAR_LAT_LONG ? lat_long_point(own) : equal_area_point(own);
-    const float pdf = environment_pdf(lights, light, cell_at(p.x, light->columns),
-                                      cell_at(p.y, light->rows), own);
+    const float share =
+        map_grid_share(lights, light, normal, (uint32_t)cell_at(p.x, light->columns),
+                       (uint32_t)cell_at(p.y, light->rows));
+    const float pdf = environment_pdf(light, share, own);
     const SkyValue value = {environment_lookup(lights, light, p), pdf * cube(shrink)};
     return value;
 }
 
 /* What a ray that leaves the scene sees of skies with no portals, weighted against light sampling.
  */
-INLINE Rgb background_radiance(const SceneView *scene, Vec3 direction, float direction_pdf) {
+INLINE Rgb background_radiance(const SceneView *scene, Vec3 normal, Vec3 direction,
+                               float direction_pdf) {
     const LightView *lights = &scene->lights;
     Rgb radiance = lights->sky;
     for (uint32_t i = 0; i < lights->far_count; i++) {
         const FarLight *light = &AT(lights->far, i);
         if (light->kind < FAR_DISTANT) {
-            const SkyValue sky = environment_along(lights, light, direction);
+            const SkyValue sky = environment_along(lights, light, normal, direction);
             radiance = rgb_madd(sky.radiance,
                                 mis_weight(direction_pdf, light->probability * sky.pdf), radiance);
         }

@@ -89,8 +89,7 @@ typedef struct FarLight {
     Vec3 direction;    /* Towards a distant light. */
     FarLightKind kind;
     uint32_t map;
-    /* A map's sampling grid. From `first_cdf` on, `cdfs` holds the marginal CDF over its rows and
-     * then the conditional CDF of each row. */
+    /* A map's sampling grid, in cells. Its tables start at `first_cdf`: see map_grid.h. */
     uint32_t columns, rows, first_cdf;
     uint32_t first_portal, portal_count;
 } FarLight;

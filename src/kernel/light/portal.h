@@ -87,7 +87,7 @@ OUTLINE SkyValue portal_sky_along(const LightView *lights, const FarLight *light
     }
     SkyValue value = {is_open ? light->strength : rgb_grey(0.0f), 0.0f};
     if (is_open && light->kind == FAR_PORTAL_MAP) {
-        value = environment_along(lights, light, direction);
+        value = environment_along(lights, light, receiver.normal, direction);
     }
     value.pdf = total > 0.0f ? max_float(value.pdf + pdf, 0.0f) : 0.0f;
     return value;
@@ -122,8 +122,9 @@ OUTLINE LightSample portal_sky_sample(const SceneView *scene, const FarLight *li
     float sum = 0.0f;
     NO_UNROLL
     for (int i = 0; i < count; i++) {
-        const Vec3 direction = i == 0 ? portal_direction(lights, light, receiver, total, u)
-                                      : far_light_sample(scene, light, u).direction;
+        const Vec3 direction = i == 0
+                                   ? portal_direction(lights, light, receiver, total, u)
+                                   : far_light_sample(scene, light, receiver.normal, u).direction;
         const SkyValue sky = portal_sky_along(lights, light, receiver, total, direction);
         const float target = rgb_mean(sky.radiance) *
                              max_float(receiver_cosine(receiver, direction), PORTAL_LEAST_COSINE);

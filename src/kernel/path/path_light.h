@@ -73,7 +73,8 @@ INLINE float throughput_take_clear(Rgb *beta) {
 
 /* What its ray would see if nothing were in the way, weighted against light sampling. */
 INLINE Rgb path_background(Features features, const SceneView *scene, const Path *path) {
-    const Rgb open = background_radiance(scene, path->ray.direction, path->pdf);
+    const Rgb open =
+        background_radiance(scene, path_receiver(path).normal, path->ray.direction, path->pdf);
     return features & FEATURE_MASKED_LIGHTS
                ? rgb_add(open, portals_radiance(scene, path_receiver(path), path->ray.direction,
                                                 path->pdf))
