@@ -6,7 +6,6 @@
 
 /* A frame traces about this many samples unguided, so that learning is a small part of its time. */
 #define UNGUIDED_SAMPLES 12e6f
-#define PATH_SCALE 1.0f
 
 /* The mean relative variance of a sample from which guiding pays. Scenes that need a wider kernel
  * for it must gain more. */
@@ -27,7 +26,7 @@ typedef struct LearningRound {
 } LearningRound;
 
 static const LearningRound ROUNDS[] = {
-    {0, SURVEY_PAIRS}, {1, 1 << 15}, {1, 1 << 17}, {2, 1 << 19}, {16, 1 << 21}, {128, 1 << 22},
+    {0, SURVEY_PAIRS}, {1, 1 << 15}, {1, 1 << 17}, {2, 1 << 19}, {32, 1 << 21}, {256, 1 << 22},
 };
 
 static double job_pixels(const FrameJob *job) {
@@ -52,7 +51,7 @@ static uint32_t round_spp(const FrameJob *job, uint32_t round) {
 /* A small frame that is told to learn traces no more paths in a round than it holds by then. */
 static uint32_t round_pairs(const FrameJob *job, uint32_t round) {
     const double held = round_spp(job, round) * job_pixels(job);
-    return (uint32_t)fmax(SURVEY_PAIRS, fmin(ROUNDS[round].pairs * (double)PATH_SCALE, held / 2));
+    return (uint32_t)fmax(SURVEY_PAIRS, fmin(ROUNDS[round].pairs, held / 2));
 }
 
 static BlockGrid blocks_for(const FrameJob *job, uint32_t pairs) {

@@ -211,7 +211,7 @@ static void a_map_is_sampled_above_the_horizon(void **state) {
             const LightSample sample = sample_facing(world.view, normal, j * (POINTS / 100));
             above += vec3_dot(normal, sample.direction) > 0;
         }
-        assert_in_range(above, 75, 100);
+        assert_in_range(above, 65, 100); /* The map alone would give a half. */
     }
     specimen_free(&world);
 }

@@ -8,17 +8,18 @@
 
 #include "kernel/guiding/lesson.h"
 
-/* All of these were chosen by measuring error times time: see docs/sampling.md. */
+/* All of these were chosen by measuring error times time. */
 
-/* A node half believes its sums when they differ by this many times what noise would give. */
-#define NODE_DOUBT 4.0f
-#define NODE_NOISE 0.5f
+/* In multiples of the unevenness that noise alone would give: a node's sums are not believed up to
+ * the first, and half believed at the second more. */
+#define NODE_NOISE 1.2f
+#define NODE_DOUBT 1.5f
 
 /* A quadtree is followed once it is more peaked than these, and fully at half as much again. The
  * first is about a cosine lobe's. The draws that are left find what it has missed. */
 #define DIRECTION_LEAST_PEAKEDNESS 2.2f
 #define LIGHT_LEAST_PEAKEDNESS 1.1f
-#define DIRECTION_MOST_CHANCE 0.7f
+#define DIRECTION_MOST_CHANCE 0.8f
 #define LIGHT_MOST_CHANCE 0.85f
 
 /* Rays are spared more than the theory says, since a sum of few squares is usually too low. */
