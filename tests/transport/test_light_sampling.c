@@ -204,15 +204,19 @@ static void a_map_is_sampled_above_the_horizon(void **state) {
     (void)state;
     const Matrix stretch = matrix_multiply(matrix_scaling(-2, 3, 2), matrix_rotation(50, 1, 2, 3));
     Specimen world = specimen_compile(scene_with_map(SOURCE_LAT_LONG, stretch));
+    int total = 0;
     for (int i = 0; i < 200; i++) {
         const Vec3 normal = warp_sphere(lattice_point(i, 200));
-        int above = 0;
-        for (int j = 0; j < 100; j++) {
-            const LightSample sample = sample_facing(world.view, normal, j * (POINTS / 100));
-            above += vec3_dot(normal, sample.direction) > 0;
+        int above = 0, above_regardless = 0;
+        for (int j = 0; j < 200; j++) {
+            const int index = j * (POINTS / 200);
+            above += vec3_dot(normal, sample_facing(world.view, normal, index).direction) > 0;
+            above_regardless += vec3_dot(normal, sample_at(world.view, index).direction) > 0;
         }
-        assert_in_range(above, 65, 100); /* The map alone would give a half. */
+        assert_true(above > above_regardless);
+        total += above;
     }
+    assert_true(total > 0.85 * 200 * 200); /* The map alone gives a half. */
     specimen_free(&world);
 }
 

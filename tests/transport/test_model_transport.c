@@ -208,8 +208,8 @@ static void check_wider_masks(TesseraView *view, TesseraFrameDesc desc) {
     desc.spp = 2;
     desc.no_denoise = true;
     Image expected = frames_render(view, desc);
-    for (Features bit = 1; bit <= FEATURES_ALL + 1; bit *= 2) {
-        *features = bit > FEATURES_ALL ? FEATURES_ALL : exact | bit;
+    for (uint64_t bit = 1; bit <= FEATURES_ALL + 1U; bit *= 2) {
+        *features = bit > FEATURES_ALL ? FEATURES_ALL : exact | (Features)bit;
         Image image = frames_render(view, desc);
         assert_memory_equal(image.values, expected.values,
                             sizeof(float) * SIDE * SIDE * image.channels);
