@@ -26,7 +26,7 @@ typedef struct LearningRound {
 } LearningRound;
 
 static const LearningRound ROUNDS[] = {
-    {0, SURVEY_PAIRS}, {1, 1 << 15}, {1, 1 << 17}, {2, 1 << 19}, {32, 1 << 21}, {256, 1 << 22},
+    {0, SURVEY_PAIRS}, {1, 1 << 15}, {1, 1 << 17}, {2, 1 << 19}, {16, 1 << 21}, {128, 1 << 22},
 };
 
 static double job_pixels(const FrameJob *job) {
