@@ -37,7 +37,7 @@ static bool row_add(TextCursor *cursor, const double numbers[ROW_NUMBERS], LensD
     return true;
 }
 
-static bool rows_read(TextCursor *cursor, LensDesign *design) {
+static bool lens_rows_read(TextCursor *cursor, LensDesign *design) {
     double numbers[ROW_NUMBERS];
     int count = 0;
     for (Word first; text_next_statement(cursor, &first);) {
@@ -82,7 +82,7 @@ bool lens_file_read(InputLog *inputs, const char *path, LensDesign *design, Erro
     TextCursor cursor;
     design->row_count = 0;
     const bool ok = input_log_read(inputs, path, &bytes, error) &&
-                    text_open(&cursor, path, bytes, error) && rows_read(&cursor, design);
+                    text_open(&cursor, path, bytes, error) && lens_rows_read(&cursor, design);
     free(bytes.data);
     design->stop = stop_row(design);
     return ok;

@@ -33,17 +33,11 @@ void read_transform_times(PbrtReader *reader, Statement *statement) {
     reader->times.end = statement->numbers[1];
 }
 
-/* A checkpoint of version 0.1 goes on with the picture that it began. */
 static bool ends_take_effect(PbrtReader *reader, Statement *statement, const Transforms *ends) {
-    const bool differ = transforms_move(ends);
-    if (differ && reader->resumes_format_1) {
-        statement_warning(statement,
-                          "things stay where they start, as when the checkpoint was begun");
-    }
-    return differ && !reader->resumes_format_1;
+    return transforms_move(ends) && !keeps_old_picture(reader, statement, "motion");
 }
 
-static bool has_room(PbrtReader *reader, Place place, uint64_t more) {
+static bool motions_have_room(PbrtReader *reader, Place place, uint64_t more) {
     const MotionDrafts *drafts = &reader->moving;
     return (drafts->runs.count + drafts->instances.count + more <= LIMIT_MOTIONS ||
             report_error(&reader->report, place, "the scene passes the limit of %d moving things",
@@ -69,7 +63,7 @@ void motions_note_shape(PbrtReader *reader, Statement *statement) {
         statement_warning(statement, LIGHT_STAYS);
     } else if (count > 0 && run_takes(&drafts->runs.items[count - 1], index, shape, ends)) {
         drafts->runs.items[count - 1].shape_count++;
-    } else if (has_room(reader, statement->place, 1)) {
+    } else if (motions_have_room(reader, statement->place, 1)) {
         const MovingRun run = {*ends, statement->place, index, 1, .parent = shape->object};
         statement_push(statement, &drafts->runs, run);
     }
@@ -79,7 +73,7 @@ void motions_note_instance(PbrtReader *reader, Statement *statement) {
     const MovingInstance moving = {reader->state.transforms, statement->place,
                                    (uint32_t)reader->scene->instances.count - 1, NO_INDEX};
     if (!reader->report.failed && ends_take_effect(reader, statement, &moving.ends) &&
-        has_room(reader, statement->place, 1)) {
+        motions_have_room(reader, statement->place, 1)) {
         statement_push(statement, &reader->moving.instances, moving);
     }
 }
@@ -123,7 +117,7 @@ typedef struct ObjectNotes {
     bool emits;
 } ObjectNotes;
 
-static void instance_add(PbrtReader *reader, Instance instance, MovingInstance moving) {
+static void moving_instance_add(PbrtReader *reader, Instance instance, MovingInstance moving) {
     Report *report = &reader->report;
     Scene *scene = reader->scene;
     moving.instance = (uint32_t)scene->instances.count;
@@ -172,7 +166,7 @@ static void instances_unnest(PbrtReader *reader, const ObjectNotes *objects) {
     for (size_t i = 0; i < count; i++) {
         added += objects[scene->instances.items[i].object].run_count;
     }
-    if (added == 0 || !has_room(reader, (Place){reader->files.scene_path, 0}, added)) {
+    if (added == 0 || !motions_have_room(reader, (Place){reader->files.scene_path, 0}, added)) {
         return;
     }
     for (size_t i = 0, next = 0; i < count && !reader->report.failed; i++) {
@@ -186,7 +180,8 @@ static void instances_unnest(PbrtReader *reader, const ObjectNotes *objects) {
         for (uint32_t k = 0, index = parent->first_run; k < parent->run_count; k++) {
             const MovingRun *run = &drafts->runs.items[index];
             instance.object = run->object;
-            instance_add(reader, instance, (MovingInstance){ends, run->place, .inner_run = index});
+            moving_instance_add(reader, instance,
+                                (MovingInstance){ends, run->place, .inner_run = index});
             index = run->next_in_parent;
         }
     }
@@ -222,8 +217,8 @@ void motions_group(PbrtReader *reader) {
     for (size_t i = 0; i < drafts->runs.count && !reader->report.failed; i++) {
         const MovingRun *run = &drafts->runs.items[i];
         if (run->parent == NO_INDEX) {
-            instance_add(reader, (Instance){affine_identity(), .object = run->object},
-                         (MovingInstance){run->ends, run->place, .inner_run = NO_INDEX});
+            moving_instance_add(reader, (Instance){affine_identity(), .object = run->object},
+                                (MovingInstance){run->ends, run->place, .inner_run = NO_INDEX});
         }
     }
     free(objects);

@@ -8,7 +8,6 @@
 #include "import/pbrt/assets.h"
 #include "import/pbrt/lens_file.h"
 
-#define PINHOLE_STAND_IN "using a pinhole camera with a field of 30 degrees"
 #define LEAST_DIAMETER 1e-3f /* Of the stop or the film, in millimetres. */
 #define MOST_DIAGONAL 1e6f
 
@@ -90,16 +89,25 @@ static void aperture_read(PbrtReader *reader, Statement *statement, LensDraft *d
     }
 }
 
-bool realistic_read(PbrtReader *reader, Statement *statement) {
-    if (reader->resumes_format_1) {
-        statement_stand_in(statement, PINHOLE_STAND_IN ", as when the checkpoint was begun");
+static bool lens_is_at_hand(const PbrtReader *reader, Statement *statement) {
+    const char *name = statement_string(statement, "lensfile", "");
+    if (keeps_old_picture(reader, statement, "the realistic camera")) {
         return false;
     }
-    const char *name = statement_string(statement, "lensfile", "");
     if (!*name || file_is_absent(statement, name)) {
-        static const char *const of_lens[] = {"aperturediameter", "focusdistance", "aperture"};
+        statement_warning(
+            statement,
+            "there is no lens file \"%s\": using a pinhole camera with a field of 30 degrees",
+            name);
+        return false;
+    }
+    return true;
+}
+
+bool realistic_read(PbrtReader *reader, Statement *statement) {
+    static const char *const of_lens[] = {"aperturediameter", "focusdistance", "aperture"};
+    if (!lens_is_at_hand(reader, statement)) {
         statement_accept(statement, of_lens);
-        statement_warning(statement, "there is no lens file \"%s\": " PINHOLE_STAND_IN, name);
         return false;
     }
     LensDraft *draft = report_allocate(statement->report, statement->place, 1, sizeof *draft);
