@@ -110,6 +110,8 @@ INLINE Bsdf material_bsdf_seen(Features features, const ShadingView *view, uint3
         bsdf.principled.clearcoat_normal = clearcoat_normal(&site, &bsdf, wo);
     }
     bsdf_set_up(&site, &bsdf);
+    /* Changes nothing, but nvcc loses the first mask among the set-ups' branches. */
+    bsdf.parts &= parts_within(features);
     return bsdf;
 }
 
