@@ -9,6 +9,9 @@ enum {
     REFILL_LANES = 8,        /* Idle lanes that are worth the cost of setting up new rays. */
     MODEL_REFILL_LANES = 16, /* Most rays round a lone model are short. */
     PRIMITIVE_LANES = 8,     /* Lanes with primitives that are worth holding up the others for. */
+    /* Rays through hair are long, and most of their steps are primitives. */
+    HAIR_REFILL_LANES = 4,
+    HAIR_PRIMITIVE_LANES = 12,
 };
 
 /* What a lane keeps from round to round. */
@@ -73,7 +76,7 @@ INLINE uint32_t warp_traverse(Features features, const SceneView *scene, Travers
                 traversal_visit_primitive(features, scene, walk, stack);
             }
         } while (bits_count(__ballot_sync(ALL_LANES, traversal_has_primitive(walk))) >=
-                 PRIMITIVE_LANES);
+                 (scene_has_curves(features, scene) ? HAIR_PRIMITIVE_LANES : PRIMITIVE_LANES));
         idle_lanes = __ballot_sync(ALL_LANES, traversal_is_over(walk));
     } while (bits_count(idle_lanes) < enough);
     return idle_lanes;
@@ -82,7 +85,9 @@ INLINE uint32_t warp_traverse(Features features, const SceneView *scene, Travers
 INLINE void pool_trace(Features features, const SceneView *scene, Pool pool, LaneRay *ray,
                        NodeGroup *stack) {
     const RayQueue queue = pool_ray_queue(pool);
-    const int refill_lanes = features & FEATURE_PRINCIPLED ? MODEL_REFILL_LANES : REFILL_LANES;
+    const int refill_lanes = scene_has_curves(features, scene) ? HAIR_REFILL_LANES
+                             : features & FEATURE_PRINCIPLED   ? MODEL_REFILL_LANES
+                                                               : REFILL_LANES;
     Traversal walk = {};
     if (ray->slot != NO_INDEX) {
         const Ray paused = pool_load_ray(pool, *ray);

@@ -5,6 +5,24 @@
 #pragma once
 
 #include "kernel/geometry/surface.h"
+#include "kernel/geometry/triangle.h"
+
+/* True only for a piece of a curve whose line the ray's passes at a distance, as most do. The rows
+ * are those that `ray` names. Its shear lengthens no distance by more than its own length, and a
+ * form's bits are those of a negligible float. */
+INLINE bool curve_is_clear_of(const RayShear *ray, PrimitiveRow x, PrimitiveRow y, PrimitiveRow z) {
+    const float depth = z.a - ray->origin.z, rise = z.b - z.a;
+    const Vec2 start = vec2(fmaf(depth, ray->shear.x, x.a - ray->origin.x),
+                            fmaf(depth, ray->shear.y, y.a - ray->origin.y));
+    const Vec2 edge =
+        vec2(fmaf(rise, ray->shear.x, x.b - x.a), fmaf(rise, ray->shear.y, y.b - y.a));
+    const float stretch2 = square(CURVE_REACH) *
+                           fmaf(ray->shear.x, ray->shear.x, fmaf(ray->shear.y, ray->shear.y, 1.0f));
+    const float reach2 = stretch2 * square(vec3_largest(vec3(x.c, y.c, z.c)));
+    const float area = fmaf(start.x, edge.y, -start.y * edge.x);
+    const bool is_clear = square(area) > reach2 * fmaf(edge.x, edge.x, edge.y * edge.y);
+    return tag_kind(z.tag) == PRIMITIVE_CURVE && is_clear;
+}
 
 /* A piece and a ray, in a space where the piece is round. */
 typedef struct CurveView {

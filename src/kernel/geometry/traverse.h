@@ -13,6 +13,7 @@
 
 enum {
     TRAVERSAL_STACK_SIZE = 2 * BVH_MAX_DEPTH,
+    SIEVED_PRIMITIVES = 3,
     LEAF_BITS = (1 << BVH_INNER_SHIFT) - 1,
 };
 
@@ -251,8 +252,37 @@ INLINE bool traversal_meet_curve(Features features, const SceneView *scene, cons
                            traversal_start(features, walk), hit);
 }
 
+INLINE bool scene_has_curves(Features features, const SceneView *scene) {
+    return features & FEATURE_CURVES && scene->features & FEATURE_CURVES;
+}
+
+/* Drops those of the next few primitives that are curves and well clear of the ray. Their loads
+ * overlap, since there is no branch between them. False if it has dropped them all. */
+INLINE bool traversal_sieve_curves(Features features, const SceneView *scene, Traversal *walk) {
+    const PrimitiveGroup *group = &walk->primitives;
+    uint32_t rest = group->pending, kept = 0;
+    UNROLL
+    for (int i = 0; i < SIEVED_PRIMITIVES; i++) {
+        const uint32_t bit = rest & (0U - rest);
+        const uint32_t earlier = bit ? group->occupied & (bit - 1) : 0;
+        const Hit hit = {0.0f, {0.0f, 0.0f}, group->first + bits_count(earlier), walk->instance};
+        const PrimitiveRow *rows = scene_primitive(features, scene, hit)->rows;
+        const bool is_clear =
+            curve_is_clear_of(&walk->shear, LOAD(rows[walk->shear.axis_x]),
+                              LOAD(rows[walk->shear.axis_y]), LOAD(rows[walk->shear.axis_z]));
+        kept |= is_clear ? 0 : bit;
+        rest ^= bit;
+    }
+    walk->primitives.pending = kept | rest;
+    return kept != 0;
+}
+
 INLINE void traversal_visit_primitive(Features features, const SceneView *scene, Traversal *walk,
                                       NodeGroup *stack) {
+    if (scene_has_curves(features, scene) && !traversal_sieve_curves(features, scene, walk)) {
+        traversal_leave_spent_instance(features, walk, stack);
+        return;
+    }
     const uint32_t pending = walk->primitives.pending;
     const uint32_t earlier = walk->primitives.occupied & (pending - 1) & ~pending;
     walk->primitives.pending = pending & (pending - 1);
