@@ -33,6 +33,6 @@ set_target_properties(tessera_parent_kernel PROPERTIES
 target_link_libraries(tessera_core PRIVATE tessera_parent_kernel)
 
 # cuFFT is opened at run time, from the toolkit that built this.
-target_sources(tessera_core PRIVATE filter.cu filter_fft.cu)
+target_sources(tessera_core PRIVATE filter.cu filter_fft.cu filter_layer.cu)
 target_link_libraries(tessera_core PUBLIC ${CMAKE_DL_LIBS})
 target_link_options(tessera_core PUBLIC "$<HOST_LINK:LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR}>")

@@ -1,156 +1,188 @@
 #include "filter.cuh"
 
+#include <pthread.h>
+
 #include "base/memory.h"
 #include "check.cuh"
 #include "discovery.cuh"
 #include "filter_fft.cuh"
-#include "kernel/filter/window.h"
+#include "filter_layer.cuh"
+#include "kernel/filter/pixel_step.h"
 
-/* A block is part of a row, and every window size is a multiple of it. */
+/* Blocks are oblongs, so that their threads share most of their neighbours. */
 enum {
-    FILTER_BLOCK = 128
+    FILTER_BLOCK_WIDTH = 32,
+    FILTER_BLOCK_HEIGHT = 8,
+    FILTER_BLOCK_THREADS = FILTER_BLOCK_WIDTH * FILTER_BLOCK_HEIGHT,
 };
 
 struct CudaFilter {
-    cudaStream_t stream;
+    pthread_mutex_t lock;
+    cudaEvent_t last_job_ended;
+    int patch_side;
     FftPlan plan;
-    DenoiseWindow window;
-    Complex *spectra; /* The start of its one allocation. */
+    void *work; /* The start of its one allocation. */
+    DenoiseWeights *weights;
+    float *responses;
 };
 
-static __device__ int pixel_column(void) {
-    return (int)(blockIdx.x * FILTER_BLOCK + threadIdx.x);
+static __device__ PixelPlace thread_place(void) {
+    return {(int)(blockIdx.x * FILTER_BLOCK_WIDTH + threadIdx.x),
+            (int)(blockIdx.y * FILTER_BLOCK_HEIGHT + threadIdx.y)};
 }
 
-static __global__ void filter_draw_kernels(const __grid_constant__ DenoiseWindow window,
-                                           int stage) {
-    const StageWeights *weights = &stage_weights[stage];
-    const int x = pixel_column(), y = (int)blockIdx.y;
-    for (int plane = 0; plane < DENOISE_PLANES; plane++) {
-        const KernelShape *shape = &weights->kernels[plane % DENOISE_KERNELS];
-        window.planes[plane * window.plane_stride + y * window.size + x] =
-            kernel_tap(shape, weights->radius, window.size, x, y);
+template <DenoiseStepKind kind>
+static __global__ void __launch_bounds__(FILTER_BLOCK_THREADS, kind == STEP_GATHER ? 4 : 3)
+    filter_pixels(const __grid_constant__ DenoiseWindow window, Rect area, int gather) {
+    const PixelPlace place = thread_place();
+    if (place.x < area.width && place.y < area.height) {
+        window_pixel_step(&window, kind, gather, area.x + place.x, area.y + place.y);
     }
 }
 
-static __global__ void filter_load(const __grid_constant__ DenoiseWindow window) {
-    window_load(&window, pixel_column(), (int)blockIdx.y);
+static __global__ void filter_offer(const __grid_constant__ DenoiseWindow window) {
+    const PixelPlace place = thread_place();
+    window_offer(&window, (int)blockIdx.z, place.x, place.y);
 }
 
-/* One kernel for each step, so that its weights are constants. */
-template <int step>
-static __global__ void __launch_bounds__(FILTER_BLOCK, 4)
-    filter_step(const __grid_constant__ DenoiseWindow window) {
-    window_step(&window, step, pixel_column(), (int)blockIdx.y);
+static __global__ void filter_multiply(BlurTerms *__restrict__ spectra,
+                                       const float *__restrict__ responses, int side) {
+    const PixelPlace place = thread_place();
+    const float *own = &responses[blockIdx.z / 3 * 2 * side];
+    const float response = own[place.x] * own[side + place.y];
+    BlurTerms *terms = &spectra[(blockIdx.z * side + place.y) * side + place.x];
+    *terms = {terms->light * response, terms->guide * response};
 }
 
-static __global__ void filter_multiply(Complex *__restrict__ planes,
-                                       const Complex *__restrict__ spectra, int size) {
-    const int area = size * size, index = (int)blockIdx.y * size + pixel_column();
-    UNROLL
-    for (int plane = 0; plane < DENOISE_PLANES; plane++) {
-        Complex *value = &planes[plane * area + index];
-        *value = complex_multiply(*value, spectra[kernel_of_plane(plane) * area + index]);
+typedef void (*PixelKernel)(DenoiseWindow, Rect, int);
+
+static PixelKernel pixel_kernel(DenoiseStepKind kind) {
+    switch (kind) {
+    case STEP_LOAD:
+        return filter_pixels<STEP_LOAD>;
+    case STEP_DESCRIBE:
+        return filter_pixels<STEP_DESCRIBE>;
+    case STEP_GATHER:
+        return filter_pixels<STEP_GATHER>;
+    case STEP_REVIEW:
+        return filter_pixels<STEP_REVIEW>;
+    case STEP_REMIX:
+        return filter_pixels<STEP_REMIX>;
+    default:
+        return filter_pixels<STEP_FINISH>;
     }
 }
 
-static void (*const step_kernels[])(DenoiseWindow) = {
-    filter_step<0>, filter_step<1>, filter_step<2>, filter_step<3>, filter_step<4>, filter_step<5>};
-static_assert(COUNT_OF(step_kernels) == DENOISE_STAGES + 1);
+static const dim3 filter_block(FILTER_BLOCK_WIDTH, FILTER_BLOCK_HEIGHT);
 
-static dim3 filter_grid(const CudaFilter *filter) {
-    return dim3(filter->window.size / FILTER_BLOCK, filter->window.size);
-}
-
-static Complex *stage_spectra(const CudaFilter *filter, int stage) {
-    return filter->spectra + stage * DENOISE_KERNELS * filter->window.plane_stride;
+static dim3 filter_grid(int width, int height, int planes) {
+    return dim3(howmany(width, FILTER_BLOCK_WIDTH), howmany(height, FILTER_BLOCK_HEIGHT), planes);
 }
 
 static bool launched(Error *error) {
     return cuda_check(cudaGetLastError(), "start the denoiser", error);
 }
 
-static size_t work_bytes(int size) {
-    return (size_t)size * size *
-           ((DENOISE_STAGES * DENOISE_KERNELS + DENOISE_PLANES) * sizeof(Complex) +
-            sizeof(SlicedPixel) + sizeof(DenoiseSample));
-}
-
-static bool take_memory(CudaFilter *filter, int size, Error *error) {
-    filter->spectra = (Complex *)gpu_allocate(work_bytes(size), "the denoiser", error);
-    if (!filter->spectra) {
+static bool enqueue_blur(const CudaFilter *filter, cudaStream_t stream, Error *error) {
+    const int side = denoise_blur_side(filter->patch_side);
+    BlurTerms *planes = (BlurTerms *)filter->work;
+    if (!fft_enqueue(&filter->plan, planes, CUFFT_FORWARD, stream, error)) {
         return false;
     }
-    const size_t area = (size_t)size * size;
-    DenoiseWindow *window = &filter->window;
-    window->size = size;
-    window->plane_stride = area;
-    window->planes = stage_spectra(filter, DENOISE_STAGES);
-    window->slices = (PixelSlice *)(window->planes + DENOISE_PLANES * area);
-    window->samples = (DenoiseSample *)(window->slices + PIXEL_SLICES * area);
-    return true;
+    filter_multiply<<<filter_grid(side, side, BLUR_PLANES), filter_block, 0, stream>>>(
+        planes, filter->responses, side);
+    return launched(error) && fft_enqueue(&filter->plan, planes, CUFFT_INVERSE, stream, error);
 }
 
-static bool enqueue_spectra(const CudaFilter *filter, int stage, Error *error) {
-    const DenoiseWindow *window = &filter->window;
-    const size_t bytes = DENOISE_KERNELS * window->plane_stride * sizeof(Complex);
-    filter_draw_kernels<<<filter_grid(filter), FILTER_BLOCK, 0, filter->stream>>>(*window, stage);
-    return launched(error) && fft_enqueue(&filter->plan, window->planes, CUFFT_FORWARD, error) &&
-           cuda_check(cudaMemcpyAsync(stage_spectra(filter, stage), window->planes, bytes,
-                                      cudaMemcpyDeviceToDevice, filter->stream),
-                      "keep the denoiser's kernels", error);
-}
-
-static bool enqueue_step(const CudaFilter *filter, int step, Error *error) {
-    step_kernels[step]<<<filter_grid(filter), FILTER_BLOCK, 0, filter->stream>>>(filter->window);
+static bool enqueue_step(const CudaFilter *filter, const DenoiseWindow *window,
+                         const DenoiseStep *step, cudaStream_t stream, Error *error) {
+    const Rect area = step->area;
+    const int side = window->blur_side;
+    switch (step->kind) {
+    case STEP_BLUR:
+        return enqueue_blur(filter, stream, error);
+    case STEP_LAYER:
+        layer_launch(filter->weights, &step->layer, area, stream);
+        break;
+    case STEP_OFFER:
+        filter_offer<<<filter_grid(side, side, BLUR_HEADS), filter_block, 0, stream>>>(*window);
+        break;
+    default:
+        pixel_kernel(
+            step->kind)<<<filter_grid(area.width, area.height, 1), filter_block, 0, stream>>>(
+            *window, area, step->gather);
+    }
     return launched(error);
 }
 
-static bool enqueue_convolution(const CudaFilter *filter, int stage, Error *error) {
-    Complex *planes = filter->window.planes;
-    if (!fft_enqueue(&filter->plan, planes, CUFFT_FORWARD, error)) {
-        return false;
-    }
-    filter_multiply<<<filter_grid(filter), FILTER_BLOCK, 0, filter->stream>>>(
-        planes, stage_spectra(filter, stage), filter->window.size);
-    return launched(error) && fft_enqueue(&filter->plan, planes, CUFFT_INVERSE, error);
-}
-
-static bool enqueue_window(const CudaFilter *filter, Error *error) {
-    filter_load<<<filter_grid(filter), FILTER_BLOCK, 0, filter->stream>>>(filter->window);
-    bool succeeded = launched(error);
-    for (int stage = 0; succeeded && stage < DENOISE_STAGES; stage++) {
-        succeeded = enqueue_step(filter, stage, error) && enqueue_convolution(filter, stage, error);
-    }
-    return succeeded && enqueue_step(filter, DENOISE_STAGES, error);
+static bool end_turn(const CudaFilter *filter, cudaStream_t stream, Error *error) {
+    return cuda_check(cudaEventRecord(filter->last_job_ended, stream), "share the denoiser", error);
 }
 
 /* CUDA loads a kernel when it is first used, and may wait for the whole device to do so. */
-static bool load_kernels(const CudaFilter *filter, Error *error) {
+static bool load_kernels(const CudaFilter *filter, cudaStream_t stream, Error *error) {
     cudaFuncAttributes attributes;
-    cudaError_t result = cudaFuncGetAttributes(&attributes, filter_load);
-    for (int step = 0; result == cudaSuccess && step <= DENOISE_STAGES; step++) {
-        result = cudaFuncGetAttributes(&attributes, step_kernels[step]);
+    cudaError_t result = layer_load_kernels();
+    for (int kind = 0; result == cudaSuccess && kind <= STEP_FINISH; kind++) {
+        result = kind == STEP_OFFER
+                     ? cudaFuncGetAttributes(&attributes, filter_offer)
+                     : cudaFuncGetAttributes(&attributes, pixel_kernel((DenoiseStepKind)kind));
     }
-    return cuda_check(result, "load the denoiser", error) && enqueue_convolution(filter, 0, error);
+    return cuda_check(result, "load the denoiser", error) && enqueue_blur(filter, stream, error);
 }
 
-static bool filter_init(CudaFilter *filter, int size, Error *error) {
-    bool succeeded = take_memory(filter, size, error) &&
-                     fft_plan_init(&filter->plan, size, DENOISE_PLANES, filter->stream, error);
-    for (int stage = 0; succeeded && stage < DENOISE_STAGES; stage++) {
-        succeeded = enqueue_spectra(filter, stage, error);
-    }
-    return succeeded && load_kernels(filter, error);
+static size_t response_bytes(int patch_side) {
+    return sizeof(float) * 2 * BLUR_HEADS * denoise_blur_side(patch_side);
 }
 
-CudaFilter *cuda_filter_create(int window_size, cudaStream_t stream, Error *error) {
+static size_t weights_offset(int patch_side) {
+    return roundup(denoise_work_bytes(patch_side), 256);
+}
+
+static size_t own_bytes(int patch_side) {
+    return weights_offset(patch_side) + sizeof(DenoiseWeights) + response_bytes(patch_side);
+}
+
+/* A copy from pageable memory has read it all when it returns. */
+static bool upload_tables(const CudaFilter *filter, cudaStream_t stream, Error *error) {
+    const size_t bytes = response_bytes(filter->patch_side);
+    float *responses = (float *)memory_aligned(bytes, 1, error);
+    if (!responses) {
+        return false;
+    }
+    denoise_blur_responses(denoise_blur_side(filter->patch_side), responses);
+    const cudaError_t result =
+        cudaMemcpyAsync(filter->responses, responses, bytes, cudaMemcpyHostToDevice, stream);
+    free(responses);
+    return cuda_check(result, "upload the denoiser", error) &&
+           cuda_check(cudaMemcpyAsync(filter->weights, &denoise_weights, sizeof denoise_weights,
+                                      cudaMemcpyHostToDevice, stream),
+                      "upload the denoiser", error);
+}
+
+static bool filter_init(CudaFilter *filter, cudaStream_t stream, Error *error) {
+    filter->work = gpu_allocate(own_bytes(filter->patch_side), "the denoiser", error);
+    if (!filter->work) {
+        return false;
+    }
+    filter->weights = (DenoiseWeights *)((char *)filter->work + weights_offset(filter->patch_side));
+    filter->responses = (float *)(filter->weights + 1);
+    return cuda_check(cudaEventCreateWithFlags(&filter->last_job_ended, cudaEventDisableTiming),
+                      "make an event", error) &&
+           upload_tables(filter, stream, error) &&
+           fft_plan_init(&filter->plan, denoise_blur_side(filter->patch_side), BLUR_PLANES,
+                         error) &&
+           load_kernels(filter, stream, error) && end_turn(filter, stream, error);
+}
+
+CudaFilter *cuda_filter_create(int patch_side, cudaStream_t stream, Error *error) {
     CudaFilter *filter = (CudaFilter *)memory_zeroed(1, sizeof *filter, error);
     if (!filter) {
         return NULL;
     }
-    filter->stream = stream;
-    if (!filter_init(filter, window_size, error)) {
+    filter->lock = PTHREAD_MUTEX_INITIALIZER;
+    filter->patch_side = patch_side;
+    if (!filter_init(filter, stream, error)) {
         cuda_filter_destroy(filter);
         return NULL;
     }
@@ -160,22 +192,33 @@ CudaFilter *cuda_filter_create(int window_size, cudaStream_t stream, Error *erro
 void cuda_filter_destroy(CudaFilter *filter) {
     if (filter) {
         fft_plan_free(&filter->plan);
-        (void)cudaFree(filter->spectra);
+        if (filter->last_job_ended) {
+            (void)cudaEventDestroy(filter->last_job_ended);
+        }
+        (void)cudaFree(filter->work);
         free(filter);
     }
 }
 
 /* cuFFT's work area is at most the size of the planes. */
-size_t cuda_filter_bytes(int window_size) {
-    return work_bytes(window_size) +
-           (size_t)window_size * window_size * DENOISE_PLANES * sizeof(Complex);
+size_t cuda_filter_bytes(int patch_side) {
+    const size_t side = denoise_blur_side(patch_side);
+    return own_bytes(patch_side) + side * side * BLUR_PLANES * sizeof(BlurTerms);
 }
 
-bool cuda_filter_enqueue(CudaFilter *filter, const DenoiseJob *job, Error *error) {
-    bool succeeded = true;
-    for (int part = 0; succeeded && part < denoise_part_count(job, filter->window.size); part++) {
-        filter->window.job = denoise_part(job, filter->window.size, part);
-        succeeded = enqueue_window(filter, error);
+bool cuda_filter_enqueue(CudaFilter *filter, const DenoiseJob *job, cudaStream_t stream,
+                         Error *error) {
+    DenoiseWindow window = denoise_window(job, filter->weights, filter->work, filter->patch_side);
+    DenoiseStep steps[DENOISE_STEPS];
+    denoise_list_steps(&window, steps);
+    pthread_mutex_lock(&filter->lock);
+    bool succeeded = cuda_check(cudaStreamWaitEvent(stream, filter->last_job_ended, 0),
+                                "share the denoiser", error);
+    for (int i = 0; succeeded && i < denoise_signal_count(job) * DENOISE_STEPS; i++) {
+        window.job.signal = (DenoiseSignal)(i / DENOISE_STEPS);
+        succeeded = enqueue_step(filter, &window, &steps[i % DENOISE_STEPS], stream, error);
     }
+    succeeded = succeeded && end_turn(filter, stream, error);
+    pthread_mutex_unlock(&filter->lock);
     return succeeded;
 }

@@ -1,4 +1,4 @@
-/* The denoiser on one CUDA stream, with batched cuFFT transforms for its convolutions. */
+/* The denoiser on a GPU, with batched cuFFT transforms for its wide convolutions. */
 #pragma once
 
 #include <cuda_runtime.h>
@@ -6,18 +6,20 @@
 #include "base/error.h"
 #include "kernel/filter/denoise.h"
 
-/* A plan, its work area and the kernels' spectra. One thread at a time may use it. */
+/* The weights, an FFT plan and a work area. Any threads and streams may share it: their jobs take
+ * turns, and one patch is enough to fill the card. */
 typedef struct CudaFilter CudaFilter;
 
-/* For the current device, and a `window_size` from `denoise_window_size`. It needs no scene, and
- * `stream` must outlive it. The first call loads cuFFT, so a run that makes none never does. */
-CudaFilter *cuda_filter_create(int window_size, cudaStream_t stream, Error *error);
+/* For the current device, and patches of up to `patch_side` pixels each way. It needs no scene, and
+ * is set up on `stream`. The first call loads cuFFT, so a run that makes none never does. */
+CudaFilter *cuda_filter_create(int patch_side, cudaStream_t stream, Error *error);
 
-/* Accepts NULL. The filter's stream must be idle. */
+/* Accepts NULL. Its jobs must have ended. */
 void cuda_filter_destroy(CudaFilter *filter);
 
 /* The device memory that one filter takes. */
-size_t cuda_filter_bytes(int window_size);
+size_t cuda_filter_bytes(int patch_side);
 
-/* Puts the job on the filter's stream, with no allocation and no wait. */
-bool cuda_filter_enqueue(CudaFilter *filter, const DenoiseJob *job, Error *error);
+/* With no allocation and no wait. */
+bool cuda_filter_enqueue(CudaFilter *filter, const DenoiseJob *job, cudaStream_t stream,
+                         Error *error);

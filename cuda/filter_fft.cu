@@ -13,14 +13,13 @@ static bool cufft_check(cufftResult result, const char *action, Error *error) {
 
 #define CUFFT_SYMBOL(library, name) (decltype(&name))dlsym(library, #name)
 
-bool fft_plan_init(FftPlan *plan, int size, int planes, cudaStream_t stream, Error *error) {
+bool fft_plan_init(FftPlan *plan, int size, int planes, Error *error) {
     char name[32];
     (void)snprintf(name, sizeof name, "libcufft.so.%d", CUFFT_VER_MAJOR);
     void *library = dlopen(name, RTLD_LAZY); /* For good: unloading it is slow, and gains little. */
     decltype(&cufftPlanMany) plan_many = NULL;
-    decltype(&cufftSetStream) set_stream = NULL;
     if (!library || !(plan_many = CUFFT_SYMBOL(library, cufftPlanMany)) ||
-        !(set_stream = CUFFT_SYMBOL(library, cufftSetStream)) ||
+        !(plan->set_stream = CUFFT_SYMBOL(library, cufftSetStream)) ||
         !(plan->execute = CUFFT_SYMBOL(library, cufftExecC2C)) ||
         !(plan->destroy = CUFFT_SYMBOL(library, cufftDestroy))) {
         error_format(error, STATUS_SYSTEM, "the denoiser needs cuFFT (%s)", dlerror());
@@ -31,7 +30,7 @@ bool fft_plan_init(FftPlan *plan, int size, int planes, cudaStream_t stream, Err
     plan->made =
         cufft_check(plan_many(&plan->handle, 2, sides, NULL, 1, 0, NULL, 1, 0, CUFFT_C2C, planes),
                     "make a plan", error);
-    return plan->made && cufft_check(set_stream(plan->handle, stream), "take a stream", error);
+    return plan->made;
 }
 
 void fft_plan_free(FftPlan *plan) {
@@ -41,7 +40,9 @@ void fft_plan_free(FftPlan *plan) {
     }
 }
 
-bool fft_enqueue(const FftPlan *plan, void *planes, int direction, Error *error) {
+bool fft_enqueue(const FftPlan *plan, void *planes, int direction, cudaStream_t stream,
+                 Error *error) {
     cufftComplex *values = (cufftComplex *)planes;
-    return cufft_check(plan->execute(plan->handle, values, values, direction), "transform", error);
+    return cufft_check(plan->set_stream(plan->handle, stream), "take a stream", error) &&
+           cufft_check(plan->execute(plan->handle, values, values, direction), "transform", error);
 }

@@ -16,18 +16,22 @@ static __global__ void develop_kernel(const __grid_constant__ Film film,
     }
 }
 
-static bool make_filter(Gpu *gpu, FinishStream *stream, Error *error) {
+static bool make_filter(Gpu *gpu, FinishStream *stream, int index, Error *error) {
     if (!stream->filtered.bytes &&
         !device_take(&gpu->device, MEMORY_DEVICE,
                      (size_t)DENOISE_OUTPUT_BYTES * SCHEDULE_GPU_PATCH * SCHEDULE_GPU_PATCH,
                      "the denoiser", &stream->filtered, error)) {
         return false;
     }
-    nvtxRangePushA("plan FFTs");
-    pthread_mutex_lock(&stream->shared.lock);
-    stream->filter = cuda_filter_create(SCHEDULE_GPU_WINDOW, stream->shared.stream, error);
-    pthread_mutex_unlock(&stream->shared.lock);
-    nvtxRangePop();
+    CudaFilter **filter = &gpu->filters[index % GPU_FILTERS];
+    if (!*filter) {
+        nvtxRangePushA("plan FFTs");
+        pthread_mutex_lock(&stream->shared.lock);
+        *filter = cuda_filter_create(SCHEDULE_GPU_PATCH, stream->shared.stream, error);
+        pthread_mutex_unlock(&stream->shared.lock);
+        nvtxRangePop();
+    }
+    stream->filter = *filter;
     return stream->filter != NULL;
 }
 
@@ -43,7 +47,7 @@ bool finisher_make_streams(Gpu *gpu, const TesseraSchedule *schedule, bool denoi
         FinishStream *stream = &gpu->finish_streams[high_priority][i];
         if ((!stream->shared.stream &&
              !shared_stream_create(&stream->shared, high_priority, error)) ||
-            (denoise && !stream->filter && !make_filter(gpu, stream, error))) {
+            (denoise && !stream->filter && !make_filter(gpu, stream, i, error))) {
             return false;
         }
     }
@@ -51,8 +55,8 @@ bool finisher_make_streams(Gpu *gpu, const TesseraSchedule *schedule, bool denoi
 }
 
 size_t finisher_bytes(const GpuFrame *frame) {
-    return frame->state->job.denoise ? frame->finish_count * cuda_filter_bytes(SCHEDULE_GPU_WINDOW)
-                                     : 0;
+    const int filters = frame->state->job.denoise ? MIN(frame->finish_count, GPU_FILTERS) : 0;
+    return filters * cuda_filter_bytes(SCHEDULE_GPU_PATCH);
 }
 
 void finisher_close(Gpu *gpu) {
@@ -60,10 +64,12 @@ void finisher_close(Gpu *gpu) {
         FinishStream *streams = gpu->finish_streams[priority];
         for (int i = 0; i < SCHEDULE_MAX_STREAMS && streams[i].shared.stream; i++) {
             (void)cudaStreamSynchronize(streams[i].shared.stream);
-            cuda_filter_destroy(streams[i].filter);
             (void)cudaStreamDestroy(streams[i].shared.stream);
             device_give_back(&gpu->device, &streams[i].filtered);
         }
+    }
+    for (int i = 0; i < GPU_FILTERS; i++) {
+        cuda_filter_destroy(gpu->filters[i]);
     }
 }
 
@@ -118,7 +124,7 @@ static bool enqueue_patch(GpuFrame *frame, int queue, uint32_t spp, int number, 
     return wait_for_tiles(frame, number, stream, error) &&
            job_begin(jobs, filters ? TESSERA_STAGE_FILTER : TESSERA_STAGE_DEVELOP, error) &&
            (!filters ||
-            (cuda_filter_enqueue(finish->filter, &job, error) && job_mark(jobs, error))) &&
+            (cuda_filter_enqueue(finish->filter, &job, stream, error) && job_mark(jobs, error))) &&
            develop(state, &patch, spp, stream, error) &&
            (state->job.device_only ||
             (job_mark(jobs, error) && copy_out(state, patch.area, stream, error))) &&

@@ -16,11 +16,15 @@ typedef struct TraceStream {
     unsigned counters_left;
 } TraceStream;
 
+enum {
+    GPU_FILTERS = 2 /* Each takes much memory, so further streams share them. */
+};
+
 /* It finishes patches: filter, develop, and copy to pinned memory. */
 typedef struct FinishStream {
     SharedStream shared;
-    CudaFilter *filter;
-    Buffer filtered; /* One patch. */
+    CudaFilter *filter; /* One of the GPU's. */
+    Buffer filtered;    /* One patch. */
 } FinishStream;
 
 /* A trace kernel, as it fits this GPU at one block size. */
@@ -78,6 +82,7 @@ struct Gpu {
     pthread_mutex_t lock; /* Over the rest, and the making of streams. */
     TraceStream trace_streams[SCHEDULE_MAX_STREAMS];
     FinishStream finish_streams[2][SCHEDULE_MAX_STREAMS]; /* Of normal and of high priority. */
+    CudaFilter *filters[GPU_FILTERS];
     unsigned frames_begun;
     GpuFrame *idle_frames;
 };

@@ -15,7 +15,6 @@
 
 enum {
     CLEARED_PER_TASK = 1 << 22,
-    WINDOW_SIZES = DENOISE_WINDOW_MEDIUM / DENOISE_WINDOW_SMALL,
 };
 
 /* What one thread needs to filter a patch. */
@@ -24,7 +23,7 @@ typedef struct PatchFilter {
     Rgb *filtered;
 } PatchFilter;
 
-/* For one size of window. Filters are made as frames need more, and then kept. */
+/* Filters are made as frames need more, and then kept. */
 typedef struct FilterSet {
     CpuFilterBank *bank;
     ARRAY(PatchFilter) filters;
@@ -32,8 +31,8 @@ typedef struct FilterSet {
 
 typedef struct CpuDevice {
     Device device;
-    FairLock turn; /* One pass fills every core, so frames take turns. It guards `sets`. */
-    FilterSet sets[WINDOW_SIZES];
+    FairLock turn; /* One pass fills every core, so frames take turns. It guards `set`. */
+    FilterSet set;
 } CpuDevice;
 
 typedef struct CpuPass {
@@ -59,22 +58,18 @@ static bool copy(Device *device, void *to, const void *from, size_t size, Error 
     return true;
 }
 
-static FilterSet *filter_set_of(const FrameState *frame) {
-    CpuDevice *cpu = (CpuDevice *)frame->device;
-    return &cpu->sets[schedule_cpu_window(&frame->job) / DENOISE_WINDOW_SMALL - 1];
-}
-
 static void patch_filter_free(PatchFilter filter) {
     cpu_filter_destroy(filter.filter);
     free(filter.filtered);
 }
 
-static bool filter_set_grow(FilterSet *set, int window, size_t count, Error *error) {
-    set->bank = set->bank ? set->bank : cpu_filter_bank_create(window, error);
+static bool filter_set_grow(FilterSet *set, size_t count, Error *error) {
+    const int side = SCHEDULE_CPU_PATCH;
+    set->bank = set->bank ? set->bank : cpu_filter_bank_create(side, error);
     while (set->bank && set->filters.count < count) {
         const PatchFilter filter = {
             cpu_filter_create(set->bank, error),
-            memory_aligned((size_t)window * window, DENOISE_OUTPUT_BYTES, error)};
+            memory_aligned((size_t)side * side, DENOISE_OUTPUT_BYTES, error)};
         if (!filter.filter || !filter.filtered || !array_push(&set->filters, filter, error)) {
             patch_filter_free(filter);
             return false;
@@ -95,10 +90,9 @@ static bool begin_frame(FrameState *frame, Error *error) {
     if (!frame->job.denoise) {
         return true;
     }
-    const int window = schedule_cpu_window(&frame->job);
-    frame->work_bytes = cpu_filter_bytes(window, filters_needed(frame));
+    frame->work_bytes = cpu_filter_bytes(SCHEDULE_CPU_PATCH, filters_needed(frame));
     fair_lock_take(&cpu->turn);
-    const bool made = filter_set_grow(filter_set_of(frame), window, filters_needed(frame), error);
+    const bool made = filter_set_grow(&cpu->set, filters_needed(frame), error);
     fair_lock_release(&cpu->turn);
     return made;
 }
@@ -213,7 +207,7 @@ static bool run_pass(FrameState *frame, const Pass *pass, Error *error) {
     if (frame_state_skips_pixels(frame)) {
         parallel_for(frame->schedule.threads, draw_background, frame);
     }
-    parallel_for(frame->schedule.threads, work, &(CpuPass){frame, pass, filter_set_of(frame)});
+    parallel_for(frame->schedule.threads, work, &(CpuPass){frame, pass, &cpu->set});
     fair_lock_release(&cpu->turn);
     return true;
 }
@@ -234,13 +228,11 @@ static void end_frame(FrameState *frame) {
 
 static void close_device(Device *device) {
     CpuDevice *cpu = (CpuDevice *)device;
-    for (FilterSet *set = cpu->sets; set < cpu->sets + WINDOW_SIZES; set++) {
-        for (size_t i = 0; i < set->filters.count; i++) {
-            patch_filter_free(set->filters.items[i]);
-        }
-        array_free(&set->filters);
-        cpu_filter_bank_destroy(set->bank);
+    for (size_t i = 0; i < cpu->set.filters.count; i++) {
+        patch_filter_free(cpu->set.filters.items[i]);
     }
+    array_free(&cpu->set.filters);
+    cpu_filter_bank_destroy(cpu->set.bank);
 }
 
 Device *cpu_device_open(int threads, Error *error) {

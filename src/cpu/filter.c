@@ -2,62 +2,42 @@
 
 #include "base/memory.h"
 #include "cpu/filter_convolve.h"
-#include "kernel/filter/window.h"
-
-enum {
-    SPECTRA = DENOISE_STAGES * DENOISE_KERNELS,
-    /* Without it, one pixel's planes would all fall in one set of the cache. */
-    PLANE_PADDING = 8,
-};
+#include "cpu/filter_layer.h"
+#include "kernel/filter/pixel_step.h"
 
 struct CpuFilterBank {
+    int patch_side;
     Convolver convolver;
-    Complex *spectra;
+    float *responses;
+    WideWeights weights;
 };
 
 struct CpuFilter {
     const CpuFilterBank *bank;
-    DenoiseWindow window;
-    Complex *scratch;
+    void *work;
+    float *rows;
+    BlurTerms *scratch;
 };
 
-static size_t area_of(int size) {
-    return (size_t)size * size;
-}
-
-static Complex *bank_spectrum(const CpuFilterBank *bank, int stage, int kernel) {
-    return &bank->spectra[(stage * DENOISE_KERNELS + kernel) * area_of(bank->convolver.size)];
-}
-
-static void bank_fill_spectrum(const CpuFilterBank *bank, int stage, int kernel, Complex *scratch) {
-    const StageWeights *weights = &stage_weights[stage];
-    const int size = bank->convolver.size;
-    Complex *taps = bank_spectrum(bank, stage, kernel);
-    for (int y = 0; y < size; y++) {
-        for (int x = 0; x < size; x++) {
-            taps[y * size + x] = kernel_tap(&weights->kernels[kernel], weights->radius, size, x, y);
-        }
-    }
-    convolver_make_spectrum(&bank->convolver, taps, scratch);
-}
-
-static bool bank_init(CpuFilterBank *bank, int size, Error *error) {
-    if (!convolver_init(&bank->convolver, size, error)) {
+static bool bank_init(CpuFilterBank *bank, Error *error) {
+    const int side = denoise_blur_side(bank->patch_side);
+    bank->responses = memory_aligned((size_t)2 * BLUR_HEADS * side, sizeof(float), error);
+    if (!bank->responses) {
         return false;
     }
-    bank->spectra = memory_aligned(SPECTRA * area_of(size), sizeof(Complex), error);
-    Complex *scratch = memory_aligned(convolver_scratch_count(size), sizeof(Complex), error);
-    const bool allocated = bank->spectra && scratch;
-    for (int i = 0; allocated && i < SPECTRA; i++) {
-        bank_fill_spectrum(bank, i / DENOISE_KERNELS, i % DENOISE_KERNELS, scratch);
-    }
-    free(scratch);
-    return allocated;
+    denoise_blur_responses(side, bank->responses);
+    wide_weights_fill(&bank->weights, &denoise_weights);
+    return convolver_init(&bank->convolver, side, error);
 }
 
-CpuFilterBank *cpu_filter_bank_create(int window_size, Error *error) {
-    CpuFilterBank *bank = memory_zeroed(1, sizeof *bank, error);
-    if (bank && !bank_init(bank, window_size, error)) {
+CpuFilterBank *cpu_filter_bank_create(int patch_side, Error *error) {
+    CpuFilterBank *bank = memory_aligned(1, sizeof *bank, error);
+    if (!bank) {
+        return NULL;
+    }
+    bank->patch_side = patch_side;
+    bank->convolver = (Convolver){0};
+    if (!bank_init(bank, error)) {
         cpu_filter_bank_destroy(bank);
         return NULL;
     }
@@ -67,9 +47,13 @@ CpuFilterBank *cpu_filter_bank_create(int window_size, Error *error) {
 void cpu_filter_bank_destroy(CpuFilterBank *bank) {
     if (bank) {
         convolver_free(&bank->convolver);
-        free(bank->spectra);
+        free(bank->responses);
         free(bank);
     }
+}
+
+static size_t row_floats(int patch_side) {
+    return layer_scratch_count(patch_side + 2 * DENOISE_HALO);
 }
 
 CpuFilter *cpu_filter_create(const CpuFilterBank *bank, Error *error) {
@@ -77,16 +61,11 @@ CpuFilter *cpu_filter_create(const CpuFilterBank *bank, Error *error) {
     if (!filter) {
         return NULL;
     }
-    const int size = bank->convolver.size;
-    DenoiseWindow *window = &filter->window;
-    filter->bank = bank;
-    filter->scratch = memory_aligned(convolver_scratch_count(size), sizeof(Complex), error);
-    window->size = size;
-    window->plane_stride = area_of(size) + PLANE_PADDING;
-    window->samples = memory_aligned(area_of(size), sizeof(DenoiseSample), error);
-    window->slices = memory_aligned(PIXEL_SLICES * window->plane_stride, sizeof(PixelSlice), error);
-    window->planes = memory_aligned(DENOISE_PLANES * window->plane_stride, sizeof(Complex), error);
-    if (!filter->scratch || !window->samples || !window->slices || !window->planes) {
+    *filter = (CpuFilter){
+        bank, memory_aligned(denoise_work_bytes(bank->patch_side), 1, error),
+        memory_aligned(row_floats(bank->patch_side), sizeof(float), error),
+        memory_aligned(convolver_scratch_count(bank->convolver.side), sizeof(BlurTerms), error)};
+    if (!filter->work || !filter->rows || !filter->scratch) {
         cpu_filter_destroy(filter);
         return NULL;
     }
@@ -95,59 +74,72 @@ CpuFilter *cpu_filter_create(const CpuFilterBank *bank, Error *error) {
 
 void cpu_filter_destroy(CpuFilter *filter) {
     if (filter) {
+        free(filter->work);
+        free(filter->rows);
         free(filter->scratch);
-        free(filter->window.samples);
-        free(filter->window.slices);
-        free(filter->window.planes);
         free(filter);
     }
 }
 
-size_t cpu_filter_bytes(int window_size, int filter_count) {
-    const size_t area = area_of(window_size);
-    const size_t filter = area * sizeof(DenoiseSample) +
-                          (area + PLANE_PADDING) * (sizeof(SlicedPixel) + sizeof(StagePlanes)) +
-                          convolver_scratch_count(window_size) * sizeof(Complex);
-    return SPECTRA * area * sizeof(Complex) + filter_count * filter;
+size_t cpu_filter_bytes(int patch_side, int filter_count) {
+    const size_t filter =
+        denoise_work_bytes(patch_side) + row_floats(patch_side) * sizeof(float) +
+        convolver_scratch_count(denoise_blur_side(patch_side)) * sizeof(BlurTerms);
+    return sizeof(CpuFilterBank) + filter_count * filter;
 }
 
-static void load_window(const DenoiseWindow *window) {
-    for (int y = 0; y < window->size; y++) {
-        for (int x = 0; x < window->size; x++) {
-            window_load(window, x, y);
-        }
-    }
-}
-
-/* Flattened, so that the layers' sizes are constants and their loops become vector code. */
-__attribute__((flatten)) static void run_step(const DenoiseWindow *window, int step) {
-    const Rect area = window_step_area(window, step);
+static void run_pixel_step(const DenoiseWindow *window, const DenoiseStep *step) {
+    const Rect area = step->area;
     for (int y = area.y; y < area.y + area.height; y++) {
-        for (int x = 0; x < window->size; x++) {
-            window_step(window, step, x, y);
+        for (int x = area.x; x < area.x + area.width; x++) {
+            window_pixel_step(window, step->kind, step->gather, x, y);
         }
     }
 }
 
-static void convolve_planes(const CpuFilter *filter, int stage) {
-    const DenoiseWindow *window = &filter->window;
-    for (int plane = 0; plane < DENOISE_PLANES; plane++) {
-        convolver_apply(&filter->bank->convolver, &window->planes[plane * window->plane_stride],
-                        bank_spectrum(filter->bank, stage, kernel_of_plane(plane)),
-                        window_step_area(window, stage), window_step_area(window, stage + 1),
-                        filter->scratch);
+static void offer_light(const DenoiseWindow *window) {
+    const int side = window->blur_side;
+    for (int head = 0; head < BLUR_HEADS; head++) {
+        for (int place = 0; place < side * side; place++) {
+            window_offer(window, head, place % side, place / side);
+        }
+    }
+}
+
+static void blur_planes(const CpuFilter *filter, const DenoiseWindow *window) {
+    const size_t side = window->blur_side;
+    for (size_t plane = 0; plane < BLUR_PLANES; plane++) {
+        convolver_apply(&filter->bank->convolver, &window->blurs[plane * side * side],
+                        &filter->bank->responses[plane / 3 * 2 * side], filter->scratch);
+    }
+}
+
+static void run_step(const CpuFilter *filter, const DenoiseWindow *window,
+                     const DenoiseStep *step) {
+    switch (step->kind) {
+    case STEP_LAYER:
+        layer_run(&filter->bank->weights, &step->layer, step->area, filter->rows);
+        break;
+    case STEP_OFFER:
+        offer_light(window);
+        break;
+    case STEP_BLUR:
+        blur_planes(filter, window);
+        break;
+    default:
+        run_pixel_step(window, step);
     }
 }
 
 void cpu_filter_run(CpuFilter *filter, const DenoiseJob *job) {
-    DenoiseWindow *window = &filter->window;
-    for (int part = 0; part < denoise_part_count(job, window->size); part++) {
-        window->job = denoise_part(job, window->size, part);
-        load_window(window);
-        for (int stage = 0; stage < DENOISE_STAGES; stage++) {
-            run_step(window, stage);
-            convolve_planes(filter, stage);
+    DenoiseWindow window =
+        denoise_window(job, &denoise_weights, filter->work, filter->bank->patch_side);
+    DenoiseStep steps[DENOISE_STEPS];
+    denoise_list_steps(&window, steps);
+    for (int signal = 0; signal < denoise_signal_count(job); signal++) {
+        window.job.signal = (DenoiseSignal)signal;
+        for (int i = 0; i < DENOISE_STEPS; i++) {
+            run_step(filter, &window, &steps[i]);
         }
-        run_step(window, DENOISE_STAGES);
     }
 }

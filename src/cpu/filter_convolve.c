@@ -1,32 +1,8 @@
 #include "cpu/filter_convolve.h"
 
-#include "kernel/filter/denoise.h"
-
-enum {
-    /* Without it, all of a column would fall in one set of the cache. */
-    ROW_PADDING = 8
-};
-
-static void transform(kiss_fft_cfg plan, const Complex *from, int stride, Complex *to) {
-    kiss_fft_stride(plan, (const kiss_fft_cpx *)from, (kiss_fft_cpx *)to, stride);
-}
-
-static void transform_rows(const Convolver *convolver, const Complex *plane, Rect known,
-                           Complex *scratch) {
-    const size_t size = convolver->size;
-    for (int y = 0; y < convolver->size; y++) {
-        Complex *row = &scratch[y * (size + ROW_PADDING)];
-        if (y >= known.y && y < known.y + known.height) {
-            transform(convolver->forward, &plane[y * size], 1, row);
-        } else {
-            memset(row, 0, size * sizeof *row);
-        }
-    }
-}
-
-bool convolver_init(Convolver *convolver, int size, Error *error) {
-    *convolver = (Convolver){size, kiss_fft_alloc(size, false, NULL, NULL),
-                             kiss_fft_alloc(size, true, NULL, NULL)};
+bool convolver_init(Convolver *convolver, int side, Error *error) {
+    *convolver = (Convolver){side, kiss_fft_alloc(side, false, NULL, NULL),
+                             kiss_fft_alloc(side, true, NULL, NULL)};
     return (convolver->forward && convolver->inverse) ||
            error_set(error, STATUS_SYSTEM, "out of memory for the denoiser's transforms");
 }
@@ -36,35 +12,28 @@ void convolver_free(Convolver *convolver) {
     kiss_fft_free(convolver->inverse);
 }
 
-size_t convolver_scratch_count(int size) {
-    return (size_t)size * (size + ROW_PADDING);
+size_t convolver_scratch_count(int side) {
+    return (size_t)side * (side + 1);
 }
 
-/* Spectra are stored by columns, the order in which they are used. */
-void convolver_make_spectrum(const Convolver *convolver, Complex *kernel, Complex *scratch) {
-    const int size = convolver->size;
-    transform_rows(convolver, kernel, (Rect){0, 0, size, size}, scratch);
-    for (int x = 0; x < size; x++) {
-        transform(convolver->forward, &scratch[x], size + ROW_PADDING, &kernel[(size_t)x * size]);
+/* Convolves the columns of `from`, and makes them the rows of `to`. */
+static void convolve_columns(const Convolver *convolver, const BlurTerms *from,
+                             const float *response, BlurTerms *to, kiss_fft_cpx *spectrum) {
+    const size_t side = convolver->side;
+    for (size_t x = 0; x < side; x++) {
+        kiss_fft_stride(convolver->forward, (const kiss_fft_cpx *)&from[x], spectrum, (int)side);
+        for (size_t i = 0; i < side; i++) {
+            spectrum[i].r *= response[i];
+            spectrum[i].i *= response[i];
+        }
+        kiss_fft(convolver->inverse, spectrum, (kiss_fft_cpx *)&to[x * side]);
     }
 }
 
-void convolver_apply(const Convolver *convolver, Complex *plane, const Complex *spectrum,
-                     Rect known, Rect wanted, Complex *scratch) {
-    const size_t size = convolver->size, stride = size + ROW_PADDING;
-    transform_rows(convolver, plane, known, scratch);
-    for (size_t x = 0; x < size; x++) {
-        Complex product[DENOISE_WINDOW_LARGE], column[DENOISE_WINDOW_LARGE];
-        transform(convolver->forward, &scratch[x], (int)stride, product);
-        for (size_t y = 0; y < size; y++) {
-            product[y] = complex_multiply(product[y], spectrum[x * size + y]);
-        }
-        transform(convolver->inverse, product, 1, column);
-        for (int y = wanted.y; y < wanted.y + wanted.height; y++) {
-            scratch[y * stride + x] = column[y];
-        }
-    }
-    for (int y = wanted.y; y < wanted.y + wanted.height; y++) {
-        transform(convolver->inverse, &scratch[y * stride], 1, &plane[y * size]);
-    }
+void convolver_apply(const Convolver *convolver, BlurTerms *plane, const float *responses,
+                     BlurTerms *scratch) {
+    BlurTerms *turned = scratch + convolver->side;
+    convolve_columns(convolver, plane, responses + convolver->side, turned,
+                     (kiss_fft_cpx *)scratch);
+    convolve_columns(convolver, turned, responses, plane, (kiss_fft_cpx *)scratch);
 }

@@ -7,11 +7,14 @@
 #define LEAST_SHARE_OF_GAPS 0.1
 
 enum {
-    LAYER_ALIGNMENT = 64 /* In floats. DLPack asks for 256 bytes. */
+    FORMAT_1_HALO = 32,
+    LAYER_ALIGNMENT = 64, /* In floats. DLPack asks for 256 bytes. */
 };
 
 Rect frame_job_film_area(const FrameJob *job) {
-    return job->denoise ? denoise_reach(job->crop, job->width, job->height) : job->crop;
+    const int halo = job->has_format_1_halo ? FORMAT_1_HALO : DENOISE_HALO;
+    return rect_intersect(rect_grow(job->crop, job->denoise ? halo : 0),
+                          (Rect){0, 0, job->width, job->height});
 }
 
 static bool has_negative_lobe(const PixelFilterAxis *filter) {

@@ -20,14 +20,15 @@ typedef struct FrameJob {
     uint32_t spp;    /* The most that the passes will reach: a hint for the schedule. */
     uint32_t layers; /* A TESSERA_LAYER_BIT for each, besides colour. */
     bool denoise;
-    bool has_matte;   /* A shadow floor, or glass that shows the background. */
-    bool is_adaptive; /* Its passes have a plan. */
-    bool keep_guides; /* Sum them even if this frame reads none, for a checkpoint. */
-    bool device_only; /* Layers are not copied to the host. */
-    float white;      /* The frame's typical bright value, which the filter scales to 1. */
-    float light_unit; /* The light that 1 in the film stands for: a power of two. */
-    float dark;       /* The light that a screen shows at a tenth of its white. */
-    bool has_gbuffer; /* The scene itself asks for the guide layers. */
+    bool has_matte;         /* A shadow floor, or glass that shows the background. */
+    bool is_adaptive;       /* Its passes have a plan. */
+    bool keep_guides;       /* Sum them even if this frame reads none, for a checkpoint. */
+    bool has_format_1_halo; /* Its checkpoint holds less round the crop than the filter can use. */
+    bool device_only;       /* Layers are not copied to the host. */
+    float white;            /* The frame's typical bright value, which the filter scales to 1. */
+    float light_unit;       /* The light that 1 in the film stands for: a power of two. */
+    float dark;             /* The light that a screen shows at a tenth of its white. */
+    bool has_gbuffer;       /* The scene itself asks for the guide layers. */
     bool balances_white;
     Affine white_balance; /* Of linear colour, as it is developed. */
     Affine normals_to_pose;

@@ -197,13 +197,11 @@ DenoiseJob frame_state_denoise_job(const FrameState *frame, const DevelopPatch *
                                    uint32_t spp) {
     const bool wants_errors = frame->job.layers & TESSERA_LAYER_BIT(TESSERA_LAYER_ERROR);
     return (DenoiseJob){.film = frame->film,
-                        .frame_width = frame->job.width,
-                        .frame_height = frame->job.height,
+                        .known = frame->film.area,
                         .spp = spp,
                         .white = frame->job.white / frame->job.light_unit,
                         .area = patch->filtered_area,
                         .output = patch->filtered,
-                        .output_stride = patch->filtered_area.width,
                         .errors = wants_errors ? patch->errors : NULL};
 }
 

@@ -77,24 +77,18 @@ TesseraSchedule schedule_for_gpu(const FrameJob *job, TesseraSchedule asked,
 }
 
 static TilePlan plan_with_patches(const FrameJob *job, const TesseraSchedule *schedule,
-                                  TileGrid tiles, int window, int smallest_patch) {
+                                  TileGrid tiles, int side, int smallest_patch) {
     TilePlan plan = {.tiles = tiles, .overlap = !schedule->no_overlap};
     if (job->denoise) {
-        const int core = window - 2 * DENOISE_HALO;
         plan.halo = DENOISE_HALO;
         const Rect filtered = rect_intersect(job->silhouette.bounds, job->crop);
         const Rect corner = filtered.width > 0 ? filtered : job->crop; /* The fewest windows. */
-        plan.patches = tile_grid_through(job->crop, core, core, corner.x, corner.y);
+        plan.patches = tile_grid_through(job->crop, side, side, corner.x, corner.y);
     } else {
         plan.patches = tile_grid_make(job->crop, roundup(smallest_patch, tiles.tile_width),
                                       roundup(smallest_patch, tiles.tile_height));
     }
     return plan;
-}
-
-int schedule_cpu_window(const FrameJob *job) {
-    const int cheapest = denoise_window_size(job->crop.width, job->crop.height);
-    return MIN(cheapest, DENOISE_WINDOW_MEDIUM); /* Larger ones would leave threads without any. */
 }
 
 TilePlan schedule_cpu_plan(const FrameJob *job, const TesseraSchedule *schedule) {
@@ -106,13 +100,13 @@ TilePlan schedule_cpu_plan(const FrameJob *job, const TesseraSchedule *schedule)
         tiles = tile_grid_make(area, howmany(tiles.tile_width, wide ? 2 : 1),
                                howmany(tiles.tile_height, wide ? 1 : 2));
     }
-    return plan_with_patches(job, schedule, tiles, schedule_cpu_window(job), CPU_TILE);
+    return plan_with_patches(job, schedule, tiles, SCHEDULE_CPU_PATCH, CPU_TILE);
 }
 
 TilePlan schedule_gpu_plan(const FrameJob *job, const TesseraSchedule *schedule) {
     const TileGrid tiles =
         tile_grid_make(frame_job_traced_area(job), schedule->tile_width, schedule->tile_height);
-    return plan_with_patches(job, schedule, tiles, SCHEDULE_GPU_WINDOW, GPU_SMALLEST_PATCH);
+    return plan_with_patches(job, schedule, tiles, SCHEDULE_GPU_PATCH, GPU_SMALLEST_PATCH);
 }
 
 int schedule_trace_streams(const TesseraSchedule *asked) {

@@ -14,9 +14,10 @@ enum {
     SCHEDULE_MAX_STREAMS = 64,
     SCHEDULE_MAX_THREADS = 1024,
     SCHEDULE_WARP = 32,
-    /* The same for every frame, so that FFT plans can be made before the scene is known. */
-    SCHEDULE_GPU_WINDOW = DENOISE_WINDOW_MEDIUM,
-    SCHEDULE_GPU_PATCH = SCHEDULE_GPU_WINDOW - 2 * DENOISE_HALO,
+    /* The sides of a filter's patches. They are the same for every frame and schedule, so that FFT
+     * plans can be made before the scene is known, and the denoised image ignores the schedule. */
+    SCHEDULE_GPU_PATCH = 640,
+    SCHEDULE_CPU_PATCH = 256, /* Larger ones would leave threads without any. */
 };
 
 /* What a GPU holds of one trace kernel at one block size. */
@@ -57,9 +58,6 @@ TesseraSchedule schedule_for_gpu(const FrameJob *job, TesseraSchedule asked,
 /* Tiles too large to keep every thread busy to the end are halved until they do. */
 TilePlan schedule_cpu_plan(const FrameJob *job, const TesseraSchedule *schedule);
 TilePlan schedule_gpu_plan(const FrameJob *job, const TesseraSchedule *schedule);
-
-/* The filter's window. It ignores the schedule, so that the denoised image does too. */
-int schedule_cpu_window(const FrameJob *job);
 
 int schedule_trace_streams(const TesseraSchedule *asked);
 int schedule_finish_streams(const TesseraSchedule *asked);

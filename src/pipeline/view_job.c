@@ -55,6 +55,7 @@ bool view_job_make(const View *view, const TesseraFrameDesc *desc, FrameJob *job
         .is_adaptive = is_adaptive,
         .denoise = !desc->no_denoise,
         .keep_guides = desc->checkpoint != NULL,
+        .has_format_1_halo = desc->checkpoint && checkpoint_began_in_format_1(desc->checkpoint),
         .device_only = desc->device_only && !is_adaptive, /* The host reads its errors. */
         .white = 1,
         .light_unit = 1,

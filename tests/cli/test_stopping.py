@@ -172,6 +172,13 @@ class Checkpoints(CommandTest):
                 )
                 self.assert_one_line(done, cause)
 
+    def test_format_1_with_a_smaller_halo_round_its_crop_is_still_read(self):
+        shutil.copy(FIXTURES / "format1-crop.checkpoint", self.folder / "film")
+        crop = ("--resolution", "48x1", "--crop", "0,0,4,1", "--stats", "s.json")
+        for resumed, spp in ((2, 3), (3, 4)):
+            self.image(*CHECKPOINT, *crop, "--spp", spp)
+            self.assertEqual(self.json("s.json")["resumed_spp"], resumed)
+
     def test_format_1_is_still_read(self):
         shutil.copy(FIXTURES / "format1.checkpoint", self.folder / "film")
         rows = pfm_rows(self.image(*CHECKPOINT, *SMALL, "--max-depth", 5))

@@ -34,7 +34,7 @@ void picture_set(Picture *picture, int x, int y, const TruePixel *pixel, const R
 Picture picture_render(Subject subject, int width, int height, uint32_t spp, float noise);
 
 /* Runs the job, and checks that every pixel is finite and not negative. */
-void picture_filter(const Picture *picture, int window_size);
+void picture_filter(const Picture *picture);
 
 /* `x` and `y` are in the full frame. */
 Rgb picture_filtered(const Picture *picture, int x, int y);

@@ -2,10 +2,15 @@
 #include "answers.h"
 #include "base/memory.h"
 #include "device.h"
+#include "kernel/filter/steps.h"
 #include "pictures.h"
 #include "support/support.h"
 
-#define TILING_TOLERANCE 2e-3
+#define TILING_TOLERANCE 2e-4
+
+/* Sums in another order round to other halves here and there, and the later layers magnify that. */
+#define WORST_HALF_GAP 2e-2
+#define MEAN_HALF_GAP 1e-3
 
 static void assert_alike(Rgb value, Rgb expected, double tolerance) {
     assert_near(value.r, expected.r, tolerance * (expected.r + 0.01));
@@ -13,36 +18,29 @@ static void assert_alike(Rgb value, Rgb expected, double tolerance) {
     assert_near(value.b, expected.b, tolerance * (expected.b + 0.01));
 }
 
-static void transforms_agree_with_direct_convolution(void **state) {
+static void halves_round_to_the_nearest_and_ties_to_even(void **state) {
     (void)state;
-    enum {
-        SIZE = DENOISE_WINDOW_SMALL,
-        RADIUS = 3
-    };
-    static alignas(8) float plane[SIZE][SIZE][2], result[SIZE][SIZE][2], kernel[SIZE][SIZE][2];
-    uint64_t random = 1;
-    for (int i = 0; i < 2 * SIZE * SIZE; i++) {
-        const int y = i / 2 / SIZE, x = i / 2 % SIZE;
-        const bool near = (x + RADIUS) % SIZE <= 2 * RADIUS && (y + RADIUS) % SIZE <= 2 * RADIUS;
-        result[y][x][i % 2] = plane[y][x][i % 2] = random_float(&random);
-        kernel[y][x][i % 2] = near ? random_float(&random) - 0.5f : 0.0f;
+    assert_true(half_widen(0x3c00) == 1 && half_widen(0xc500) == -5 && half_widen(1) == 0x1p-24f);
+    for (HalfBits bits = 0; bits < 0x7bff; bits++) {
+        const float low = half_widen(bits), tie = (low + half_widen(bits + 1)) / 2;
+        assert_int_equal(half_narrow(-low), bits | 0x8000);
+        assert_int_equal(half_narrow(nextafterf(tie, 0)), bits);
+        assert_int_equal(half_narrow(tie), bits + bits % 2);
+        assert_int_equal(half_narrow(nextafterf(tie, INFINITY)), bits + 1);
     }
-    Error error;
-    assert_succeeds(device_convolve((float *)result, (const float *)kernel, SIZE, &error), &error);
-    for (int i = 0; i < SIZE * SIZE; i++) {
-        const int y = i / SIZE, x = i % SIZE;
-        double real = 0, imaginary = 0;
-        for (int dy = -RADIUS; dy <= RADIUS; dy++) {
-            for (int dx = -RADIUS; dx <= RADIUS; dx++) {
-                const float *tap = kernel[(dy + SIZE) % SIZE][(dx + SIZE) % SIZE];
-                const float *value = plane[(y - dy + SIZE) % SIZE][(x - dx + SIZE) % SIZE];
-                real += tap[0] * value[0] - tap[1] * value[1];
-                imaginary += tap[0] * value[1] + tap[1] * value[0];
-            }
-        }
-        assert_near(result[y][x][0] / (SIZE * SIZE), real, 1e-5);
-        assert_near(result[y][x][1] / (SIZE * SIZE), imaginary, 1e-5);
-    }
+}
+
+static void the_steps_use_all_the_weights_and_read_as_far_as_the_halo(void **state) {
+    (void)state;
+    const DenoiseJob job = {.known = {0, 0, 1, 1}, .area = {0, 0, 1, 1}};
+    void *work = test_malloc(denoise_work_bytes(1));
+    const DenoiseWindow window = denoise_window(&job, &denoise_weights, work, 1);
+    DenoiseStep steps[DENOISE_STEPS];
+    assert_int_equal(denoise_list_steps(&window, steps), DENOISE_HALO);
+    const DenoiseLayer last = steps[DENOISE_STEPS - 1].layer;
+    assert_int_equal(last.first_block + last.inputs * last.outputs, DENOISE_WEIGHT_BLOCKS);
+    assert_int_equal(last.first_bias + last.outputs, DENOISE_BIAS_SLABS);
+    test_free(work);
 }
 
 /* As `example_planes` in tools/denoiser/export.py. */
@@ -74,13 +72,17 @@ static void filter_agrees_with_its_python_definition(void **state) {
         for (int i = 0; i < EXAMPLE_WIDTH * EXAMPLE_HEIGHT; i++) {
             set_example_pixel(&picture, i % EXAMPLE_WIDTH, i / EXAMPLE_WIDTH);
         }
-        picture_filter(&picture, DENOISE_WINDOW_SMALL);
-        for (size_t i = 0; i < COUNT_OF(example_answers[0]) / 4; i++) {
+        picture_filter(&picture);
+        const size_t count = COUNT_OF(example_answers[0]) / 4;
+        double gaps = 0;
+        for (size_t i = 0; i < count; i++) {
             const float *answer = &example_answers[example][4 * i];
-            assert_alike(picture.job.output[i * EXAMPLE_STEP], rgb(answer[0], answer[1], answer[2]),
-                         2e-3);
+            const Rgb value = picture.job.output[i * EXAMPLE_STEP];
+            assert_alike(value, rgb(answer[0], answer[1], answer[2]), WORST_HALF_GAP);
             assert_near(picture.job.errors[i * EXAMPLE_STEP], answer[3], 0.02 * answer[3]);
+            gaps += fabsf(value.g - answer[1]) / (answer[1] + 0.01);
         }
+        assert_near(gaps / (double)count, 0, MEAN_HALF_GAP);
         picture_free(&picture);
     }
 }
@@ -95,57 +97,43 @@ static void assert_same_area(const Picture *part, const Picture *whole) {
     }
 }
 
-static void windows_leave_no_seams(void **state) {
-    (void)state;
-    Picture whole = picture_render(subject_walls, 100, 70, 4, 1.5f);
-    Picture tiled = picture_render(subject_walls, 100, 70, 4, 1.5f);
-    assert_int_equal(denoise_part_count(&whole.job, DENOISE_WINDOW_MEDIUM), 1);
-    assert_int_equal(denoise_part_count(&tiled.job, DENOISE_WINDOW_SMALL), 4);
-    picture_filter(&whole, DENOISE_WINDOW_MEDIUM);
-    picture_filter(&tiled, DENOISE_WINDOW_SMALL);
-    assert_same_area(&tiled, &whole);
-    picture_free(&whole);
-    picture_free(&tiled);
-}
-
-/* The film is exactly as large as the reach, so a sanitizer sees any read beyond it. */
-static void a_crop_needs_only_its_reach(void **state) {
-    (void)state;
-    Picture whole = picture_render(subject_walls, 110, 60, 16, 1.5f);
-    const Rect area = {41, 3, 23, 17};
-    const Rect reach = denoise_reach(area, 110, 60);
-    Picture crop = picture_create(reach.width, reach.height, 16);
+/* The crop's film is exactly as large as its halo, so a sanitizer sees any read beyond that. */
+static void assert_crop_is_part_of(const Picture *whole, Rect area) {
+    const Rect frame = whole->job.known;
+    const Rect reach = rect_intersect(rect_grow(area, DENOISE_HALO), frame);
+    Picture crop = picture_create(reach.width, reach.height, whole->job.spp);
     for (int i = 0; i < reach.width * reach.height; i++) {
-        const int from = (reach.y + i / reach.width) * 110 + reach.x + i % reach.width;
-        crop.job.film.light[i] = whole.job.film.light[from];
-        crop.job.film.guides[i] = whole.job.film.guides[from];
+        const size_t from = rect_index(frame, reach.x + i % reach.width, reach.y + i / reach.width);
+        crop.job.film.light[i] = whole->job.film.light[from];
+        crop.job.film.guides[i] = whole->job.film.guides[from];
     }
-    crop.job.film.area = reach;
-    crop.job.frame_width = 110;
-    crop.job.frame_height = 60;
+    crop.job.film.area = crop.job.known = reach;
     crop.job.area = area;
-    crop.job.output_stride = area.width;
-    picture_filter(&whole, DENOISE_WINDOW_SMALL);
-    picture_filter(&crop, DENOISE_WINDOW_SMALL);
-    assert_same_area(&crop, &whole);
-    picture_free(&whole);
+    picture_filter(&crop);
+    assert_same_area(&crop, whole);
     picture_free(&crop);
 }
 
-static void the_cheapest_window_is_chosen(void **state) {
+/* Odd places, so that patches cut through the pixels of every level. */
+static void a_patch_needs_only_its_halo_and_leaves_no_seam(void **state) {
     (void)state;
-    assert_int_equal(denoise_window_size(16, 16), DENOISE_WINDOW_SMALL);
-    assert_int_equal(denoise_window_size(DENOISE_CORE_MEDIUM, 100), DENOISE_WINDOW_MEDIUM);
-    assert_int_equal(denoise_window_size(DENOISE_CORE_LARGE, 400), DENOISE_WINDOW_LARGE);
+    Picture wide = picture_render(subject_walls, 2 * DENOISE_HALO + 41, 21, 4, 1.5f);
+    picture_filter(&wide);
+    assert_crop_is_part_of(&wide, (Rect){DENOISE_HALO + 7, 3, 23, 17});
+    assert_crop_is_part_of(&wide, (Rect){0, 0, 1, 1});
+    picture_free(&wide);
+    Picture tall = picture_render(subject_walls, 19, 2 * DENOISE_HALO + 30, 16, 1.5f);
+    picture_filter(&tall);
+    assert_crop_is_part_of(&tall, (Rect){5, DENOISE_HALO + 13, 14, 10});
+    picture_free(&tall);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(transforms_agree_with_direct_convolution),
+        cmocka_unit_test(halves_round_to_the_nearest_and_ties_to_even),
+        cmocka_unit_test(the_steps_use_all_the_weights_and_read_as_far_as_the_halo),
         cmocka_unit_test(filter_agrees_with_its_python_definition),
-        cmocka_unit_test(windows_leave_no_seams),
-        cmocka_unit_test(a_crop_needs_only_its_reach),
-        cmocka_unit_test(the_cheapest_window_is_chosen),
+        cmocka_unit_test(a_patch_needs_only_its_halo_and_leaves_no_seam),
     };
     return device_is_present() ? cmocka_run_group_tests(tests, NULL, NULL) : TEST_SKIPPED;
 }

@@ -8,12 +8,12 @@
 #define GLARE 1e6f
 
 enum {
-    SIDE = DENOISE_CORE_SMALL
+    SIDE = 64
 };
 
 static Picture filtered(Subject subject, uint32_t spp, float noise) {
     const Picture picture = picture_render(subject, SIDE, SIDE, spp, noise);
-    picture_filter(&picture, DENOISE_WINDOW_SMALL);
+    picture_filter(&picture);
     return picture;
 }
 
@@ -79,7 +79,7 @@ static void frames_smaller_than_the_halo_keep_their_light(void **state) {
     static const int sizes[][2] = {{1, 1}, {2, 40}, {9, 5}};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         Picture picture = picture_render(subject_walls, sizes[i][0], sizes[i][1], 16, 0.1f);
-        picture_filter(&picture, DENOISE_WINDOW_SMALL);
+        picture_filter(&picture);
         assert_near(picture_brightness(&picture), 1, 0.03);
         picture_free(&picture);
     }
@@ -102,7 +102,7 @@ static void a_blinding_light_leaves_the_black_beside_it_black(void **state) {
         const int x = i % SIDE, y = i / SIDE;
         const bool touches_reflection = x >= 43 && x < 51 && y >= 28 && y < 36;
         const float raw = picture_raw(&picture, x, y).g;
-        assert_near(picture.job.output[i].g, raw, 1e-4 * raw + (touches_reflection ? 0.08 : 0.007));
+        assert_near(picture.job.output[i].g, raw, 1e-4 * raw + (touches_reflection ? 0.08 : 0.001));
     }
     picture_free(&picture);
 }
@@ -130,7 +130,7 @@ static void a_firefly_is_removed(void **state) {
     Picture picture = picture_render(subject_walls, SIDE, SIDE, 16, NOISE);
     const TruePixel pixel = subject_walls(10, 50);
     picture_set(&picture, 10, 50, &pixel, (Rgb[]){rgb_grey(1e4f), pixel.scattered});
-    picture_filter(&picture, DENOISE_WINDOW_SMALL);
+    picture_filter(&picture);
     assert_near(picture_filtered(&picture, 10, 50).g / pixel.scattered.g, 1, 0.5);
     assert_helps(picture, 20);
 }
@@ -157,7 +157,7 @@ static void a_thousand_times_more_or_less_light_changes_nothing(void **state) {
     for (size_t i = 0; i < COUNT_OF(subjects); i++) {
         Picture picture = picture_render(subjects[i], SIDE, SIDE, 16, NOISE);
         picture.job.white = whites[i];
-        picture_filter(&picture, DENOISE_WINDOW_SMALL);
+        picture_filter(&picture);
         assert_near(picture_gain(&picture) / picture_gain(&usual), 1, 0.01);
         picture_free(&picture);
     }
@@ -219,7 +219,7 @@ static void negative_weights_give_a_finite_image(void **state) {
         picture.job.film.light[i].negatives[0] = i % 3;
         picture.job.film.light[i].negatives[1] = i / 3 % 3;
     }
-    picture_filter(&picture, DENOISE_WINDOW_SMALL);
+    picture_filter(&picture);
     assert_true(picture_gain(&picture) > 1);
     picture_free(&picture);
 }

@@ -2,6 +2,7 @@
 #include "api/context.h"
 #include "api/view.h"
 #include "device/frame_state.h"
+#include "device/schedule.h"
 #include "device/upload.h"
 #include "frames.h"
 #include "pipeline/view_job.h"
@@ -118,7 +119,9 @@ static void raw_image_ignores_passes_and_crops(void **state) {
 
 /* Several patches across on the GPU, where they are cheap; two on the CPU. */
 static FrameJob denoised_job(void) {
-    FrameJob job = device_is_host(device) ? raw_job(100, 24, 2) : raw_job(640, 400, SPP);
+    FrameJob job = device_is_host(device)
+                       ? raw_job(SCHEDULE_CPU_PATCH + 20, 12, 2)
+                       : raw_job(2 * SCHEDULE_GPU_PATCH + 20, SCHEDULE_GPU_PATCH + 20, SPP);
     job.denoise = true;
     job.silhouette = (Silhouette){.bounds = job.crop};
     return job;
@@ -148,8 +151,8 @@ static int count_spans(TesseraStage stage) {
 static void filter_starts_after_its_halo_is_traced(void **state) {
     (void)state;
     const FrameJob job = denoised_job();
-    const int side = device_is_host(device) ? 16 : 32;
-    const int core = device_is_host(device) ? 64 : 192;
+    const int side = device_is_host(device) ? 16 : 64;
+    const int core = device_is_host(device) ? SCHEDULE_CPU_PATCH : SCHEDULE_GPU_PATCH;
     render(&job, &(TesseraSchedule){.tile_width = side, side, .threads = 1}, NULL);
     const TileGrid tiles = tile_grid_make(job.crop, side, side);
     const TileGrid patches = tile_grid_make(job.crop, core, core);
@@ -157,7 +160,7 @@ static void filter_starts_after_its_halo_is_traced(void **state) {
     for (const TesseraSpan *filter = frame.spans; filter < end; filter++) {
         for (const TesseraSpan *span = frame.spans; span < end; span++) {
             if (filter->stage == TESSERA_STAGE_FILTER && span->stage == TESSERA_STAGE_TRACE &&
-                rect_intersect(rect_grow(tile_grid_rect(&patches, filter->tile), 32),
+                rect_intersect(rect_grow(tile_grid_rect(&patches, filter->tile), DENOISE_HALO),
                                tile_grid_rect(&tiles, span->tile))
                         .width > 0) {
                 assert_true(span->end <= filter->start);
@@ -174,9 +177,10 @@ static FrameJob small_ball_job(const char *camera_and_filter, bool transparent) 
                                "\"infinite\" \"rgb L\" [1 1 1]\n"
                                "Shape \"sphere\" \"float radius\" 0.3\n",
                                camera_and_filter);
-    const int width = device_is_host(device) ? 150 : 600;
+    const int width = 8 + (device_is_host(device) ? SCHEDULE_CPU_PATCH : SCHEDULE_GPU_PATCH);
+    const int height = device_is_host(device) ? 40 : 200;
     /* An odd count of samples, whose weights cannot cancel. */
-    const FrameJob job = job_for(scratch_write_text("ball.pbrt", text), width, width / 3,
+    const FrameJob job = job_for(scratch_write_text("ball.pbrt", text), width, height,
                                  (TesseraFrameDesc){.spp = 5, .transparent = transparent});
     free(text);
     return job;

@@ -1,25 +1,25 @@
 """Measures the filter against Intel Open Image Denoise, given the same colour, albedo and normal.
 
-    python3 tools/denoiser/compare.py render build work kitchen/scene-v4.pbrt:640x360 ...
-    python3 tools/denoiser/compare.py score work /path/to/libOpenImageDenoise.so.2
+    PYTHONPATH=build/python python3 tools/denoiser/compare.py scenes.json work LIBRARY
 
-The steps may run on different machines. A scene is named after its folder.
+scenes.json holds each scene's keywords for `tessera.render`, with its path as "file":
+
+    {"kitchen": {"file": "kitchen/scene-v4.pbrt", "resolution": "640x360"}}
 """
 
 import argparse
 import ctypes
-import subprocess
-import tempfile
+import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import tessera
 from numpy.typing import NDArray
-from samples import Request, Subject, render
 
 Image = NDArray[np.float32]
-SPP = (16, 512)
-CONVERGED_SPP, CONVERGED_SEED = 8192, 99
-HALF_MAX = float(np.finfo(np.float16).max)
+INPUTS: tuple[tessera.Layer, ...] = ("raw", "guide_albedo", "guide_normal")
+CONVERGED_SPP, CONVERGED_SEED = 16384, 99
 OIDN_CPU, OIDN_FLOAT3 = 1, 3
 
 
@@ -27,57 +27,6 @@ def relative_mse(image: Image, truth: Image) -> float:
     """Leaves out the worst 0.1% of pixels, so that one firefly does not decide."""
     errors = np.sort(((image - truth) ** 2 / (truth**2 + 0.01)).mean(2), axis=None)
     return float(errors[: int(0.999 * errors.size)].mean())
-
-
-def tessera_image(build: Path, request: Request, denoise: str) -> Image:
-    output = request.output.with_suffix(".pfm")
-    options = (
-        f"--resolution {request.width}x{request.height} --spp {request.spp} --seed {request.seed}"
-    )
-    subprocess.run(
-        [
-            build / "tessera",
-            "render",
-            request.subject.scene,
-            "-o",
-            output,
-            "--quiet",
-            "--denoise",
-            denoise,
-            *options.split(),
-        ],
-        check=True,
-    )
-    values = np.fromfile(
-        output, "<f4", offset=output.stat().st_size - 12 * request.width * request.height
-    )
-    return values.reshape(request.height, request.width, 3)[::-1]
-
-
-def as_half(image: Image) -> NDArray[np.float16]:
-    return image.clip(-HALF_MAX, HALF_MAX).astype(np.float16)
-
-
-def render_scene(build: Path, work: Path, scene: str, scratch: Path) -> None:
-    """Keeps the converged image, the noisy inputs, and the filter's error and brightness."""
-    path, size = scene.rsplit(":", 1)
-    width, height = map(int, size.split("x"))
-    subject = Subject(Path(path))
-    base = Request(subject, scratch / "converged", width, height, CONVERGED_SEED, CONVERGED_SPP)
-    truth = tessera_image(build, base, "off")
-    requests = [base._replace(output=scratch / str(spp), seed=0, spp=spp) for spp in SPP]
-    render(build / "dump_samples", [requests])
-    inputs, figures = [], []
-    for request in requests:
-        white, planes = request.read()
-        colour, _, direct, albedo, normal, _ = np.split(planes, [3, 4, 7, 10, 13], 2)
-        inputs.append([(colour + direct) * white, albedo, normal])
-        filtered = tessera_image(build, request, "fft")
-        figures.append([relative_mse(filtered, truth), filtered.mean() / truth.mean()])
-    kept = work / f"{Path(path).resolve().parent.name}.npz"
-    np.savez_compressed(
-        kept, truth=as_half(truth), inputs=as_half(np.array(inputs)), figures=figures
-    )
 
 
 def open_image_denoise(library: ctypes.CDLL, colour: Image, albedo: Image, normal: Image) -> Image:
@@ -108,37 +57,46 @@ def open_image_denoise(library: ctypes.CDLL, colour: Image, albedo: Image, norma
     return output
 
 
-def score(work: Path, library: ctypes.CDLL) -> None:
-    print("| Scene | spp | Gain | OIDN's gain | Ratio | Brightness |\n|---|--:|--:|--:|--:|--:|")
-    for path in sorted(work.glob("*.npz")):
-        kept = np.load(path)
-        truth, takes = (kept[name].astype(np.float32, order="C") for name in ("truth", "inputs"))
-        for spp, inputs, (error, brightness) in zip(SPP, takes, kept["figures"], strict=True):
-            raw = relative_mse(inputs[0], truth)
-            peer = relative_mse(open_image_denoise(library, *inputs), truth)
-            gains = f"{raw / error:.1f} | {raw / peer:.1f} | {peer / error:.2f}"
-            print(f"| {path.stem} | {spp} | {gains} | {brightness - 1:+.1%} |")
+def converged(scene: tessera.Scene, keywords: dict[str, Any], kept: Path) -> Image:
+    if not kept.exists():
+        settings: dict[str, Any] = {"spp": CONVERGED_SPP, "seed": CONVERGED_SEED, "denoise": False}
+        np.save(kept, tessera.render(scene, **keywords | settings).color)
+    return np.asarray(np.load(kept))
+
+
+def figures(frame: tessera.Frame, truth: Image, library: ctypes.CDLL) -> list[str]:
+    raw, albedo, normal = (frame.layer(name).astype(np.float32) for name in INPUTS)
+    images = [frame.color, open_image_denoise(library, raw, albedo, normal)]
+    gains = [relative_mse(raw, truth) / relative_mse(image, truth) for image in images]
+    flips = [tessera.compare(image, truth, range="low").mean_flip for image in images]
+    return [
+        *(f"{gain:.1f}" for gain in gains),
+        f"{gains[0] / gains[1]:.2f}",
+        *(f"{flip:.4f}" for flip in flips),
+        f"{frame.color.mean() / truth.mean() - 1:+.1%}",
+    ]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    steps = parser.add_subparsers(dest="step", required=True)
-    rendering, scoring = steps.add_parser("render"), steps.add_parser("score")
-    rendering.add_argument("build", type=Path, help="the folder of tessera and dump_samples")
-    for step in (rendering, scoring):
-        step.add_argument("work", type=Path, help="the folder that carries renders between steps")
-    rendering.add_argument("scenes", nargs="+", metavar="SCENE:WxH")
-    scoring.add_argument("library", help="Open Image Denoise's shared library")
+    parser.add_argument("scenes", type=Path)
+    parser.add_argument("work", type=Path, help="the folder that keeps the converged images")
+    parser.add_argument("library", help="Open Image Denoise's shared library")
+    parser.add_argument("--spp", type=int, nargs="+", default=[16])
     options = parser.parse_args()
-    if options.step == "score":
-        score(options.work, ctypes.CDLL(options.library))
-        return
     options.work.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory() as scratch:
-        for scene in options.scenes:
-            render_scene(options.build, options.work, scene, Path(scratch))
+    library = ctypes.CDLL(options.library)
+    print("| Scene | spp | Gain | OIDN's | Ratio | FLIP | OIDN's | Brightness |")
+    print("|---|" + "--:|" * 7)
+    for name, keywords in json.loads(options.scenes.read_text()).items():
+        scene = tessera.load(keywords.pop("file"))
+        truth = converged(scene, keywords, options.work / f"{name}.npy")
+        for spp in options.spp:
+            frame = tessera.render(scene, spp=spp, layers=INPUTS, **keywords)
+            cells = [name, str(spp), *figures(frame, truth, library)]
+            print(f"| {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

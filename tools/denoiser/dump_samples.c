@@ -2,23 +2,22 @@
  *
  * Each line of standard input is a request, with tabs between its fields:
  *
- *     SCENE ENVIRONMENT STAGING OUTPUT WIDTH HEIGHT SEED SPP
+ *     SCENE ENVIRONMENT STAGING WIDTH HEIGHT SEED SPP
  *
  * ENVIRONMENT is a map, or "-" for the scene's own light. STAGING is a name from `stagings`.
- * OUTPUT receives the frame's white as a float, then rows of DenoiseSample. */
+ * Standard output receives rows of DenoiseSample. */
 #include <string.h>
 
 #include "api/context.h"
 #include "api/view.h"
 #include "base/memory.h"
-#include "base/output_file.h"
 #include "device/frame_state.h"
 #include "device/upload.h"
 #include "kernel/filter/sample.h"
 #include "pipeline/view_job.h"
 
 enum {
-    REQUEST_FIELDS = 8
+    REQUEST_FIELDS = 7
 };
 
 typedef struct DumpStaging {
@@ -36,7 +35,7 @@ static const DumpStaging stagings[] = {
 };
 
 typedef struct Request {
-    char scene[1024], environment[1024], output[1024];
+    char scene[1024], environment[1024];
     const DumpStaging *staging; /* NULL if there is none of that name. */
     int width, height;
     uint32_t seed, spp;
@@ -51,9 +50,8 @@ typedef struct Dumper {
 
 static bool request_read(Request *request) {
     char staging[16];
-    if (scanf(" %1023[^\t]\t%1023[^\t]%15s\t%1023[^\t]%d%d%u%u", request->scene,
-              request->environment, staging, request->output, &request->width, &request->height,
-              &request->seed, &request->spp) != REQUEST_FIELDS) {
+    if (scanf(" %1023[^\t]\t%1023[^\t]%15s%d%d%u%u", request->scene, request->environment, staging,
+              &request->width, &request->height, &request->seed, &request->spp) != REQUEST_FIELDS) {
         return false;
     }
     request->staging = NULL;
@@ -124,19 +122,15 @@ static bool trace(const Dumper *dumper, const Request *request, DenoiseJob *dump
     return traced;
 }
 
-static bool write_samples(const DenoiseJob *job, const char *path, Error *error) {
-    OutputFile file;
-    if (!output_file_open(&file, path, error)) {
-        return false;
-    }
-    fwrite(&job->white, sizeof job->white, 1, file.stream);
+static bool write_samples(const DenoiseJob *job, Error *error) {
     for (int y = 0; y < job->film.area.height; y++) {
         for (int x = 0; x < job->film.area.width; x++) {
             const DenoiseSample sample = sample_read(job, x, y);
-            fwrite(&sample, sizeof sample, 1, file.stream);
+            (void)fwrite(&sample, sizeof sample, 1, stdout);
         }
     }
-    return output_file_commit(&file, error);
+    return (fflush(stdout) == 0 && !ferror(stdout)) ||
+           error_set(error, STATUS_SYSTEM, "the samples cannot be written");
 }
 
 static bool serve(Dumper *dumper, const Request *request, Error *error) {
@@ -145,12 +139,14 @@ static bool serve(Dumper *dumper, const Request *request, Error *error) {
     }
     DenoiseJob job = {.spp = request->spp, .signal = request->staging->signal};
     const bool served = load_scene(dumper, request, error) && trace(dumper, request, &job, error) &&
-                        write_samples(&job, request->output, error);
+                        write_samples(&job, error);
     host_film_free(&job.film);
     return served;
 }
 
 int main(void) {
+    static char buffer[1 << 16];
+    (void)setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
     Error error = {0};
     Dumper dumper = {.context = tessera_context_create(NULL, &error)};
     dumper.device = dumper.context ? context_device(dumper.context, &error) : NULL;

@@ -1,65 +1,46 @@
-"""Writes a fitted Denoiser as C: its weights, and its answers for the test of the C filter."""
+"""Writes a fitted Denoiser's weights, and its answers for the test of the C filter."""
 
 import textwrap
 from pathlib import Path
 
+import numpy as np
 import torch
-from model import HALO, Block, Denoiser, Layer, Stage
+from model import SLAB, Denoiser
 from torch import Tensor
 
-DECIMALS = 4
-ROW_MULTIPLE = 8
 NOTICE = "/* Written by tools/denoiser/fit.py. Do not edit. */\n#pragma once\n"
 EXAMPLE_WIDTH, EXAMPLE_HEIGHT, EXAMPLE_STEP = 45, 38, 7
-EXAMPLE_SPP = (1, 16, 4096)
+EXAMPLE_SPP = (1, 16, 16384)
 
 
-def floats(values: Tensor, style: str = ".7g") -> str:
-    words = (f"{float(format(value, style))!r}f" for value in values.flatten().tolist())
+def stored_parts(model: Denoiser) -> list[Tensor]:
+    """Views of the parameters, in the order of `DenoiseWeights` in src/kernel/filter/network.h."""
+    taps = [
+        layer.weight.unflatten(3, (-1, SLAB)).unflatten(0, (-1, SLAB)).permute(0, 4, 2, 3, 1, 5)
+        for layer in model.layers()
+    ]
+    biases = [layer.bias for layer in model.layers()]
+    return [*taps, *biases, model.wide.log_sigma, model.wide.log_floor]
+
+
+@torch.no_grad()
+def write_weights(model: Denoiser, path: Path) -> None:
+    torch.cat([part.flatten() for part in stored_parts(model)]).half().cpu().numpy().tofile(path)
+
+
+@torch.no_grad()
+def read_weights(path: Path) -> Denoiser:
+    model = Denoiser().eval()
+    parts = stored_parts(model)
+    values = torch.from_numpy(np.fromfile(path, np.float16)).split([p.numel() for p in parts])
+    for part, stored in zip(parts, values, strict=True):
+        part.copy_(stored.view_as(part))
+    return model
+
+
+def floats(values: Tensor) -> str:
+    words = (f"{float(format(value, '.5g'))!r}f" for value in values.flatten().tolist())
     return "\n".join(textwrap.wrap(", ".join(words), 100, break_on_hyphens=False))
-
-
-def layer_table(layer: Layer) -> Tensor:
-    rows = torch.cat([layer.weight.T, layer.bias[None]])
-    return torch.nn.functional.pad(rows, (0, -len(layer.bias) % ROW_MULTIPLE)).flatten()
-
-
-def block_table(block: Block) -> Tensor:
-    return torch.cat([layer_table(block.first), layer_table(block.second)])
-
-
-def kernel_initialiser(row: Tensor) -> str:
-    *pairs, log_peak = (floats(part) for part in row.split(2))
-    return "{" + ", ".join(f"{{{pair}}}" for pair in pairs) + f", {log_peak}}}"
-
-
-def stage_initialiser(stage: Stage, radius: int, kernels: Tensor) -> str:
-    fields = {
-        "kernels": ",\n".join(kernel_initialiser(row) for row in kernels),
-        "tint": floats(stage.log_tint.exp()),
-        "offer": floats(layer_table(stage.offer), f".{DECIMALS}f"),
-        "choose": floats(block_table(stage.choose), f".{DECIMALS}f"),
-    }
-    return (
-        f"{{\n.radius = {radius},\n"
-        + "".join(f".{name} = {{\n{text}}},\n" for name, text in fields.items())
-        + "}"
-    )
-
-
-def weights_header(model: Denoiser) -> str:
-    offsets = torch.arange(-HALO, HALO + 1)
-    log_peaks = -model.kernels.exponents(offsets, offsets[:, None]).logsumexp((2, 3))
-    kernels = torch.cat([model.kernels.table(), log_peaks[..., None]], -1)
-    stages = ",\n".join(map(stage_initialiser, model.stages, model.shape.radii, kernels))
-    return (
-        f'{NOTICE}\n#include "kernel/filter/network.h"\n\n/* clang-format off */\n'
-        "TABLE float encode_weights[BLOCK_SIZE(DESCRIPTION_SIZE, DENOISE_STATE)] = {\n"
-        f"{floats(block_table(model.encode), f'.{DECIMALS}f')}}};\n\n"
-        "TABLE float forecast_weights[BLOCK_SIZE(OUTLOOK_SIZE, 1)] = {\n"
-        f"{floats(block_table(model.forecast), f'.{DECIMALS}f')}}};\n\n"
-        f"TABLE StageWeights stage_weights[DENOISE_STAGES] = {{\n{stages}}};\n"
-    )
 
 
 def example_planes(spp: int) -> Tensor:
@@ -80,7 +61,7 @@ def example_planes(spp: int) -> Tensor:
 def answers_header(model: Denoiser) -> str:
     frames = (model.frame(example_planes(spp), spp).movedim(0, 2) for spp in EXAMPLE_SPP)
     rows = [frame.flatten(0, 1)[::EXAMPLE_STEP] for frame in frames]
-    tables = ",\n".join(f"{{{floats(row, '.5g')}}}" for row in rows)
+    tables = ",\n".join(f"{{{floats(row)}}}" for row in rows)
     return (
         f"{NOTICE}\n/* clang-format off */\n"
         f"enum {{ EXAMPLE_WIDTH = {EXAMPLE_WIDTH}, EXAMPLE_HEIGHT = {EXAMPLE_HEIGHT}, "
@@ -90,12 +71,8 @@ def answers_header(model: Denoiser) -> str:
     )
 
 
-@torch.no_grad()
 def export(model: Denoiser, repository: Path) -> None:
-    """Rounds the model's layers as the table does, so that the answers are the table's."""
-    for layer in model.modules():
-        if isinstance(layer, Layer):
-            layer.weight.round_(decimals=DECIMALS)
-            layer.bias.round_(decimals=DECIMALS)
-    (repository / "src/kernel/filter/weights.h").write_text(weights_header(model))
-    (repository / "tests/denoise/answers.h").write_text(answers_header(model))
+    """The answers are those of the weights as they were rounded."""
+    weights = repository / "src/kernel/filter/weights.bin"
+    write_weights(model, weights)
+    (repository / "tests/denoise/answers.h").write_text(answers_header(read_weights(weights)))

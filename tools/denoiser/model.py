@@ -1,39 +1,37 @@
 """The denoiser's definition, which src/kernel/filter follows. See docs/denoiser.md.
 
-Tensors are (planes, images, height, width). Convolutions wrap round, which only spoils the halo.
+Tensors are (images, planes, height, width). The layers work in half precision, and the light in
+single. Functions are compiled one by one, so that those which recur are compiled once.
 """
 
+import functools
 import math
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-HALO = 32
 CEILING = 64.0  # Bounds what is transformed, so that float32 is enough.
 DARK = 0.01  # Differences in light dimmer than this matter less and less.
-QUIET = 0.003  # The least relative noise that the network tells from none.
-SELF_WEIGHT = 0.01  # What a pixel adds to each of its own means, so that none is 0 / 0.
-FITTED_SPP = 1024
-NEIGHBOURS = [(x, y) for y in (-1, 0, 1) for x in (-1, 0, 1) if x or y]
-PIXEL_INPUTS = 16
-INPUTS = PIXEL_INPUTS + 4 * len(NEIGHBOURS)
-PROGRESS = 3
-SUMMARY = PROGRESS + 6
-OUTLOOK = PROGRESS + 4
+ALBEDO_FLOOR = 0.05
+FITTED_SPP = 4096
+MOST_SCORE = 12.0
 LEAST_LOG_ERROR, MOST_LOG_ERROR = -20.0, 1.0
 
+SLAB = 32  # Layers have a multiple of this many planes.
+WIDTHS = (32, 64, 96, 96)  # Of the U-Net's levels.
+NEIGHBOURS = [(x, y) for y in (-1, 0, 1) for x in (-1, 0, 1) if x or y]
+RIGHT, BELOW = NEIGHBOURS.index((1, 0)), NEIGHBOURS.index((0, 1))
+STRIDES = (1, 2, 4)  # Of a stage's gathers.
+GATHER_CHOICES = len(NEIGHBOURS) + 2
+TRAITS = 4
+REVIEW_STRIDE = 3
 
-@dataclass(frozen=True)
-class Shape:
-    """The network's sizes. The radii, and 1 for the neighbours, add up to the halo."""
-
-    radii: tuple[int, ...] = (2, 6, 13, 7, 3)
-    heads: int = 8
-    probes: int = 3
-    state: int = 32
-    hidden: int = 48
+BLOCK = 4  # The wide blurs work on means of this many pixels a side.
+BLUR_RADIUS = 9  # In blocks.
+SMOOTHING_HEADS = 5  # One more head restores brightness.
+HEADS = SMOOTHING_HEADS + 1
+SELF_WEIGHT = 0.01  # What a pixel adds to each of its own means, so that none is 0 / 0.
 
 
 class Sample(NamedTuple):
@@ -48,11 +46,16 @@ class Sample(NamedTuple):
 
     @staticmethod
     def of(planes: Tensor) -> "Sample":
-        return Sample(*torch.split(planes, [3, 1, 3, 3, 3, 1]))
+        return Sample(*torch.split(planes, [3, 1, 3, 3, 3, 1], 1))
+
+
+class Filtered(NamedTuple):
+    scattered: Tensor
+    error: Tensor  # The expected relative squared error.
 
 
 def grey(colour: Tensor) -> Tensor:
-    return colour.mean(-4, keepdim=True)
+    return colour.mean(1, keepdim=True)
 
 
 def level(colour: Tensor) -> Tensor:
@@ -64,265 +67,321 @@ def squash(x: Tensor) -> Tensor:
     return nn.functional.softsign(x)
 
 
-def neighbours(plane: Tensor) -> Tensor:
-    return torch.stack([plane.roll((-y, -x), (-2, -1)) for x, y in NEIGHBOURS])
+def compress(x: Tensor) -> Tensor:
+    return x.abs().log1p().copysign(x)
+
+
+def relative_gap(other: Tensor, own: Tensor, floor: float) -> Tensor:
+    return (other - own) / (other + own + floor)
+
+
+@functools.cache
+def taps_at(stride: int, size: torch.Size, device: torch.device) -> Tensor:
+    """The index of each pixel's eight neighbours, which stop at the border."""
+    height, width = size[-2:]
+    rows, columns = (torch.arange(n, device=device) for n in (height, width))
+    cell = torch.arange(len(NEIGHBOURS), device=device)[:, None, None]
+    cell = cell + (cell >= len(NEIGHBOURS) // 2)
+    y = (rows[:, None] + stride * (cell // 3 - 1)).clamp(0, height - 1)
+    return y * width + (columns + stride * (cell % 3 - 1)).clamp(0, width - 1)
+
+
+def neighbours(planes: Tensor, taps: Tensor) -> Tensor:
+    """As (images, planes, neighbours, height, width)."""
+    index = taps.flatten().expand(*planes.shape[:2], -1)
+    return planes.flatten(2).gather(2, index).view(*planes.shape[:2], *taps.shape)
 
 
 def tones(colour: Tensor, floor: float) -> Tensor:
     """The logarithm of the brightness, and two of the hue."""
-    r, g, b = (colour.clamp(min=0) + floor).log().split(1)
-    return torch.cat([(r + g + b) / 6 + 0.7, r - g, b - g])
+    r, g, b = (colour.clamp(min=0) + floor).log().split(1, 1)
+    return torch.cat([(r + g + b) / 6 + 0.7, r - g, b - g], 1)
 
 
-def bound(sample: Sample, spp: Tensor) -> tuple[Sample, Tensor]:
-    """Cuts light to the ceiling. Returns the excess too, less any that looks like a firefly."""
+def spp_tone(spp: Tensor) -> Tensor:
+    return spp.clamp(max=FITTED_SPP).log() / 2 - 2
+
+
+def as_slab(planes: list[Tensor]) -> Tensor:
+    return torch.cat(planes, 1).half().contiguous(memory_format=torch.channels_last)
+
+
+@torch.compile
+def bound(sample: Sample, spp: Tensor, taps: Tensor) -> tuple[Sample, Tensor]:
+    """Brings all into range. Returns the light cut off too, less any that looks like a firefly."""
     brightness = grey(sample.colour.abs()).clamp(min=CEILING)
     kept = CEILING / brightness
     agreed = torch.where(spp > 1, grey(sample.colour) - sample.noise.abs(), 0)
-    others = neighbours(grey(sample.colour)).clamp(min=0)
-    second = others.scatter(0, others.argmax(0, keepdim=True), 0.0).amax(0)
+    brightest = second = torch.zeros_like(kept)
+    for other in neighbours(grey(sample.colour), taps).unbind(2):
+        second, brightest = second.maximum(other.minimum(brightest)), brightest.maximum(other)
     trust = (4 * torch.maximum(agreed, second) / brightness).clamp(0, 1) ** 2
-    bounded = sample._replace(colour=sample.colour * kept, noise=sample.noise * kept)
+    bounded = Sample(
+        sample.colour * kept,
+        sample.noise * kept,
+        grey(sample.direct).clamp(min=0),
+        sample.albedo.clamp(0, 1),
+        sample.normal.clamp(-1, 1),
+        sample.depth.abs(),
+    )
     return bounded, sample.colour * (1 - kept) * trust
 
 
-def describe(sample: Sample, spp: Tensor) -> tuple[Tensor, Tensor]:
-    """What the network is told of a pixel and of the eight round it, and the difference in
-    light that noise alone would explain."""
-    light, depth = level(sample.colour), sample.depth.abs()
-    albedo = grey(sample.albedo).clamp(min=0)
-    lights, albedos, depths = neighbours(light), neighbours(albedo), neighbours(depth)
-    mean = (light + lights.sum(0)) / 9
-    spread = ((sample.noise**2 + neighbours(sample.noise**2).sum(0)) / 9).sqrt()
-    turns = ((neighbours(sample.normal) - sample.normal) ** 2).sum(1, keepdim=True).sqrt()
-    contrast = 2 * spread + mean * 0.3 / spp.sqrt()
-    gaps = [
-        (lights - light) / contrast,
-        10 * (albedos - albedo) / (albedos + albedo + 0.1),
-        6 * turns,
-        60 * (depths - depth) / (depths + depth + 0.01),
-    ]
-    own = [
-        tones(sample.colour, DARK),
-        tones(sample.albedo, 0.05),
-        sample.normal.clamp(-1, 1),
-        squash(10 * (1 - (sample.normal**2).sum(0, keepdim=True))),
+@torch.compile
+def describe(sample: Sample, spp: Tensor, taps: Tensor) -> tuple[Tensor, Tensor]:
+    """What the U-Net is told of a pixel, and the difference in light that noise would explain."""
+
+    def local_mean(planes: Tensor) -> Tensor:
+        return (planes + neighbours(planes, taps).sum(2)) / (len(NEIGHBOURS) + 1)
+
+    colour, noise, direct, _, normal, depth = sample
+    light, albedo = level(colour), grey(sample.albedo)
+    mean_colour, mean_albedo, mean_depth = map(local_mean, (colour, albedo, depth))
+    mean = level(mean_colour)
+    contrast = local_mean(noise**2).sqrt() + 0.2 * mean * spp.rsqrt()
+    planes = [
+        tones(colour, DARK),
+        tones(sample.albedo, ALBEDO_FLOOR),
+        normal,
+        squash(10 * (1 - (normal**2).sum(1, keepdim=True))),
         squash((depth + 0.01).log()),
-        (sample.noise.abs() / light + QUIET).log() / 2 + 1.5,
-        (spread / mean + QUIET).log() / 2 + 1,
+        compress(noise.abs() / contrast),
+        (contrast / mean).log() / 2 + 1.5,
         (light / mean).log(),
-        squash(grey(sample.direct).clamp(min=0) / light),
-        (spp.log() / 2 - 1.5).expand_as(light),
+        squash(direct / light),
+        spp_tone(spp),
+        compress((colour - mean_colour) / contrast),
+        compress((albedo - mean_albedo) / (mean_albedo + ALBEDO_FLOOR) * mean / contrast),
+        compress(20 * (normal - local_mean(normal))),
+        compress(200 * relative_gap(depth, mean_depth, 0.01)),
     ]
-    return torch.cat([*own, squash(torch.cat(gaps, 1)).flatten(0, 1)]), contrast
-
-
-def progress_of(sample: Sample, spp: Tensor, contrast: Tensor, estimate: Tensor) -> list[Tensor]:
-    """Where the estimate stands, by itself and against the raw pixel."""
-    light, raw_light = level(estimate), level(sample.colour)
-    residual = (raw_light - light) / (raw_light + light) * spp.sqrt()
-    surprise = torch.log1p((2 * (raw_light - light) / contrast) ** 2)
-    return [light.log(), squash(residual), surprise]
-
-
-def outlook(sample: Sample, spp: Tensor, contrast: Tensor, estimate: Tensor) -> Tensor:
-    """What the forecast of error is told besides the state. Direct light is noisy at its edges."""
-    light, direct = level(estimate), grey(sample.direct).clamp(min=0)
-    whole = light + direct
-    edge = (neighbours(direct) - direct).abs().mean(0)
-    ratios = [contrast / light, edge / whole + QUIET, light / whole]
-    return torch.cat(
-        [
-            *progress_of(sample, spp, contrast, estimate),
-            *(ratio.log() / 2 + 1 for ratio in ratios),
-            (spp.log() / 2 - 1.5).expand_as(light),
+    for side in (RIGHT, BELOW):
+        lights, albedos, normals, depths = (
+            neighbours(own, taps[side]) for own in (light, albedo, normal, depth)
+        )
+        planes += [
+            compress((lights - light) / contrast),
+            compress(20 * relative_gap(albedos, albedo, 2 * ALBEDO_FLOOR)),
+            compress(10 * ((normals - normal) ** 2).sum(1, keepdim=True).sqrt()),
+            compress(60 * relative_gap(depths, depth, 0.01)),
         ]
-    )
+    return as_slab(planes), contrast
+
+
+@torch.compile
+def review(
+    sample: Sample, spp: Tensor, contrast: Tensor, estimate: Tensor, near: Tensor, far: Tensor
+) -> Tensor:
+    """What the second network is told of the first estimate, and of what that has left out."""
+    light, residual = level(estimate), sample.colour - estimate
+    whole = light + sample.direct
+    edge = (neighbours(sample.direct, near) - sample.direct[:, None]).abs().mean(2)
+    planes = [
+        tones(estimate, DARK),
+        compress(residual / contrast),
+        (level(sample.colour) / light).log(),
+        (contrast / light).log() / 2 + 1.5,
+        spp_tone(spp),
+        compress(sample.noise.abs() / contrast),
+        compress(30 * edge / whole) / 2,
+        (light / whole).log() / 2,
+        compress(2 * neighbours(residual, near).mean(2) / contrast),
+        compress(2 * neighbours(grey(residual), far).mean(2) / contrast),
+        compress(3 * (neighbours(light, near)[:, 0] - light) / contrast),
+        compress(4 * spp.sqrt() * relative_gap(neighbours(light, far)[:, 0], light, 0)),
+    ]
+    return as_slab(planes)
+
+
+def trusted(score: Tensor, sensitivity: Tensor, spp: Tensor, distance: Tensor) -> Tensor:
+    """A weight. Real differences in light cut it more as samples grow, so the picture converges."""
+    doubt = 1 + 0.1 * spp * (6 * squash(sensitivity)).exp() * distance
+    return score.clamp(max=MOST_SCORE).exp() / doubt**2
+
+
+@torch.compile
+def gather(
+    light: Tensor, albedo: Tensor, spp: Tensor, traits: Tensor, choices: Tensor, taps: Tensor
+) -> Tensor:
+    """A weighted mean of each pixel and eight others, over the same mean of their tints."""
+    scores, sensitivity, gloss = choices.split([len(NEIGHBOURS), 1, 1], 1)
+    floor = 0.01 + (gloss - 1).clamp(max=MOST_SCORE).exp()
+    tint, tints = albedo + floor, neighbours(albedo, taps) + floor[:, None]
+    lights = neighbours(light, taps)
+    moved = lights * tint[:, :, None] / tints
+    gaps = (moved - light[:, :, None]) / (level(moved) + level(light)[:, None])
+    unlike = neighbours(traits, taps) - traits[:, :, None]
+    scores = scores - unlike[:, 0] - 0.25 * (unlike[:, 1:] ** 2).sum(1)
+    weights = trusted(scores, sensitivity, spp, (gaps**2).sum(1))[:, None]
+    return (light + (weights * lights).sum(2)) * tint / (tint + (weights * tints).sum(2))
+
+
+def refine(sample: Sample, spp: Tensor, estimate: Tensor, state: Tensor, slab: Tensor) -> Tensor:
+    """A stage. Its gain makes up for light that the means leave out, such as that of fireflies."""
+    sizes = [GATHER_CHOICES] * len(STRIDES) + [1, 1]
+    *gathers, rawness, gain = as_planes(slab).split(sizes, 1)
+    traits = as_planes(state[:, :TRAITS])
+    light = torch.lerp(estimate, sample.colour, (rawness - 2).sigmoid())
+    for stride, choices in zip(STRIDES, gathers, strict=True):
+        taps = taps_at(stride, light.shape, light.device)
+        light = gather(light, sample.albedo, spp, traits, choices, taps)
+    return light * (1 + 3 * squash(gain / 4) / (spp.sqrt() + 3))
+
+
+def as_planes(slab: Tensor) -> Tensor:
+    return slab.to(torch.float32, memory_format=torch.contiguous_format)
 
 
 class Layer(nn.Module):
-    """An affine map of each pixel's planes."""
+    """A 3x3 convolution, with zeros beyond the border."""
 
-    def __init__(self, inputs: int, outputs: int, gain: float) -> None:
+    def __init__(self, inputs: int, outputs: int, rectifies: bool = True) -> None:
         super().__init__()
-        self.weight = nn.Parameter(torch.randn(outputs, inputs) * gain / math.sqrt(inputs))
+        self.rectifies = rectifies
+        spread = (1.3 if rectifies else 0.1) / math.sqrt(9 * inputs)
+        self.weight = nn.Parameter(spread * torch.randn(outputs, 3, 3, inputs))
         self.bias = nn.Parameter(torch.zeros(outputs))
 
     def forward(self, planes: Tensor) -> Tensor:
-        flat = torch.addmm(self.bias[:, None], self.weight, planes.flatten(1))
-        return flat.view(-1, *planes.shape[1:])
+        weight = self.weight.half().permute(0, 3, 1, 2)
+        sums = nn.functional.conv2d(planes, weight, self.bias.half(), padding=1)
+        return sums.relu() if self.rectifies else sums
 
 
-class Block(nn.Module):
-    """Two layers with a rectifier between them."""
+def layer_pair(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(Layer(inputs, hidden), Layer(hidden, outputs))
 
-    def __init__(self, inputs: int, hidden: int, outputs: int, gain: float) -> None:
+
+class UNet(nn.Module):
+    """Goes down by maxima of 2x2, and comes up by adding to what each level had."""
+
+    def __init__(self) -> None:
         super().__init__()
-        self.first, self.second = Layer(inputs, hidden, 1.4), Layer(hidden, outputs, gain)
+        finer = (SLAB, *WIDTHS[:-1])
+        pairs = list(zip(finer, WIDTHS, strict=True))
+        self.down = nn.ModuleList(layer_pair(last, own, own) for last, own in pairs)
+        self.up = nn.ModuleList(layer_pair(own, own, last) for last, own in pairs[-2::-1])
+        self.choose = Layer(SLAB, SLAB, rectifies=False)
 
-    def forward(self, planes: Tensor) -> Tensor:
-        return self.second.forward(self.first.forward(planes).relu())
+    @torch.compile
+    def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
+        kept: list[Tensor] = []
+        for layers in self.down:
+            planes = layers(nn.functional.max_pool2d(planes, 2, ceil_mode=True) if kept else planes)
+            kept.append(planes)
+        for layers, own in zip(self.up, kept[-2::-1], strict=True):
+            coarse = nn.functional.interpolate(planes, scale_factor=2)
+            planes = layers(own + coarse[..., : own.shape[2], : own.shape[3]])
+        return planes, self.choose(planes)
 
 
-class Kernels(nn.Module):
-    """Gabor kernels: a Gaussian of any shape and centre, times a wave. Heads have no wave."""
+class Reviewer(nn.Module):
+    """Makes the choices of the second stage, and of the wide blurs."""
 
-    waves: Tensor
-    radii: Tensor
-
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        stages, heads, probes = len(shape.radii), shape.heads, shape.probes
-        lines = heads - 2
-        # Lengths are in radii: two round heads, lines in every direction, then the probes.
-        sigmas = [[0.5, 0.5], [0.25, 0.25]] + [[0.6, 0.12]] * lines + [[0.35, 0.35]] * probes
-        turns = [0, 0] + [i / lines for i in range(lines)] + [i / probes for i in range(probes)]
-        offsets = torch.arange(stages)[:, None] % 2 * 0.5 / lines
-        self.log_sigma = nn.Parameter(torch.tensor(sigmas).log().repeat(stages, 1, 1))
-        self.angle = nn.Parameter(math.pi * (torch.tensor(turns) + offsets))
-        self.centre = nn.Parameter(0.05 * torch.randn(stages, heads + probes, 2))
-        has_wave = torch.arange(heads + probes) % 3 > 0
-        self.frequency = nn.Parameter(3.0 * has_wave.repeat(stages, 1))
-        self.register_buffer("waves", torch.arange(heads + probes) >= heads, persistent=False)
-        self.register_buffer("radii", torch.tensor(shape.radii).float(), persistent=False)
+        self.layers = layer_pair(2 * SLAB, SLAB, SLAB)
+        self.choose = Layer(SLAB, 2 * SLAB, rectifies=False)
 
-    def table(self) -> Tensor:
-        """In pixels: the centre, the two axes over their sigmas, and the wave's frequency."""
-        radii = self.radii[:, None, None]
-        along = torch.stack([self.angle.cos(), self.angle.sin()], -1)
-        across = torch.stack([-along[..., 1], along[..., 0]], -1)
-        sigma = self.log_sigma.exp() * radii + 0.15
-        wave = along * (self.frequency * self.waves)[..., None] / radii
-        axes = [along / sigma[..., :1], across / sigma[..., 1:]]
-        return torch.cat([self.centre * radii, *axes, wave], -1)
-
-    def exponents(self, x: Tensor, y: Tensor) -> Tensor:
-        """The logarithms of the Gaussians at these offsets, with peaks of 0."""
-        centre_x, centre_y, ux, uy, vx, vy = self.table()[..., :6, None, None].unbind(2)
-        dx, dy = x - centre_x, y - centre_y
-        exponent = -0.5 * ((ux * dx + uy * dy) ** 2 + (vx * dx + vy * dy) ** 2)
-        outside = x * x + y * y > (self.radii * (self.radii + 1))[:, None, None, None]
-        return exponent.masked_fill(outside, -math.inf)
-
-    def spectra(self, height: int, width: int) -> Tensor:
-        steps = [torch.arange(n, device=self.radii.device) for n in (height, width)]
-        rows, x = ((step + len(step) // 2) % len(step) - len(step) // 2 for step in steps)
-        exponent = self.exponents(x, rows[:, None])
-        envelope = exponent.flatten(2).softmax(2).view_as(exponent)
-        wave_x, wave_y = self.table()[..., 6:, None, None].unbind(2)
-        phase = wave_x * x + wave_y * rows[:, None]
-        kernels = torch.complex(envelope * phase.cos(), envelope * phase.sin())
-        spectra: Tensor = torch.fft.fft2(kernels, norm="forward")
-        return spectra
+    @torch.compile
+    def forward(self, state: Tensor, seen: Tensor) -> tuple[Tensor, Tensor]:
+        state = self.layers(torch.cat([state, seen], 1))
+        return state, self.choose(state)
 
 
-def convolve(planes: Tensor, spectra: Tensor) -> Tensor:
-    """Takes (kernels, 2 n, ...). Each two real planes are transformed as a complex one."""
-    pairs = torch.view_as_complex(planes.unflatten(1, (-1, 2)).movedim(2, -1).contiguous())
-    result = torch.fft.ifft2(torch.fft.fft2(pairs) * spectra[:, None, None], norm="forward")
-    return torch.view_as_real(result).movedim(-1, 2).flatten(1, 2)
+class WideBlurs(nn.Module):
+    """Pixels offer light to several Gaussian blurs, then choose among the results.
 
+    tessera convolves by FFT. On a small crop, matrices do the same sooner.
+    """
 
-class Stage(nn.Module):
-    """Pixels offer their light to several weighted blurs, then choose among the results."""
-
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        heads, probes = shape.heads, shape.probes
-        self.offers = [heads, 2 * probes, 1, 1]
-        self.choices = [heads + 2, heads, 1, shape.state]
-        self.offer = Layer(shape.state + SUMMARY, sum(self.offers), 0.5)
-        evidence = shape.state + 3 * heads + 2 * probes + PROGRESS
-        self.choose = Block(evidence, shape.hidden, sum(self.choices), 0.3)
-        self.log_tint = nn.Parameter(torch.tensor([-2.5, 1.0]).repeat(heads)[:heads].clone())
-        with torch.no_grad():
-            self.offer.bias[-2] = -2.0
-            self.choose.second.bias[heads : heads + 2] = torch.tensor([-1.0, -4.0])
+        sigmas = [[1, 1], [2, 2], [4, 4], [4, 0.6], [0.6, 4], [2, 2]]
+        self.log_sigma = nn.Parameter(torch.tensor(sigmas).log())
+        self.log_floor = nn.Parameter(torch.full((SMOOTHING_HEADS,), -2.5))
 
-    def forward(
-        self,
-        sample: Sample,
-        spp: Tensor,
-        contrast: Tensor,
-        estimate: Tensor,
-        state: Tensor,
-        spectra: Tensor,
-    ) -> tuple[Tensor, Tensor]:
-        light, root_spp = level(estimate), spp.sqrt()
-        albedo = sample.albedo.clamp(0, 1)
-        progress = progress_of(sample, spp, contrast, estimate)
-        summary = [*progress, albedo, sample.normal.clamp(-1, 1)]
-        offers = self.offer.forward(torch.cat([state, *summary])).split(self.offers)
-        weight, probe, rawness, sensitivity = offers
+    def spreading(self, axis: int, length: int) -> Tensor:
+        """From blocks to pixels, for each head: the blur, and then linear interpolation."""
+        device = self.log_sigma.device
+        sigma = self.log_sigma[:, axis, None, None].exp()
 
-        heads, weight = len(weight), weight.sigmoid()[:, None]
-        tint = albedo + self.log_tint.exp().view(-1, 1, 1, 1, 1)
-        source = torch.lerp(estimate, sample.colour, rawness.sigmoid())
-        offered = torch.cat([source / tint * weight, weight], 1)
-        head_spectra, probe_spectra = spectra.split([heads, len(spectra) - heads])
-        sums, support = convolve(offered, head_spectra).split([3, 1], 1)
-        probed = convolve(probe.unflatten(0, (-1, 2)), probe_spectra).flatten(0, 1)
+        def gaussian(offset: Tensor) -> Tensor:
+            return (-0.5 * (offset / sigma) ** 2).exp() * (offset.abs() <= BLUR_RADIUS)
 
-        total = support + SELF_WEIGHT
-        change = (sums * tint - estimate * support) / total
-        relative = change * (root_spp * (3 * squash(sensitivity)).exp() / light)
-        distance = torch.log1p((relative * relative).sum(1))
-        evidence = torch.stack([squash(relative.mean(1)), distance, total[:, 0].log()], 1)
-        seen = torch.cat([state, evidence.flatten(0, 1), probed, *progress])
-        scores, nudges, gain, update = self.choose.forward(seen).split(self.choices)
+        total = gaussian(torch.arange(-BLUR_RADIUS, BLUR_RADIUS + 1, device=device)).sum(2, True)
+        place = (torch.arange(length, device=device)[:, None] + 0.5) / BLOCK - 0.5
+        offset = place.floor() - torch.arange(-(-length // BLOCK), device=device)
+        return torch.lerp(gaussian(offset), gaussian(offset + 1), place - place.floor()) / total
 
-        scores = scores - nn.functional.pad(0.5 * distance, (0, 0, 0, 0, 0, 0, 0, 2))
-        shares, kept, raw = scores.softmax(0).split([heads, 1, 1])
-        blurred_share = 1 - kept - raw
-        blurred = (shares[:, None] * change).sum(0) + blurred_share * estimate
-        nudge = (squash(nudges)[:, None] * change).sum(0) * (0.25 * blurred_share)
-        blurred = blurred + torch.maximum(nudge, -0.5 * blurred.abs())
-        blurred = blurred * (1 + 3 * squash(gain) / (root_spp + 3))
-        estimate = blurred + kept * estimate + raw * sample.colour
-        return estimate, state + update
+    def blurred(self, offers: Tensor) -> Tensor:
+        height, width = offers.shape[-2:]
+        padded = nn.functional.pad(offers, (0, -width % BLOCK, 0, -height % BLOCK))
+        blocks = padded.unflatten(-1, (-1, BLOCK)).unflatten(-3, (-1, BLOCK)).mean((-3, -1))
+        down, across = self.spreading(1, height), self.spreading(0, width)
+        return torch.einsum("hxj,nchyj->nchyx", across, down @ blocks)
+
+    @torch.compile
+    def forward(self, sample: Sample, spp: Tensor, estimate: Tensor, slab: Tensor) -> Filtered:
+        sizes = [HEADS, SMOOTHING_HEADS, 1, 1, 1, 1]
+        choices = slab[:, : sum(sizes)].float().split(sizes, 1)
+        offered, scores, sensitivity, restoration, strength, forecast = choices
+        own = estimate[:, :, None]
+        tints = sample.albedo[:, :, None] + self.log_floor.exp()[:, None, None]
+        guides = torch.cat([tints, own.clamp(min=0) + DARK], 2)
+        lights = torch.cat([own.expand_as(tints), sample.colour[:, :, None] - own], 2)
+        offers = torch.cat([lights, guides], 1) * offered.sigmoid()[:, None]
+        sums, supports = self.blurred(offers).split(3, 1)
+        totals = supports + SELF_WEIGHT * guides
+
+        changes = (tints * sums[:, :, :-1] - own * supports[:, :, :-1]) / totals[:, :, :-1]
+        distance = (changes**2).sum(1) / level(estimate) ** 2
+        weights = trusted(scores - 2, sensitivity, spp, distance)[:, None]
+        light = estimate + (weights * changes).sum(2) / (1 + weights.sum(2))
+        shortfall = (sums[:, :, -1] / totals[:, :, -1]).clamp(min=-0.5)
+        light = light + restoration.sigmoid() * shortfall * (light.clamp(min=0) + DARK)
+
+        only_background = (sample.depth == 0) & (sample.direct > 0)
+        light = torch.lerp(sample.colour, light, (strength + 3).sigmoid() * ~only_background)
+        log_error = forecast - 4 - 0.75 * spp.log()
+        return Filtered(light, log_error.clamp(LEAST_LOG_ERROR, MOST_LOG_ERROR).exp())
 
 
 class Denoiser(nn.Module):
-    """Describes each pixel, then refines an estimate of its light stage by stage."""
+    """Its layers are declared in the order in which src/kernel/filter/steps.c lists them."""
 
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.shape = shape
-        self.kernels = Kernels(shape)
-        self.encode = Block(INPUTS, shape.hidden, shape.state, 1.0)
-        self.stages = nn.ModuleList(Stage(shape) for _ in shape.radii)
-        self.forecast = Block(shape.state + OUTLOOK, shape.hidden, 1, 0.1)
+        self.unet, self.reviewer, self.wide = UNet(), Reviewer(), WideBlurs()
 
-    def forward(self, planes: Tensor, spp: Tensor) -> tuple[Tensor, Tensor]:
-        """The filtered image, and its expected relative squared error. `spp` is one plane."""
-        sample, excess = bound(Sample.of(planes), spp)
-        known_spp = spp.clamp(max=FITTED_SPP)
-        description, contrast = describe(sample, known_spp)
-        estimate, state = sample.colour, self.encode.forward(description)
-        for stage, spectra in zip(
-            self.stages, self.kernels.spectra(*planes.shape[-2:]), strict=True
-        ):
-            estimate, state = stage(sample, known_spp, contrast, estimate, state, spectra)
-        only_background = (sample.depth == 0) & (grey(sample.direct) > 0)
-        # Past what was fitted the filter fades, so that its bias falls as fast as the noise.
-        strength = (known_spp / spp).sqrt() * ~only_background
-        light = torch.lerp(sample.colour, estimate, strength) + excess + sample.direct
+    def layers(self) -> list[Layer]:
+        return [layer for layer in self.modules() if isinstance(layer, Layer)]
 
-        seen = torch.cat([state, outlook(sample, known_spp, contrast, estimate.detach())])
-        log_error = self.forecast.forward(seen) - 4 - 0.75 * known_spp.log()
-        filtered_error = log_error.clamp(LEAST_LOG_ERROR, MOST_LOG_ERROR).exp()
-        raw_error = sample.noise**2 / (grey(light.detach()).clamp(min=0) ** 2 + DARK)
-        return light, torch.lerp(filtered_error, raw_error, (1 - (known_spp / spp).sqrt()) ** 2)
+    def forward(self, planes: Tensor, spp: Tensor) -> Filtered:
+        """`spp` is one plane. The result lacks the direct light."""
+        near, far = (taps_at(stride, spp.shape, spp.device) for stride in (1, REVIEW_STRIDE))
+        sample, excess = bound(Sample.of(planes), spp, near)
+        description, contrast = describe(sample, spp, near)
+        state, choices = self.unet(description)
+        estimate = refine(sample, spp, sample.colour, state, choices)
+        seen = review(sample, spp, contrast, estimate.detach(), near, far)
+        state, choices = self.reviewer(state, seen)
+        choices, wide_choices = choices.split(SLAB, 1)
+        estimate = refine(sample, spp, estimate, state, choices)
+        scattered, error = self.wide(sample, spp, estimate, wide_choices)
+        if not self.training:
+            # Past the fitted counts the forecast is too low, and the filter yields, most where it
+            # does not expect to beat the noise.
+            error = error * (spp / FITTED_SPP).clamp(1, 4).sqrt()
+            over_noise = error * ((grey(estimate) + sample.direct) ** 2 + DARK) / contrast**2
+            beyond = (spp / FITTED_SPP - 1).clamp(min=0)
+            strength = 1 / (1 + beyond * (0.5 * over_noise**2 + 0.02))
+            scattered = torch.lerp(sample.colour, scattered, strength)
+        return Filtered(scattered + excess, error)
 
     @torch.no_grad()
     def frame(self, planes: Tensor, spp: int) -> Tensor:
-        """A whole frame of (planes, height, width), mirrored at its border: light, then error."""
-        rows, columns = (mirror(torch.arange(-HALO, n + HALO), n) for n in planes.shape[1:])
-        padded = planes[:, None, rows[:, None], columns]
-        result = torch.cat(self.forward(padded, planes.new_full((1, 1, 1, 1), spp)))
-        return result[:, 0, HALO:-HALO, HALO:-HALO].clamp(min=0)
-
-
-def mirror(index: Tensor, length: int) -> Tensor:
-    folded = index % (2 * length)
-    return torch.minimum(folded, 2 * length - 1 - folded)
+        """A whole frame of (planes, height, width): its light, and then its error."""
+        with torch.compiler.set_stance("force_eager"):
+            scattered, error = self.forward(planes[None], torch.full_like(planes[None, :1], spp))
+        return torch.cat([scattered + Sample.of(planes[None]).direct, error], 1)[0].clamp(min=0)

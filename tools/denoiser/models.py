@@ -12,16 +12,14 @@ from numpy.typing import NDArray
 from shapes import Mesh, any_mesh, log_uniform
 
 Json = dict[str, Any]
-MAPS = 21  # Of each kind.
+MAPS = 50  # Of each kind.
 FLOAT, UNSIGNED_INT = 5126, 5125
 
 
-def write_maps(folder: Path, rng: Generator) -> None:
-    for index in range(MAPS):
-        colours = textures.surface(rng, index) ** (1 / 2.2)
-        textures.write_png(folder / f"colour{index}.png", colours)
-        textures.write_png(folder / f"normal{index}.png", textures.normal_map(rng, index))
-        textures.write_png(folder / f"finish{index}.png", textures.finish_map(rng, index))
+def write_maps(folder: Path, index: int, rng: Generator) -> None:
+    textures.write_png(folder / f"colour{index}.png", textures.surface(rng, index) ** (1 / 2.2))
+    textures.write_png(folder / f"normal{index}.png", textures.normal_map(rng, index))
+    textures.write_png(folder / f"finish{index}.png", textures.finish_map(rng, index))
 
 
 class ModelWriter:
@@ -117,7 +115,7 @@ class ModelWriter:
 
     def camera(self) -> None:
         pitch, distance = -self.rng.uniform(0.05, 0.7), self.rng.uniform(2.5, 4)
-        lens = {"yfov": self.rng.uniform(0.8, 2.2) / distance, "znear": 0.01}
+        lens = {"yfov": log_uniform(self.rng, 0.5, 2.2) / distance, "znear": 0.01}
         node = {
             "camera": self.add("cameras", {"type": "perspective", "perspective": lens}),
             "translation": [0, -distance * np.sin(pitch), distance * np.cos(pitch)],

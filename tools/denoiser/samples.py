@@ -1,8 +1,8 @@
 """Has tessera render the filter's inputs, through the program that dump_samples.c builds."""
 
 import subprocess
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,20 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 PLANES = 14
-PROCESSES = 4  # So that some load scenes while others trace.
-
-SIDE = 160  # Of a training image.
-# Two references tell an image's error from their own noise.
-REFERENCES, REFERENCE_SPP = 2, 1536
-# Each scene is rendered at one sample count from each of these.
-SPP_BANDS = [
-    (1, 1, 2, 3),
-    (4, 6, 8, 12),
-    (12, 16, 16, 24),
-    (24, 32, 48, 64),
-    (64, 96, 128),
-    (192, 256, 256, 512, 1024),
-]
+HALF_MAX = float(np.finfo(np.float16).max)
 
 
 class Subject(NamedTuple):
@@ -34,40 +21,38 @@ class Subject(NamedTuple):
 
 class Request(NamedTuple):
     subject: Subject
-    output: Path
     width: int
     height: int
     seed: int
     spp: int
 
-    def line(self) -> str:
-        scene, environment, staging = self.subject
-        return "\t".join(map(str, [scene, environment or "-", staging, *self[1:]])) + "\n"
 
-    def read(self) -> tuple[float, NDArray[np.float32]]:
-        """The frame's white, and its samples as (height, width, planes)."""
-        values = np.fromfile(self.output, np.float32)
-        return float(values[0]), values[1:].reshape(self.height, self.width, PLANES)
+def as_half(image: NDArray[np.float32]) -> NDArray[np.float16]:
+    return image.clip(-HALF_MAX, HALF_MAX).astype(np.float16)
 
 
-def requests_for(scenes: Sequence[Subject], folder: Path, seed: int) -> list[list[Request]]:
-    """For each scene the references, then the noisy renders, all with seeds of their own."""
-    rng = np.random.default_rng(seed)
-    requests = []
-    for index, scene in enumerate(scenes):
-        counts = [REFERENCE_SPP] * REFERENCES + [int(rng.choice(band)) for band in SPP_BANDS]
-        seeds = rng.integers(1 << 30, size=len(counts)).tolist()
-        takes = zip(seeds, counts, strict=True)
-        requests.append([Request(scene, folder / f"{index}-{t[0]}", SIDE, SIDE, *t) for t in takes])
-    return requests
+class Renderer:
+    """It keeps the last scene loaded."""
+
+    def __init__(self, process: subprocess.Popen[bytes]) -> None:
+        assert process.stdin and process.stdout
+        self.requests, self.replies = process.stdin, process.stdout
+
+    def render(self, request: Request) -> NDArray[np.float32]:
+        """The samples, as (height, width, planes)."""
+        scene, environment, staging = request.subject
+        fields = map(str, [scene, environment or "-", staging, *request[1:]])
+        self.requests.write("\t".join(fields).encode() + b"\n")
+        self.requests.flush()
+        size = 4 * request.width * request.height * PLANES
+        reply = self.replies.read(size)
+        if len(reply) < size:
+            raise RuntimeError(f"{scene} could not be rendered")
+        return np.frombuffer(reply, np.float32).reshape(request.height, request.width, PLANES)
 
 
-def render(program: Path, scenes: Sequence[Sequence[Request]]) -> None:
-    """Takes the requests of each scene together, so that it is loaded once."""
-
-    def run(share: int) -> None:
-        lines = (request.line() for scene in scenes[share::PROCESSES] for request in scene)
-        subprocess.run([program.resolve()], input="".join(lines), text=True, check=True)
-
-    with ThreadPoolExecutor(PROCESSES) as pool:
-        list(pool.map(run, range(min(PROCESSES, len(scenes)))))
+@contextmanager
+def renderer_of(program: Path) -> Iterator[Renderer]:
+    pipe = subprocess.PIPE
+    with subprocess.Popen([program.resolve()], stdin=pipe, stdout=pipe) as process:
+        yield Renderer(process)

@@ -1,19 +1,19 @@
 """Seeded training scenes as pbrt text: rooms and open sets, full of clutter. y is up."""
 
 from collections.abc import Iterable
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Executor
 from pathlib import Path
 
 import numpy as np
 import textures
-from models import ModelWriter, write_maps
+from models import MAPS, ModelWriter, write_maps
 from numpy.random import Generator
 from numpy.typing import ArrayLike, NDArray
 from samples import Subject
 from shapes import any_shape, box, log_uniform, numbers, quads
 
 Point = NDArray[np.float64]
-SURFACES, SKIES, PANORAMAS = 42, 6, 16
+SURFACES, SKIES, PANORAMAS = 140, 12, 40
 MODEL_SHARE = 0.25
 STAGINGS = {"plain": 0.35, "ground": 0.2, "transparent": 0.33, "matte": 0.12}
 WALL = 0.05  # Half of a wall's thickness.
@@ -23,7 +23,7 @@ FILTERS = {
     '"box"': 0.2,
     '"mitchell"': 0.03,
 }
-DEPTHS = {"1": 0.06, "2": 0.06, "5": 0.3, "8": 0.38, "16": 0.2}
+DEPTHS = {"1": 0.05, "2": 0.06, "5": 0.34, "8": 0.35, "16": 0.2}
 
 
 def group(*lines: str) -> str:
@@ -100,15 +100,15 @@ class SceneWriter:
 
     def camera(self) -> Iterable[str]:
         rng = self.rng
-        if self.chance(0.08):
+        if self.chance(0.05):
             fog = typed("rgb sigma_a", [0.1] * 3) + typed("float g", rng.uniform(0, 0.7))
             fog += typed("float scale", log_uniform(rng, 0.02, 0.2))
             yield f'MakeNamedMedium "fog" "string type" "homogeneous"{fog}'
             yield 'MediumInterface "fog" "fog"'
-        lens = typed("float fov", log_uniform(rng, 18, 75))
-        if self.chance(0.15):
+        lens = typed("float fov", log_uniform(rng, 11, 70))
+        if self.chance(0.13):
             focus = np.linalg.norm(self.target - self.eye) * rng.uniform(0.6, 1.2)
-            lens += typed("float lensradius", log_uniform(rng, 0.01, 0.1))
+            lens += typed("float lensradius", log_uniform(rng, 0.01, 0.2))
             lens += typed("float focaldistance", focus)
         yield f"LookAt {numbers([*self.eye, *self.target, 0.08 * rng.normal(), 1, 0])}"
         yield f'Camera "perspective"{lens}'
@@ -158,8 +158,19 @@ class SceneWriter:
             place[0], corners = self.half[0] - 1.5 * WALL, corners[::-1, [1, 0, 2]]
         return self.emitter(1.2 / (a * b), quads(corners + place))
 
+    def hidden_lamp(self, place: Point) -> str:
+        """Behind a screen, so that nearly all of its light has bounced and the noise is severe."""
+        side = self.rng.choice([-1, 1])
+        place[2] = side * (self.half[2] - 0.3)
+        reach = self.half * [self.rng.uniform(0.6, 0.95), 1, 0] + [0, 0, WALL]
+        screen = box([0, self.half[1], side * (self.half[2] - 0.6)], reach)
+        place[0] *= 0.5
+        return group(self.material(opaque=True), screen, self.bulb(place, shaded=False))
+
     def lamp(self) -> str:
         place = self.anywhere()
+        if self.chance(0.08):
+            return self.hidden_lamp(place)
         if self.chance(0.55):
             return self.panel(place)
         if self.chance(0.55):
@@ -220,6 +231,7 @@ class SceneWriter:
 
 
 def write_scene(stem: Path, rng: Generator) -> Subject:
+    """Some are models instead, under a panorama or in the studio."""
     if rng.random() > MODEL_SHARE:
         subject = Subject(stem.with_suffix(".pbrt"))
         subject.scene.write_text(SceneWriter(rng).text())
@@ -234,16 +246,23 @@ def write_scene(stem: Path, rng: Generator) -> Subject:
     return subject
 
 
-def write_scenes(folder: Path, count: int, seed: int) -> list[Subject]:
-    """Some of them are models instead, under a panorama or in the studio."""
-    rng = np.random.default_rng(seed)
-    for index in range(SURFACES):
+def write_shared_map(folder: Path, kind: str, index: int, rng: Generator) -> None:
+    if kind == "model":
+        write_maps(folder, index, rng)
+    elif kind == "surface":
         textures.write_pfm(folder / f"surface{index}.pfm", textures.surface(rng, index))
-    for index in range(SKIES):
-        textures.write_pfm(folder / f"sky{index}.pfm", textures.sky(rng))
-    for index in range(PANORAMAS):
-        textures.write_pfm(folder / f"panorama{index}.pfm", textures.panorama(rng))
-    write_maps(folder, rng)
-    stems = [folder / f"scene{index}" for index in range(count)]
-    with ProcessPoolExecutor() as pool:
-        return list(pool.map(write_scene, stems, rng.spawn(count)))
+    else:
+        draw = textures.sky if kind == "sky" else textures.panorama
+        textures.write_pfm(folder / f"{kind}{index}.pfm", draw(rng))
+
+
+def write_shared_maps(folder: Path, rng: Generator, pool: Executor) -> None:
+    """The images that the scenes in `folder` choose from."""
+    counts = {"surface": SURFACES, "sky": SKIES, "panorama": PANORAMAS, "model": MAPS}
+    writes = [
+        pool.submit(write_shared_map, folder, kind, index, own)
+        for kind, count in counts.items()
+        for index, own in enumerate(rng.spawn(count))
+    ]
+    for write in writes:
+        write.result()

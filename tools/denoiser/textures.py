@@ -50,7 +50,25 @@ def blots(rng: Generator) -> Image:
     return np.asarray(np.floor(clouds(rng) * 4) / 4)
 
 
-PATTERNS: list[Callable[[Generator], Image]] = [clouds, wood, tiles, marble, wood, stripes, blots]
+def weave(rng: Generator) -> Image:
+    threads = 2 * np.pi * rng.integers(12, 64)
+    cloth = np.sin(threads * X + 3 * clouds(rng)) * np.sin(threads * Y + 3 * clouds(rng))
+    return np.asarray(0.25 + 0.25 * cloth + 0.5 * clouds(rng))
+
+
+def leaves(rng: Generator) -> Image:
+    """Discs and bars of all sizes that hide one another, which is how photographs are made up."""
+    image, power = clouds(rng), rng.choice([2, 8])
+    for size in np.sort(0.008 / rng.uniform(0.03, 1, 120))[::-1]:
+        x, y = (np.abs((axis + rng.random()) % 1 - 0.5) for axis in (X, Y))
+        image[(x * rng.uniform(0.3, 2)) ** power + y**power < size**power] = rng.random()
+    return np.asarray(0.8 * image + 0.2 * clouds(rng))
+
+
+PATTERNS: list[Callable[[Generator], Image]] = [
+    *(clouds, wood, tiles, marble, wood),
+    *(stripes, blots, weave, leaves, clouds),
+]
 
 
 def colour(rng: Generator) -> Image:
@@ -67,7 +85,8 @@ def surface(rng: Generator, index: int) -> Image:
     pattern = PATTERNS[index % len(PATTERNS)](rng)[..., None]
     light = colour(rng)
     dark = colour(rng) if rng.random() < 0.3 else light * rng.uniform(0.05, 0.8)
-    return dark + (light - dark) * pattern
+    stain = colour(rng) * leaves(rng)[..., None] * (rng.random() < 0.15)
+    return np.maximum(dark + (light - dark) * pattern, stain)
 
 
 def normal_map(rng: Generator, index: int) -> Image:

@@ -3,6 +3,7 @@
 
 #include "kernel/film/matte.h"
 #include "kernel/filter/denoise.h"
+#include "kernel/filter/network.h"
 #include "math/vec.h"
 
 #define DENOISE_CEILING 64.0f /* Bounds what is transformed, so that float32 is enough. */
@@ -20,6 +21,19 @@ typedef struct DenoiseSample {
     Vec3 normal;
     float depth;
 } DenoiseSample;
+
+typedef struct PixelPlace {
+    int x, y;
+} PixelPlace;
+
+/* Neighbours are numbered in rows, from the top left, and stop at the border of `area`. */
+INLINE PixelPlace neighbour_within(Rect area, int x, int y, int index, int stride) {
+    const int cell = index + (index >= DENOISE_NEIGHBOURS / 2);
+    const PixelPlace place = {
+        clamp_int(x + stride * (cell % 3 - 1), area.x, area.x + area.width - 1),
+        clamp_int(y + stride * (cell / 3 - 1), area.y, area.y + area.height - 1)};
+    return place;
+}
 
 /* The matte passes for light on a grey floor, with the colour's normal and depth. */
 INLINE void sample_take_matte(DenoiseSample *sample, const FilmMatte *matte, float even, float odd,
@@ -83,9 +97,21 @@ INLINE float light_kept(Rgb colour) {
     return brightness > DENOISE_CEILING ? DENOISE_CEILING / brightness : 1.0f;
 }
 
-INLINE DenoiseSample sample_bounded(DenoiseSample sample) {
-    const float kept = light_kept(sample.colour);
-    sample.colour = rgb_scale(sample.colour, kept);
-    sample.noise *= kept;
-    return sample;
+/* Light above the ceiling goes round the filter, if both halves or two neighbours bear it out.
+ * Otherwise it is a firefly, and is dropped. */
+OUTLINE Rgb sample_excess(const DenoiseJob *job, int x, int y) {
+    const DenoiseSample own = sample_read(job, x, y);
+    float brightest = 0.0f, second = 0.0f;
+    NO_UNROLL
+    for (int i = 0; i < DENOISE_NEIGHBOURS; i++) {
+        const PixelPlace place = neighbour_within(job->known, x, y, i, 1);
+        const float other = rgb_mean(sample_read(job, place.x, place.y).colour);
+        second = max_float(second, min_float(other, brightest));
+        brightest = max_float(brightest, other);
+    }
+    const bool has_halves = film_pixel_spp(&job->film, job->spp, x, y) > 1;
+    const float agreed = has_halves ? rgb_mean(own.colour) - fabsf(own.noise) : 0.0f;
+    const float kept = light_kept(own.colour);
+    const float trust = saturate_float(4.0f * max_float(agreed, second) * kept / DENOISE_CEILING);
+    return rgb_scale(own.colour, (1.0f - kept) * square(trust));
 }
