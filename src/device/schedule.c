@@ -38,7 +38,7 @@ bool schedule_block(BlockNeeds needs, BlockLimits limits, int asked, BlockShape 
 }
 
 TesseraSchedule schedule_for_cpu(const FrameJob *job, TesseraSchedule asked, int cores) {
-    const Rect area = frame_job_traced_area(job);
+    const Rect area = frame_job_film_area(job);
     return (TesseraSchedule){
         .size = sizeof asked,
         .tile_width = MIN(asked.tile_width ? asked.tile_width : CPU_TILE, area.width),
@@ -59,12 +59,12 @@ static int gpu_band_height(const FrameJob *job, const GpuCapacity *gpu) {
         const uint64_t affordable = rect_pixels(area) * job->spp / band_samples;
         bands = MAX(bands, MIN(affordable, patch_rows));
     }
-    return howmany(area.height, (int)bands);
+    return bands > 1 ? howmany(area.height, (int)bands) : frame_job_film_area(job).height;
 }
 
 TesseraSchedule schedule_for_gpu(const FrameJob *job, TesseraSchedule asked,
                                  const GpuCapacity *gpu) {
-    const Rect area = frame_job_traced_area(job);
+    const Rect area = frame_job_film_area(job);
     TesseraSchedule schedule = asked;
     schedule.size = sizeof schedule;
     schedule.tile_width = asked.tile_width ? MIN(asked.tile_width, area.width) : area.width;

@@ -56,6 +56,26 @@ static void what_was_asked_for_is_kept(void **state) {
     assert_int_equal(schedule_finish_streams(&used), 9);
 }
 
+/* Users read the size back, and may ask for it again. */
+static void the_silhouette_changes_the_number_of_tiles_and_not_their_size(void **state) {
+    (void)state;
+    const TesseraSchedule asked = {.tile_width = 128, 64};
+    FrameJob job = job_of(300, 200, 4, false);
+    for (int side = 0; side <= 100; side += 100) {
+        job.silhouette.bounds = (Rect){50, 50, side, side};
+        const TesseraSchedule used[] = {schedule_for_cpu(&job, asked, 1),
+                                        schedule_for_gpu(&job, asked, &gpu)};
+        for (size_t i = 0; i < COUNT_OF(used); i++) {
+            assert_int_equal(used[i].tile_width, 128);
+            assert_int_equal(used[i].tile_height, 64);
+        }
+        assert_int_equal(cpu_tiles(job, asked, 1), side > 0 ? 2 : 1);
+        const TesseraSchedule chosen = schedule_for_gpu(&job, (TesseraSchedule){0}, &gpu);
+        assert_int_equal(chosen.tile_width, 300);
+        assert_int_equal(chosen.tile_height, 200);
+    }
+}
+
 static void blocks_shrink_to_the_shared_memory_of_the_card(void **state) {
     (void)state;
     const BlockNeeds needs = {640, 264, 176, 160 << 10};
@@ -135,6 +155,7 @@ int main(void) {
         cmocka_unit_test(blocks_shrink_to_the_shared_memory_of_the_card),
         cmocka_unit_test(frames_in_flight_leave_room_for_their_filters),
         cmocka_unit_test(what_was_asked_for_is_kept),
+        cmocka_unit_test(the_silhouette_changes_the_number_of_tiles_and_not_their_size),
         cmocka_unit_test(launches_hold_every_sample_and_none_too_many),
         cmocka_unit_test(small_launches_share_the_card_and_the_last_fills_it),
         cmocka_unit_test(grid_grows_with_work_and_room),
