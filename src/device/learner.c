@@ -130,6 +130,7 @@ static Lesson lesson_make(const FrameState *frame, uint32_t round) {
         .cell_capacity = round == 0 ? 0 : (uint32_t)fmin(cells, FIELD_MOST_CELLS),
         .octree = octree_round(job->scene_bounds),
         .blocks = blocks_for(job, pairs),
+        .counts = &frame->device_tally->counts,
     };
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "kernel/guiding/field.h"
+#include "kernel/trace_work.h"
 
 #define LESSON_ONE 0x1p20f /* The integer that stands for 1. */
 
@@ -69,6 +70,9 @@ typedef struct Lesson {
     uint32_t cell_capacity;
     CellOctree octree; /* Of the field that is being learned. */
     BlockGrid blocks;
+    /* A path's stages take these, but under the round's settings never write to them. */
+    Film no_film;
+    TraceCounts *counts;
 
     uint16_t *children; /* That octree's. */
     uint32_t *visits;   /* For each of those. */

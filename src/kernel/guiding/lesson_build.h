@@ -110,7 +110,7 @@ INLINE void lesson_build_node(const Lesson *lesson, uint32_t level, uint32_t ite
     if (tree / DRAW_COUNT >= lesson->tally->cell_count) {
         return;
     }
-    const uint32_t stride = QUADTREE_BINS >> 2 * (level + 1);
+    const size_t stride = QUADTREE_BINS >> 2 * (level + 1);
     BinSums *first = &lesson->bins[(size_t)item * 4 * stride];
     SubtreeTotals children[4], all = {0.0f, 0.0f, 0.0f, 0.0f};
     UNROLL

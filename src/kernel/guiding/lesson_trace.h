@@ -190,15 +190,13 @@ INLINE void walker_end_path(const TraceSettings *settings, const Lesson *lesson,
 /* STEP_TRACE_PAIRS, one segment at a time, so that on a GPU no lane waits for another's path to
  * end. The settings are the round's own, and the filters as `path_begin` takes them. `vertices` has
  * room for LESSON_VERTICES, and is kept with the walker. */
-FLATTENED void lesson_walker_advance(Features features, const SceneView *scene,
-                                     const TraceSettings *settings, const PixelFilterAxis *filter_x,
-                                     const PixelFilterAxis *filter_y, const Lesson *lesson,
-                                     LessonWalker *walker, LessonVertex *vertices) {
-    Film no_film;
+INLINE void lesson_walker_advance(Features features, const SceneView *scene,
+                                  const TraceSettings *settings, const PixelFilterAxis *filter_x,
+                                  const PixelFilterAxis *filter_y, const Lesson *lesson,
+                                  LessonWalker *walker, LessonVertex *vertices) {
     VertexNote note;
-    memset(&no_film, 0, sizeof no_film);
     memset(&note, 0, sizeof note);
-    const PathContext context = {scene, settings, &no_film, NULL, &note};
+    const PathContext context = {scene, settings, &lesson->no_film, lesson->counts, &note};
     if (walker->is_between_paths) {
         walker->path = path_begin(features, &context, filter_x, filter_y,
                                   lesson_pixel(lesson, settings->seed, walker->number / 2),
