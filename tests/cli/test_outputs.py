@@ -80,7 +80,10 @@ class Images(CommandTest):
 
 class Reports(CommandTest):
     def test_stats_describe_the_render(self):
-        self.render("--spp", 3, "--max-depth", 0, "--tile", "16x32", "--stats", "s.json", *RAW)
+        # Under a dome no pixel is background, so each sample of depth 0 takes exactly one ray.
+        scene = self.write("dome.pbrt", LAMP.read_text() + 'Shape "sphere" "float radius" 50\n')
+        flags = ("--spp", 3, "--max-depth", 0, "--tile", "16x32", "--stats", "s.json", *RAW)
+        self.render(*flags, scene=scene)
         stats = self.json("s.json")
         expected = {
             "format": 1, "width": 48, "height": 32, "spp": 3, "triangles": 2, "rays": 48 * 32 * 3,
