@@ -52,14 +52,18 @@ bool tracer_fit_kernel(GpuFrame *frame, Error *error) {
     const void *function = state->schedule.launch == TESSERA_LAUNCH_DEVICE
                                ? parent_kernel_functions().child
                                : (const void *)kernel.function;
+    /* A guided kernel may need more registers than the one that it takes over from. It then keeps
+     * as much of the frame's block as fits. */
+    const bool takes_over = state->scene.features & FEATURE_GUIDING;
+    const BlockNeeds needs = {takes_over ? state->schedule.block : kernel.default_block,
+                              kernel.shared_per_thread, kernel.least_shared_per_thread,
+                              kernel.ample_shared};
     BlockLimits limits;
     BlockShape block;
     int blocks = 0;
     int thread_slots = 0;
     if (!load_kernel(frame->gpu, function, &limits, error) ||
-        !schedule_block({kernel.default_block, kernel.shared_per_thread,
-                         kernel.least_shared_per_thread, kernel.ample_shared},
-                        limits, state->schedule.block, &block, error) ||
+        !schedule_block(needs, limits, takes_over ? 0 : state->schedule.block, &block, error) ||
         !cuda_check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, block.threads,
                                                                   block.shared_bytes),
                     "work out its occupancy", error) ||
@@ -72,6 +76,7 @@ bool tracer_fit_kernel(GpuFrame *frame, Error *error) {
         {block.threads, resident, kernel.efficient_samples_per_thread, TRACE_MAX_SAMPLES},
         block.shared_bytes,
         (size_t)resident * block.threads * kernel.scratch_per_thread};
+    state->schedule.block = block.threads;
     state->launch.occupancy = (double)blocks * block.threads / thread_slots;
     state->launch.resident_blocks = resident;
     return true;

@@ -66,9 +66,9 @@ typedef struct Moments {
     double mean, variance; /* The second is of one pixel. */
 } Moments;
 
-static Moments moments_of(TesseraGuiding guiding, uint32_t spp) {
-    Image a = frames_render(room, raw(guiding, spp, 1));
-    Image b = frames_render(room, raw(guiding, spp, 2));
+static Moments moments_of(TesseraView *view, TesseraGuiding guiding, uint32_t spp) {
+    Image a = frames_render(view, raw(guiding, spp, 1));
+    Image b = frames_render(view, raw(guiding, spp, 2));
     const double count = (double)image_value_count(&a);
     Moments moments = {0};
     for (size_t i = 0; i < image_value_count(&a); i++) {
@@ -80,11 +80,16 @@ static Moments moments_of(TesseraGuiding guiding, uint32_t spp) {
     return moments;
 }
 
+/* Of the difference between their means. */
+static double deviation_between(Moments a, Moments b) {
+    return sqrt((a.variance + b.variance) / (2 * SIDE * SIDE));
+}
+
 static void it_gives_the_same_light_with_less_noise(void **state) {
     (void)state;
-    const Moments on = moments_of(TESSERA_GUIDING_ON, 512);
-    const Moments off = moments_of(TESSERA_GUIDING_OFF, 512);
-    const double deviation = sqrt((on.variance + off.variance) / (2 * SIDE * SIDE));
+    const Moments on = moments_of(room, TESSERA_GUIDING_ON, 512);
+    const Moments off = moments_of(room, TESSERA_GUIDING_OFF, 512);
+    const double deviation = deviation_between(on, off);
     print_message("means %g and %g, deviation %g; variance %g times lower\n", on.mean, off.mean,
                   deviation, off.variance / on.variance);
     assert_true(deviation < 0.015 * off.mean);
@@ -171,6 +176,18 @@ static void there_need_be_nothing_to_learn(void **state) {
     }
 }
 
+/* On a GPU its guided kernel holds fewer threads than the one that it starts with. */
+static void a_model_can_be_guided(void **state) {
+    (void)state;
+    static const char corner[] = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\nf 1 3 4\nf 1 4 2\n";
+    TesseraView *view = frames_view(context, scratch_write_text("corner.obj", corner), SIDE, SIDE);
+    const Moments on = moments_of(view, TESSERA_GUIDING_ON, 16);
+    const Moments off = moments_of(view, TESSERA_GUIDING_OFF, 16);
+    assert_true(on.mean != off.mean);
+    assert_near(on.mean, off.mean, 4 * deviation_between(on, off));
+    tessera_view_release(view);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_quadtree_draws_points_as_its_density_says),
@@ -179,6 +196,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(neither_schedule_nor_crop_nor_resuming_shows),
         cmocka_unit_test(auto_guides_only_where_it_pays_and_changes_no_picture),
         cmocka_unit_test(there_need_be_nothing_to_learn),
+        cmocka_unit_test(a_model_can_be_guided),
     };
     const TesseraDeviceKind kind = frames_device(argc, argv);
     if (kind == TESSERA_DEVICE_CUDA && frames_lack_gpu()) {
