@@ -127,7 +127,8 @@ static void write_row(const WideWeights *weights, const DenoiseLayer *layer, con
 
 void layer_run(const WideWeights *weights, const DenoiseLayer *layer, Rect area, float *scratch) {
     const Rect known = rect_intersect(rect_grow(area, 1), layer->to.area);
-    const InputRows rows = {scratch, area.x - 1, padded_width(area.width)};
+    InputRows rows = {.left = area.x - 1, .width = padded_width(area.width)};
+    rows.values = scratch;
     read_row(layer, known, &rows, area.y - 1);
     read_row(layer, known, &rows, area.y);
     for (int y = area.y; y < area.y + area.height; y++) {
