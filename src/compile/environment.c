@@ -148,8 +148,9 @@ static double facing_accumulate(const GridFill *fill, uint32_t facing) {
     return cdf_table_accumulate(table, MAP_BLOCK_COLUMNS, MAP_BLOCK_ROWS);
 }
 
-/* Returns the light that the grid holds. */
-static float grid_build(const LightView *view, const FarLight *light, float *cdfs) {
+/* Returns the light that the grid holds. Its floor is a share of the map's mean. */
+static float grid_build_above(const LightView *view, const FarLight *light, float floor_share,
+                              float *cdfs) {
     GridFill fill = {.view = view, .light = light};
     fill.cdfs = cdfs;
     parallel_for(MAP_BLOCKS, block_look, &fill);
@@ -157,12 +158,22 @@ static float grid_build(const LightView *view, const FarLight *light, float *cdf
     for (uint32_t i = 0; i < MAP_BLOCKS; i++) {
         total += fill.blocks[i].light;
     }
-    fill.floor = 1.001f * (float)(total / (4.0 * PI));
+    fill.floor = floor_share * (float)(total / (4.0 * PI));
     parallel_for(MAP_BLOCKS, block_accumulate, &fill);
     for (uint32_t facing = 0; facing < FACING_ALL_ROUND; facing++) {
         (void)facing_accumulate(&fill, facing);
     }
     return (float)facing_accumulate(&fill, FACING_ALL_ROUND);
+}
+
+/* Returns the light that needs samples. An even map has none, but portals still draw on its grid,
+ * and tables of no weight would give cells outside the map. */
+static float grid_build(const LightView *view, const FarLight *light, float *cdfs) {
+    const float above_mean = grid_build_above(view, light, 1.001f, cdfs);
+    if (above_mean == 0.0f) {
+        (void)grid_build_above(view, light, 0.0f, cdfs);
+    }
+    return above_mean;
 }
 
 bool source_has_map(const LightSource *source) {

@@ -12,6 +12,7 @@ enum {
 };
 
 #define EVEN_SKY "LightSource \"infinite\" \"rgb L\" [20 20 20]"
+#define EVEN_MAP "LightSource \"infinite\" \"string filename\" \"even.pfm\""
 #define SUNNY_SKY "LightSource \"infinite\" \"string filename\" \"sunny.pfm\""
 
 static TesseraContext *context;
@@ -97,6 +98,38 @@ static void a_sky_is_held_once_for_all_its_windows(void **state) {
     tessera_view_release(many);
 }
 
+/* Of a disk that the sky lights from below, through a window. */
+static double underside_light(const char *sky) {
+    char scene[512];
+    (void)snprintf(scene, sizeof scene,
+                   "LookAt 0 -1 -1  0 0 0  0 0 1 Camera \"perspective\" \"float fov\" 30\n"
+                   "WorldBegin Shape \"disk\" \"float radius\" 3\n"
+                   "%s \"point3 portal\" [1 -1 -2  1 1 -2  -1 1 -2  -1 -1 -2]\n",
+                   sky);
+    TesseraView *view = frames_view(context, scratch_write_text("disk.pbrt", scene), SIDE, SIDE);
+    Image image = frames_render(view, (TesseraFrameDesc){.spp = 64, .no_denoise = true});
+    double mean = 0;
+    for (int i = 0; i < PIXEL_VALUES; i++) {
+        mean += (double)image.values[i] / PIXEL_VALUES;
+    }
+    image_free(&image);
+    tessera_view_release(view);
+    return mean;
+}
+
+/* Nothing in the map is above its mean, and it has fewer texels than a grid has blocks. */
+static void a_small_even_map_lights_as_an_even_sky_does(void **state) {
+    (void)state;
+    FILE *file = fopen(scratch_path("even.pfm"), "w");
+    assert_non_null(file);
+    (void)fputs("PF\n4 4\n-1\n", file);
+    for (int i = 0; i < 4 * 4; i++) {
+        assert_int_equal(fwrite((const float[]){20, 20, 20}, sizeof(float), 3, file), 3);
+    }
+    assert_int_equal(fclose(file), 0);
+    assert_near(underside_light(EVEN_MAP) / underside_light(EVEN_SKY), 1, 0.01);
+}
+
 int main(int argc, char **argv) {
     const TesseraDeviceKind device = frames_device(argc, argv);
     if (device == TESSERA_DEVICE_CUDA && frames_lack_gpu()) {
@@ -107,6 +140,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test_prestate(portals_keep_the_light_and_cut_the_noise, EVEN_SKY),
         cmocka_unit_test_prestate(portals_keep_the_light_and_cut_the_noise, SUNNY_SKY),
         cmocka_unit_test(a_sky_is_held_once_for_all_its_windows),
+        cmocka_unit_test(a_small_even_map_lights_as_an_even_sky_does),
     };
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
     tessera_context_release(context);
