@@ -94,29 +94,40 @@ static bool enqueue_blur(const CudaFilter *filter, cudaStream_t stream, Error *e
     return launched(error) && fft_enqueue(&filter->plan, planes, CUFFT_INVERSE, stream, error);
 }
 
+static void launch_pixels(const DenoiseWindow *window, const DenoiseStep *step,
+                          cudaStream_t stream) {
+    const PixelKernel kernel = pixel_kernel(step->kind);
+    const dim3 grid = filter_grid(step->area.width, step->area.height, 1);
+    kernel<<<grid, filter_block, 0, stream>>>(*window, step->area, step->gather);
+}
+
 static bool enqueue_step(const CudaFilter *filter, const DenoiseWindow *window,
                          const DenoiseStep *step, cudaStream_t stream, Error *error) {
-    const Rect area = step->area;
     const int side = window->blur_side;
     switch (step->kind) {
     case STEP_BLUR:
         return enqueue_blur(filter, stream, error);
     case STEP_LAYER:
-        layer_launch(filter->weights, &step->layer, area, stream);
+        layer_launch(filter->weights, &step->layer, step->area, stream);
         break;
     case STEP_OFFER:
         filter_offer<<<filter_grid(side, side, BLUR_HEADS), filter_block, 0, stream>>>(*window);
         break;
     default:
-        pixel_kernel(
-            step->kind)<<<filter_grid(area.width, area.height, 1), filter_block, 0, stream>>>(
-            *window, area, step->gather);
+        launch_pixels(window, step, stream);
     }
     return launched(error);
 }
 
 static bool end_turn(const CudaFilter *filter, cudaStream_t stream, Error *error) {
     return cuda_check(cudaEventRecord(filter->last_job_ended, stream), "share the denoiser", error);
+}
+
+/* Layers and the first transforms read memory that no step has written. No result depends on it,
+ * but compute-sanitizer cannot know that. */
+static bool clear_work(const CudaFilter *filter, cudaStream_t stream, Error *error) {
+    const size_t bytes = denoise_work_bytes(filter->patch_side);
+    return cuda_check(cudaMemsetAsync(filter->work, 0, bytes, stream), "clear the denoiser", error);
 }
 
 /* CUDA loads a kernel when it is first used, and may wait for the whole device to do so. */
@@ -169,7 +180,7 @@ static bool filter_init(CudaFilter *filter, cudaStream_t stream, Error *error) {
     filter->responses = (float *)(filter->weights + 1);
     return cuda_check(cudaEventCreateWithFlags(&filter->last_job_ended, cudaEventDisableTiming),
                       "make an event", error) &&
-           upload_tables(filter, stream, error) &&
+           clear_work(filter, stream, error) && upload_tables(filter, stream, error) &&
            fft_plan_init(&filter->plan, denoise_blur_side(filter->patch_side), BLUR_PLANES,
                          error) &&
            load_kernels(filter, stream, error) && end_turn(filter, stream, error);
@@ -218,7 +229,9 @@ bool cuda_filter_enqueue(CudaFilter *filter, const DenoiseJob *job, cudaStream_t
         window.job.signal = (DenoiseSignal)(i / DENOISE_STEPS);
         succeeded = enqueue_step(filter, &window, &steps[i % DENOISE_STEPS], stream, error);
     }
-    succeeded = succeeded && end_turn(filter, stream, error);
+    /* Even after a failure, or another frame's job could overlap the steps that did start. */
+    Error later_error;
+    succeeded = end_turn(filter, stream, succeeded ? error : &later_error) && succeeded;
     pthread_mutex_unlock(&filter->lock);
     return succeeded;
 }

@@ -5,8 +5,8 @@
 
 #include "kernel/filter/steps.h"
 
-/* CUDA loads a kernel when it is first used, and may wait for the whole device to do so. */
 cudaError_t layer_load_kernels(void);
 
+/* Writes `area` of the layer's output. The caller checks the launch. */
 void layer_launch(const DenoiseWeights *weights, const DenoiseLayer *layer, Rect area,
                   cudaStream_t stream);
