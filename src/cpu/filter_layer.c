@@ -94,7 +94,8 @@ add_row(const float (*restrict taps)[SLAB_CHANNELS], const float *restrict input
         UNROLL
         for (int pixel = 0; pixel < RUN_PIXELS; pixel++) {
             const float input = inputs[pixel * SLAB_CHANNELS + tap];
-            _Pragma("GCC unroll 32") for (int channel = 0; channel < SLAB_CHANNELS; channel++) {
+#pragma GCC unroll 32
+            for (int channel = 0; channel < SLAB_CHANNELS; channel++) {
                 own[pixel][channel] = fmaf(taps[tap][channel], input, own[pixel][channel]);
             }
         }

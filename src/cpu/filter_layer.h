@@ -18,4 +18,5 @@ void wide_weights_fill(WideWeights *wide, const DenoiseWeights *weights);
 /* How many floats `scratch` must hold, for areas up to this wide. */
 size_t layer_scratch_count(int width);
 
+/* Writes `area` of the layer's output. */
 void layer_run(const WideWeights *weights, const DenoiseLayer *layer, Rect area, float *scratch);

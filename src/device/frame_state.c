@@ -197,7 +197,6 @@ DenoiseJob frame_state_denoise_job(const FrameState *frame, const DevelopPatch *
                                    uint32_t spp) {
     const bool wants_errors = frame->job.layers & TESSERA_LAYER_BIT(TESSERA_LAYER_ERROR);
     return (DenoiseJob){.film = frame->film,
-                        .known = frame->film.area,
                         .spp = spp,
                         .white = frame->job.white / frame->job.light_unit,
                         .area = patch->filtered_area,

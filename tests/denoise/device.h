@@ -8,6 +8,9 @@
 extern "C" {
 #endif
 
+/* How far, relatively, the device's rounding may take a pixel from the definition's answer. */
+extern const double device_worst_gap;
+
 /* False if the machine lacks the device. */
 bool device_is_present(void);
 

@@ -2,6 +2,8 @@
 
 #include "cpu/filter.h"
 
+const double device_worst_gap = 2e-3;
+
 bool device_is_present(void) {
     return true;
 }

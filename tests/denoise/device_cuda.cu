@@ -14,6 +14,9 @@ static bool download(void *host, const void *device, size_t bytes, Error *error)
     return cuda_check(cudaMemcpy(host, device, bytes, cudaMemcpyDeviceToHost), "download", error);
 }
 
+/* Tensor cores do not round their sums to the nearest, and the other steps use fast math. */
+const double device_worst_gap = 2e-2;
+
 bool device_is_present(void) {
     int count = 0;
     return cudaGetDeviceCount(&count) == cudaSuccess && count > 0;

@@ -19,7 +19,7 @@ TruePixel subject_walls(int x, int y) {
 Picture picture_create(int width, int height, uint32_t spp) {
     const Rect frame = {0, 0, width, height};
     Error error;
-    DenoiseJob job = {.known = frame, .spp = spp, .white = 1, .area = frame};
+    DenoiseJob job = {.spp = spp, .white = 1, .area = frame};
     assert_succeeds(host_film_create(frame, true, &job.film, &error), &error);
     job.output = test_calloc(rect_pixels(job.film.area), sizeof(Rgb));
     job.errors = test_calloc(rect_pixels(job.film.area), sizeof(float));
@@ -44,8 +44,8 @@ static void set_sums(int64_t sums[3], Rgb mean, uint32_t count) {
 
 void picture_set(Picture *picture, int x, int y, const TruePixel *pixel, const Rgb halves[2]) {
     const uint32_t spp = picture->job.spp;
-    FilmLight *light = &picture->job.film.light[y * picture->job.known.width + x];
-    FilmGuides *guides = &picture->job.film.guides[y * picture->job.known.width + x];
+    FilmLight *light = &picture->job.film.light[rect_index(picture->job.film.area, x, y)];
+    FilmGuides *guides = &picture->job.film.guides[rect_index(picture->job.film.area, x, y)];
     set_sums(light->scattered[0], halves[0], (spp + 1) / 2);
     set_sums(light->scattered[1], halves[1], spp / 2);
     set_sums(light->direct, pixel->direct, spp);
@@ -92,12 +92,12 @@ void picture_filter(const Picture *picture) {
 
 Rgb picture_filtered(const Picture *picture, int x, int y) {
     const DenoiseJob *job = &picture->job;
-    return job->output[(y - job->area.y) * job->area.width + x - job->area.x];
+    return job->output[rect_index(job->area, x, y)];
 }
 
 Rgb picture_raw(const Picture *picture, int x, int y) {
     const DenoiseJob *job = &picture->job;
-    const FilmLight *light = &job->film.light[y * job->known.width + x];
+    const FilmLight *light = &job->film.light[rect_index(job->film.area, x, y)];
     return film_raw_colour(light, film_half_weight(light, job->spp, 0) +
                                       film_half_weight(light, job->spp, 1));
 }
@@ -110,8 +110,8 @@ static Rgb true_colour(const Picture *picture, int x, int y) {
 static double error_of(const Picture *picture, Rgb (*image)(const Picture *, int, int)) {
     const float floor = 0.01f * square(picture->job.white);
     double sum = 0;
-    for (int y = 0; y < picture->job.known.height; y++) {
-        for (int x = 0; x < picture->job.known.width; x++) {
+    for (int y = 0; y < picture->job.film.area.height; y++) {
+        for (int x = 0; x < picture->job.film.area.width; x++) {
             const Rgb truth = true_colour(picture, x, y);
             const Rgb gap = rgb_sub(image(picture, x, y), truth);
             sum += rgb_mean(rgb_mul(gap, gap)) / (square(rgb_mean(truth)) + floor);
@@ -134,8 +134,8 @@ double picture_forecast_ratio(const Picture *picture) {
 
 double picture_brightness(const Picture *picture) {
     double filtered = 0, truth = 0;
-    for (int y = 0; y < picture->job.known.height; y++) {
-        for (int x = 0; x < picture->job.known.width; x++) {
+    for (int y = 0; y < picture->job.film.area.height; y++) {
+        for (int x = 0; x < picture->job.film.area.width; x++) {
             filtered += rgb_mean(picture_filtered(picture, x, y));
             truth += rgb_mean(true_colour(picture, x, y));
         }

@@ -9,7 +9,6 @@
 #define TILING_TOLERANCE 2e-4
 
 /* Sums in another order round to other halves here and there, and the later layers magnify that. */
-#define WORST_HALF_GAP 2e-2
 #define MEAN_HALF_GAP 1e-3
 
 static void assert_alike(Rgb value, Rgb expected, double tolerance) {
@@ -32,7 +31,7 @@ static void halves_round_to_the_nearest_and_ties_to_even(void **state) {
 
 static void the_steps_use_all_the_weights_and_read_as_far_as_the_halo(void **state) {
     (void)state;
-    const DenoiseJob job = {.known = {0, 0, 1, 1}, .area = {0, 0, 1, 1}};
+    const DenoiseJob job = {.film.area = {0, 0, 1, 1}, .area = {0, 0, 1, 1}};
     void *work = test_malloc(denoise_work_bytes(1));
     const DenoiseWindow window = denoise_window(&job, &denoise_weights, work, 1);
     DenoiseStep steps[DENOISE_STEPS];
@@ -78,7 +77,7 @@ static void filter_agrees_with_its_python_definition(void **state) {
         for (size_t i = 0; i < count; i++) {
             const float *answer = &example_answers[example][4 * i];
             const Rgb value = picture.job.output[i * EXAMPLE_STEP];
-            assert_alike(value, rgb(answer[0], answer[1], answer[2]), WORST_HALF_GAP);
+            assert_alike(value, rgb(answer[0], answer[1], answer[2]), device_worst_gap);
             assert_near(picture.job.errors[i * EXAMPLE_STEP], answer[3], 0.02 * answer[3]);
             gaps += fabsf(value.g - answer[1]) / (answer[1] + 0.01);
         }
@@ -99,7 +98,7 @@ static void assert_same_area(const Picture *part, const Picture *whole) {
 
 /* The crop's film is exactly as large as its halo, so a sanitizer sees any read beyond that. */
 static void assert_crop_is_part_of(const Picture *whole, Rect area) {
-    const Rect frame = whole->job.known;
+    const Rect frame = whole->job.film.area;
     const Rect reach = rect_intersect(rect_grow(area, DENOISE_HALO), frame);
     Picture crop = picture_create(reach.width, reach.height, whole->job.spp);
     for (int i = 0; i < reach.width * reach.height; i++) {
@@ -107,7 +106,7 @@ static void assert_crop_is_part_of(const Picture *whole, Rect area) {
         crop.job.film.light[i] = whole->job.film.light[from];
         crop.job.film.guides[i] = whole->job.film.guides[from];
     }
-    crop.job.film.area = crop.job.known = reach;
+    crop.job.film.area = reach;
     crop.job.area = area;
     picture_filter(&crop);
     assert_same_area(&crop, whole);

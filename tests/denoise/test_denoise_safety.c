@@ -224,6 +224,34 @@ static void negative_weights_give_a_finite_image(void **state) {
     picture_free(&picture);
 }
 
+/* Each channel of each pixel is black, or anywhere in twelve orders of magnitude. */
+static TruePixel subject_chaos(int x, int y) {
+    uint64_t random = (uint64_t)y * SIDE + x;
+    float values[7];
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        const float exponent = 16 * random_float(&random);
+        values[i] = exponent < 12 ? GLARE * powf(0.1f, exponent) : 0;
+    }
+    return (TruePixel){.scattered = rgb(values[0], values[1], values[2]),
+                       .albedo = rgb_saturate(rgb(values[3], values[4], values[5])),
+                       .normal = vec3(0, 0, x % 2 ? 1 : -1),
+                       .depth = values[6]};
+}
+
+/* The last clamp would turn a NaN into a black pixel. */
+static void the_wildest_film_does_not_overflow_the_halves(void **state) {
+    (void)state;
+    for (uint32_t spp = 1; spp <= FILM_MAX_SPP; spp *= 1024) {
+        Picture picture = filtered(subject_chaos, spp, 0);
+        for (int i = 0; i < SIDE * SIDE; i++) {
+            const bool is_lit = rgb_mean(picture_raw(&picture, i % SIDE, i / SIDE)) > 1;
+            assert_true(!is_lit || rgb_mean(picture.job.output[i]) > 0);
+            assert_true(rgb_largest(picture.job.output[i]) < 1.01f * GLARE);
+        }
+        picture_free(&picture);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(error_falls_and_brightness_stays_from_one_sample_up),
@@ -238,6 +266,7 @@ int main(void) {
         cmocka_unit_test(no_light_spreads_into_the_background),
         cmocka_unit_test(colour_follows_alpha_along_a_transparent_edge),
         cmocka_unit_test(negative_weights_give_a_finite_image),
+        cmocka_unit_test(the_wildest_film_does_not_overflow_the_halves),
     };
     return device_is_present() ? cmocka_run_group_tests(tests, NULL, NULL) : TEST_SKIPPED;
 }

@@ -28,11 +28,10 @@ enum {
 
 /* One patch to filter. Its pointers are into the memory of the filter's device. */
 typedef struct DenoiseJob {
-    Film film;    /* With guides. */
-    Rect known;   /* The part of the film that may be read. The picture seems to end there. */
+    Film film;    /* With guides. The picture seems to end where it does. */
     uint32_t spp; /* The film holds samples 0 to this. */
     float white;  /* The frame's typical bright value; above 0. */
-    Rect area;    /* Within `known`, and no larger than the filter was made for. */
+    Rect area;    /* Within the film, and no larger than the filter was made for. */
     /* Receives the finished pixels of `area` in rows, with direct light; and then the matte's. */
     Rgb *output;
     /* If not NULL, receives for each pixel of the colour the expected (x - r)^2 / (r^2 + 0.01), as

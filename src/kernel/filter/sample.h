@@ -104,7 +104,7 @@ OUTLINE Rgb sample_excess(const DenoiseJob *job, int x, int y) {
     float brightest = 0.0f, second = 0.0f;
     NO_UNROLL
     for (int i = 0; i < DENOISE_NEIGHBOURS; i++) {
-        const PixelPlace place = neighbour_within(job->known, x, y, i, 1);
+        const PixelPlace place = neighbour_within(job->film.area, x, y, i, 1);
         const float other = rgb_mean(sample_read(job, place.x, place.y).colour);
         second = max_float(second, min_float(other, brightest));
         brightest = max_float(brightest, other);

@@ -136,7 +136,7 @@ void denoise_blur_responses(int side, float *responses) {
 }
 
 static Rect patch_with_margin(const DenoiseJob *job, int margin) {
-    return rect_intersect(rect_grow(job->area, margin), job->known);
+    return rect_intersect(rect_grow(job->area, margin), job->film.area);
 }
 
 DenoiseWindow denoise_window(const DenoiseJob *job, const DenoiseWeights *weights, void *work,
