@@ -143,15 +143,16 @@ typedef struct FilterName {
 } FilterName;
 
 void read_pixel_filter(PbrtReader *reader, Statement *statement) {
-    static const FilterName filters[] = {{"box", PIXEL_FILTER_BOX, 0.5f},
+    static const FilterName filters[] = {{"gaussian", PIXEL_FILTER_GAUSSIAN, 1.5f},
+                                         {"box", PIXEL_FILTER_BOX, 0.5f},
                                          {"triangle", PIXEL_FILTER_TRIANGLE, 2.0f},
-                                         {"gaussian", PIXEL_FILTER_GAUSSIAN, 1.5f},
                                          {"mitchell", PIXEL_FILTER_MITCHELL, 2.0f},
                                          {"sinc", PIXEL_FILTER_SINC, 4.0f}};
     const FilterName *row = table_find(filters, statement->kind);
     if (!row) {
-        statement_reject_kind(statement);
-        return;
+        row = filters;
+        statement_warning(statement, "PixelFilter \"%s\" is unknown: using \"%s\"", statement->kind,
+                          row->name);
     }
     PixelFilter filter = {.kind = row->kind};
     filter.radius.x =
