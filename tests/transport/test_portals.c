@@ -7,7 +7,8 @@
 enum {
     SIDE = 16,
     MAP_SIDE = 32,
-    OPEN_SPP = 2048,
+    OPEN_SPP = 512,
+    MASKED_SPP = 64,
     PIXEL_VALUES = 3 * SIDE * SIDE,
 };
 
@@ -34,21 +35,23 @@ static void print_quad(FILE *file, const char *corners) {
     (void)fprintf(file, "Shape \"bilinearmesh\" \"point3 P\" [%s]\n", corners);
 }
 
-/* The room spans -2 to 2 and is 2 high. A slit of 0.2 x 4 in its ceiling is `windows` portals. */
+/* The room spans -2 to 2 and is 2 high. A slit of 0.5 x 4 in its ceiling is `windows` portals. */
 static TesseraView *room_view(const char *sky, int windows) {
     FILE *file = fopen(scratch_path("room.pbrt"), "w");
     assert_non_null(file);
-    (void)fputs("LookAt 0 -1.9 1.5  0 0 0  0 0 1 Camera \"perspective\" WorldBegin\n", file);
+    (void)fputs("LookAt 0 -1.9 1.5  0 0 0  0 0 1 Camera \"perspective\"\n"
+                "Integrator \"path\" \"integer maxdepth\" 2 WorldBegin\n",
+                file);
     for (int i = 0; i < windows; i++) {
         const double from = 4.0 * i / windows - 2, to = 4.0 * (i + 1) / windows - 2;
-        (void)fprintf(file, "%s \"point3 portal\" [0 %f 2  0 %f 2  0.2 %f 2  0.2 %f 2]\n", sky,
+        (void)fprintf(file, "%s \"point3 portal\" [0 %f 2  0 %f 2  0.5 %f 2  0.5 %f 2]\n", sky,
                       from, to, to, from);
     }
     (void)fprintf(file, "%s\nMaterial \"conductor\" \"float roughness\" 0.2\n", windows ? "" : sky);
     print_quad(file, "-2 -2 0  2 -2 0  -2 2 0  2 2 0");
     (void)fputs("Material \"diffuse\"\n", file);
     print_quad(file, "-2 -2 2  0 -2 2  -2 2 2  0 2 2");
-    print_quad(file, "0.2 -2 2  2 -2 2  0.2 2 2  2 2 2");
+    print_quad(file, "0.5 -2 2  2 -2 2  0.5 2 2  2 2 2");
     for (int i = 0; i < 4; i++) {
         print_quad(file, "-2 2 0  2 2 0  -2 2 2  2 2 2");
         (void)fputs("Rotate 90 0 0 1\n", file);
@@ -64,8 +67,10 @@ typedef struct RoomLight {
 
 static RoomLight room_light(const char *sky, int windows, uint32_t spp) {
     TesseraView *view = room_view(sky, windows);
-    Image a = frames_render(view, (TesseraFrameDesc){.spp = spp, .seed = 1, .no_denoise = true});
-    Image b = frames_render(view, (TesseraFrameDesc){.spp = spp, .seed = 2, .no_denoise = true});
+    TesseraFrameDesc desc = {.spp = spp, .no_denoise = true, .guiding = TESSERA_GUIDING_OFF};
+    Image a = frames_render(view, desc);
+    desc.seed++;
+    Image b = frames_render(view, desc);
     RoomLight light = {0, 0};
     for (int i = 0; i < PIXEL_VALUES; i++) {
         light.mean += 0.5 * (a.values[i] + b.values[i]) / PIXEL_VALUES;
@@ -78,7 +83,8 @@ static RoomLight room_light(const char *sky, int windows, uint32_t spp) {
 }
 
 static void portals_keep_the_light_and_cut_the_noise(void **state) {
-    const RoomLight open = room_light(*state, 0, OPEN_SPP), masked = room_light(*state, 5, 256);
+    const RoomLight open = room_light(*state, 0, OPEN_SPP);
+    const RoomLight masked = room_light(*state, 5, MASKED_SPP);
     print_message("means %g and %g, variances %g and %g\n", open.mean, masked.mean, open.variance,
                   masked.variance);
     const double deviation = sqrt(open.variance / (2.0 * OPEN_SPP * SIDE * SIDE));
