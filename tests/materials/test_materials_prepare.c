@@ -106,6 +106,20 @@ static void many_coats_and_glasses_share_a_budget_and_keep_their_look(void **sta
     fixture_free(&crowd);
 }
 
+static void subsurfaces_past_the_limit_are_refused(void **state) {
+    (void)state;
+    Fixture fixture = fixture_empty();
+    Material wax = white(MATERIAL_SUBSURFACE);
+    for (int i = 0; i <= 4096; i++) {
+        wax.dielectric.g = input_float(1e-4f * (float)i);
+        fixture_add_material(&fixture, wax);
+    }
+    Error error;
+    assert_false(materials_prepare(&fixture.scene, &fixture.prepared, &error));
+    assert_contains(error.message, "limit of 4096 pairs of eta and g");
+    fixture_free(&fixture);
+}
+
 static void constant_nodes_need_no_graph(void **state) {
     (void)state;
     Fixture fixture = fixture_empty();
@@ -183,6 +197,7 @@ int main(void) {
         cmocka_unit_test(only_materials_that_shapes_reach_count),
         cmocka_unit_test(coats_that_differ_only_in_colour_share_a_table),
         cmocka_unit_test(many_coats_and_glasses_share_a_budget_and_keep_their_look),
+        cmocka_unit_test(subsurfaces_past_the_limit_are_refused),
         cmocka_unit_test(constant_nodes_need_no_graph),
         cmocka_unit_test(a_textured_conductor_equals_a_constant_one),
         cmocka_unit_test(vertex_colours_multiply_the_colour),

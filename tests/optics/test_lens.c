@@ -185,6 +185,14 @@ static void an_image_covers_the_square_round_the_stop(void **state) {
     assert_contains(refusal_of(scene_write(BICONVEX, SHAPED("hole.pfm"))).message, "is black");
 }
 
+static void an_image_past_the_limit_is_refused(void **state) {
+    (void)state;
+    static const char bytes[32 + 4097 * sizeof(float)] = "Pf\n4097 1\n-1\n";
+    scratch_write("wide.pfm", bytes, strlen(bytes) + 4097 * sizeof(float));
+    assert_contains(refusal_of(scene_write(BICONVEX, SHAPED("wide.pfm"))).message,
+                    "the limit is 4096 a side");
+}
+
 static void a_file_may_be_saved_in_any_way(void **state) {
     (void)state;
     const char *const forms[] = {
@@ -234,6 +242,7 @@ int main(void) {
         cmocka_unit_test(few_rays_are_drawn_twice),
         cmocka_unit_test(apertures_have_their_shapes_and_pass_as_much_as_the_disc),
         cmocka_unit_test(an_image_covers_the_square_round_the_stop),
+        cmocka_unit_test(an_image_past_the_limit_is_refused),
         cmocka_unit_test(a_file_may_be_saved_in_any_way),
         cmocka_unit_test(a_bad_file_is_refused_with_its_cause),
     };

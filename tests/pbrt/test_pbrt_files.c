@@ -7,6 +7,7 @@
 #include <zlib.h>
 
 #include "import/pbrt/pbrt_limits.h"
+#include "scene/scene_limits.h"
 
 #define ASSETS TESSERA_SOURCE_DIR "/tests/pbrt/assets/"
 
@@ -173,6 +174,42 @@ static void endless_blocks_and_lists_are_refused(void **state) {
     check_limit("Attribute \"shape\"", parameters, LIMIT_PARAMETERS, "");
 }
 
+static void portals_stop_at_their_limit(void **state) {
+    (void)state;
+    const char *const skies[] = {
+        "LightSource \"infinite\" \"point3 portal\" [0 0 1 0 1 1 1 1 1 1 0 1] # ", " ", ""};
+    check_limit("", skies, LIMIT_PORTALS, "");
+}
+
+/* Each shape of the object moves in its own way, and so counts once more for each instance. */
+static const char *write_swarm(int shapes, int instances) {
+    const char *const parts[] = {"Translate ", " ", " 0 Shape \"disk\""};
+    const char *path =
+        write_chain("ObjectBegin \"swarm\" ActiveTransform EndTime", parts, shapes, "ObjectEnd\n");
+    FILE *file = fopen(path, "a");
+    assert_non_null(file);
+    for (int i = 0; i < instances; i++) {
+        (void)fputs("ObjectInstance \"swarm\"\n", file);
+    }
+    assert_int_equal(fclose(file), 0);
+    return path;
+}
+
+/* These would take gigabytes. */
+static void too_many_moving_things_are_refused_before_memory_is_taken(void **state) {
+    (void)state;
+    Scene scene = imported_file(write_swarm(5, 3));
+    assert_int_equal(scene.motions.count, 5 + 5 * 3);
+    scene_free(&scene);
+    struct rusage before;
+    struct rusage after;
+    assert_int_equal(getrusage(RUSAGE_SELF, &before), 0);
+    const Error error = refusal_of(write_swarm(2000, LIMIT_MOTIONS / 2000));
+    assert_contains(error.message, "limit of 10000000 moving things");
+    assert_int_equal(getrusage(RUSAGE_SELF, &after), 0);
+    assert_in_range(after.ru_maxrss - before.ru_maxrss, 0, 50 * 1024);
+}
+
 static void includes_stop_at_their_depth_limit(void **state) {
     (void)state;
     for (int i = 0; i <= LIMIT_INCLUDE_DEPTH; i++) {
@@ -212,7 +249,7 @@ static void the_bundled_scenes_need_no_stand_in(void **state) {
     static const char *const paths[] = {
         TESSERA_SOURCE_DIR "/scenes/cornell-box.pbrt", TESSERA_SOURCE_DIR "/scenes/materials.pbrt",
         TESSERA_SOURCE_DIR "/scenes/many-lights.pbrt", TESSERA_SOURCE_DIR "/scenes/showpiece.pbrt",
-        TESSERA_SOURCE_DIR "/scenes/fur.pbrt"};
+        TESSERA_SOURCE_DIR "/scenes/fur.pbrt",         TESSERA_SOURCE_DIR "/scenes/wax.pbrt"};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         Scene scene = imported_file(paths[i]);
         assert_true(scene.shapes.count > 0);
@@ -233,6 +270,8 @@ int main(void) {
         cmocka_unit_test(the_first_of_many_bad_files_is_reported),
         cmocka_unit_test(nesting_works_up_to_its_limit),
         cmocka_unit_test(endless_blocks_and_lists_are_refused),
+        cmocka_unit_test(portals_stop_at_their_limit),
+        cmocka_unit_test(too_many_moving_things_are_refused_before_memory_is_taken),
         cmocka_unit_test(includes_stop_at_their_depth_limit),
         cmocka_unit_test(too_many_triangles_are_refused_before_memory_is_taken),
         cmocka_unit_test(the_bundled_scenes_need_no_stand_in),
