@@ -102,6 +102,21 @@ static void a_ball_is_as_bright_as_a_plane_as_in_pbrt(void **state) {
                       0.02);
 }
 
+/* Nothing collides in it, so all that goes in comes out. pbrt's would be black. */
+static void a_ball_far_smaller_than_a_free_path_is_white(void **state) {
+    (void)state;
+    check_reflectance(SKY PINK "\"float scale\" 1e6 " BALL, rgb_grey(1.0f), 0.005);
+}
+
+static void a_shape_that_moves_or_is_mirrored_is_as_bright(void **state) {
+    (void)state;
+    check_reflectance(SKY PINK "ActiveTransform EndTime Rotate 100 1 1 0 Translate 0.1 0 0 " BALL,
+                      pink, 0.015);
+    check_reflectance(SKY PINK "ObjectBegin \"ball\" " BALL
+                               "ObjectEnd Scale -1 2 0.5 ObjectInstance \"ball\"",
+                      pink, 0.015);
+}
+
 static void textures_give_what_constants_give(void **state) {
     (void)state;
 #define BOARD(name, value)                                                                         \
@@ -249,6 +264,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_thick_shape_shows_its_reflectance),
         cmocka_unit_test(coefficients_give_the_reflectance_of_pbrts_profile),
         cmocka_unit_test(a_ball_is_as_bright_as_a_plane_as_in_pbrt),
+        cmocka_unit_test(a_ball_far_smaller_than_a_free_path_is_white),
+        cmocka_unit_test(a_shape_that_moves_or_is_mirrored_is_as_bright),
         cmocka_unit_test(textures_give_what_constants_give),
         cmocka_unit_test(the_walk_ends_only_where_its_own_material_does),
         cmocka_unit_test(sunlight_creeps_into_a_shadow_as_far_as_in_pbrt),
