@@ -159,6 +159,20 @@ class Checkpoints(CommandTest):
                 for _ in range(2):
                     self.assertNotIn("left far", self.finish(self.start(*words, "--spp", 1)).stderr)
 
+    def test_format_1_goes_on_without_motion_or_a_lens(self):
+        scene = FIXTURES / "format1" / "blurred.pbrt"
+        flags = (*CHECKPOINT, *RAW, "--resolution", "4x4", "-o", "a.pfm", "--stats", "s.json")
+        shutil.copy(f"{scene}.checkpoint", self.folder / "film")
+        for held in (4, 8):  # The second time, it has been saved as format 2.
+            done = self.render(*flags, "--spp", held + 4, scene=scene)
+            self.assertEqual(self.json("s.json")["resumed_spp"], held)
+            self.assertIn("motion keeps the stand-in", done.stderr)
+            self.assertIn("realistic camera keeps the stand-in", done.stderr)
+            self.assertEqual(pfm_rows(self.read("a.pfm")), [(0,) * 6 + (1,) * 6] * 4)
+        (self.folder / "film").unlink()
+        self.assertEqual(self.render(*flags, "--spp", 4, "--quiet", scene=scene).stderr, "")
+        self.assertLess(max(map(max, pfm_rows(self.read("a.pfm")))), 0.01)
+
     def test_format_1_that_cannot_go_on_says_why(self):
         for name, flags, cause in (
             ("hidden.gltf", (), "Upgrading from 0.1"),
