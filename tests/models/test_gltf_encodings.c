@@ -79,10 +79,23 @@ static void a_draco_stream_that_does_not_fit_is_refused(void **state) {
     document_start(NULL);
     saddle_add(100);
     assert_refused(document_save(), "bufferViews[2]: its Draco data is damaged");
-    static const char BOAST[] = "DRACO\2\2\1\1\0\0\0\xff\xff\xff\x1f\xff\xff\xff\x1f";
-    assert_int_equal(document_add_view(BOAST, sizeof BOAST), 3);
-    document_set(DRACO "/bufferView", "3");
-    assert_refused(document_save(), "counts more than it can hold");
+}
+
+static void draco_counts_are_checked_in_every_version(void **state) {
+    (void)state;
+    /* Version, mesh, method, flags, any traversal, and counts of which the last is too large. */
+    static const char BOASTS[][32] = {
+        "DRACO\2\2\1\1\0\0\0\3\xff\xff\xff\x1f",       "DRACO\2\2\1\0\0\0\1\xff\xff\xff\x1f",
+        "DRACO\2\1\1\1\0\0\0\0\3\xff\xff\xff\x1f",     "DRACO\2\1\1\0\0\0\1\0\0\0\0\0\0\4",
+        "DRACO\1\3\1\1\0\0\0\0\0\0\0\3\0\0\0\0\0\0\4",
+    };
+    for (size_t i = 0; i < COUNT_OF(BOASTS); i++) {
+        document_start(NULL);
+        saddle_add(0);
+        assert_int_equal(document_add_view(BOASTS[i], sizeof BOASTS[i]), 3);
+        document_set(DRACO "/bufferView", "3");
+        assert_refused(document_save(), "counts more than it can hold");
+    }
 }
 
 static void meshopt_square_add(void) {
@@ -263,6 +276,7 @@ int main(void) {
         document_test(a_draco_stream_gives_its_own_vertices_and_triangles),
         document_test(a_lining_that_comes_through_a_draco_face_is_put_behind_it),
         document_test(a_draco_stream_that_does_not_fit_is_refused),
+        document_test(draco_counts_are_checked_in_every_version),
         document_test(meshopt_views_are_decoded_and_unfiltered),
         document_test(meshopt_fields_are_checked_before_the_library_sees_them),
         document_test(version_1_attributes_are_decoded_exactly_or_refused),

@@ -39,26 +39,34 @@ bool attribute_expand(const draco::PointAttribute &attribute, size_t vertex_coun
     return true;
 }
 
-constexpr uint64_t MOST_ELEMENTS_PER_BYTE = 4096; /* Far beyond what a flat grid packs to. */
+constexpr uint64_t MOST_ELEMENTS_PER_BYTE = 4096; /* A flat 1024x1024 grid packs to 2,500. */
 
-/* Draco takes memory for the two counts that open a stream, of vertices and of faces, before it
- * knows whether any data is behind them. Other faults are left for it to name. */
+/* Draco takes memory for the counts that open a stream, of vertices and of faces, before it knows
+ * whether any data is behind them. Other faults are left for it to name. */
 bool counts_are_credible(draco::DecoderBuffer buffer) {
     const auto size = static_cast<uint64_t>(buffer.remaining_size());
     draco::DracoHeader header{};
     draco::GeometryMetadata metadata;
     if (!draco::PointCloudDecoder::DecodeHeader(&buffer, &header).ok() ||
         (header.flags & METADATA_FLAG_MASK &&
-         !draco::MetadataDecoder().DecodeGeometryMetadata(&buffer, &metadata)) ||
-        header.version_major != 2 || header.version_minor != 2) {
+         !draco::MetadataDecoder().DecodeGeometryMetadata(&buffer, &metadata))) {
         return true;
     }
-    buffer.Advance(header.encoder_method == draco::MESH_EDGEBREAKER_ENCODING ? 1 : 0);
+    /* Older streams have counts of a fixed width, and Edgebreaker's have one more. */
+    const int version = DRACO_BITSTREAM_VERSION(header.version_major, header.version_minor);
+    const bool is_old = version < DRACO_BITSTREAM_VERSION(2, 2);
+    const bool is_edgebreaker = header.encoder_method == draco::MESH_EDGEBREAKER_ENCODING;
+    const bool is_fixed = is_edgebreaker ? header.version_major < 2 : is_old;
+    buffer.Advance(is_edgebreaker ? 1 : 0);
     const uint64_t most = std::min<uint64_t>(size * MOST_ELEMENTS_PER_BYTE, LIMIT_TRIANGLES);
-    uint32_t first = 0;
-    uint32_t second = 0;
-    return !draco::DecodeVarint(&first, &buffer) || !draco::DecodeVarint(&second, &buffer) ||
-           std::max(first, second) <= most;
+    for (int i = 0; i < (is_edgebreaker && is_old ? 3 : 2); i++) {
+        uint32_t count = 0;
+        if ((is_fixed ? buffer.Decode(&count) : draco::DecodeVarint(&count, &buffer)) &&
+            count > most) {
+            return false;
+        }
+    }
+    return true;
 }
 
 bool mesh_decode(const void *bytes, size_t size, DracoMesh &mesh, Error *error) {
