@@ -83,7 +83,23 @@ static bool other_measure(const void *bytes, size_t size, StoredImage *shape, Er
     return png_measure_plain(bytes, size, shape) || stb_measure(bytes, size, shape, error);
 }
 
+/* Formats that models come with, and that nothing here reads. NULL for any other. */
+static const char *unsupported_format(const void *bytes, size_t size) {
+    if (holds_at(bytes, size, 0, "\xabKTX")) {
+        return holds_at(bytes, size, 4, " 20\xbb") ? "KTX2" : "KTX";
+    }
+    if (holds_at(bytes, size, 4, "ftyp") && holds_at(bytes, size, 8, "avif")) {
+        return "AVIF";
+    }
+    return holds_at(bytes, size, 0, "DDS ") ? "DDS" : NULL;
+}
+
 static bool other_decode(const void *bytes, size_t size, StoredImage *image, Error *error) {
+    const char *format = unsupported_format(bytes, size);
+    if (format) {
+        return error_set(error, STATUS_BAD_INPUT, "is %s, which is not supported; save it as PNG",
+                         format);
+    }
     return png_decode_plain(bytes, size, image) || stb_decode(bytes, size, image, error);
 }
 

@@ -180,6 +180,9 @@ static void what_cannot_be_read_right_is_refused(void **state) {
         assert_contains(error.message, files[i][1]);
     }
     expect_refusal(BYTES("P6 1 1 65535\nrrggbb"), "16-bit PGM or PPM");
+    expect_refusal(BYTES("\xabKTX 20\xbb\r\n\x1a\n"), "is KTX2, which is not supported; save it");
+    expect_refusal(BYTES("DDS |\0\0\0"), "is DDS");
+    expect_refusal(BYTES("\0\0\0 ftypavif"), "is AVIF");
 }
 
 static void an_exr_layer_is_found_by_any_of_its_names(void **state) {
