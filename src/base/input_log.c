@@ -73,7 +73,8 @@ void input_log_destroy(InputLog *log) {
     free(log);
 }
 
-static bool stays_within_limit(const InputLog *log, const char *path) {
+/* As `path_walk` returns. */
+static int walk_within_limit(const InputLog *log, const char *path) {
     /* The user chose the way to the main file's folder, so it may go anywhere. */
     const bool is_from_home = log->home && path_starts_with(path, log->written_home) &&
                               (path[0] != '/' || log->written_home[0] == '/');
@@ -82,14 +83,17 @@ static bool stays_within_limit(const InputLog *log, const char *path) {
         path += strspn(path, "/");
     }
     char end[PATH_MAX];
-    return path_walk(is_from_home ? log->home : NULL, path, log->limit, end) == 0;
+    return path_walk(is_from_home ? log->home : NULL, path, log->limit, end);
 }
 
 bool input_log_allows(const InputLog *log, const char *path, Error *error) {
-    return !log || !log->limit || stays_within_limit(log, path) ||
-           error_in_field(error, "confine_to",
-                          "%s: leads outside %s, the folder to which reading is confined", path,
-                          log->limit);
+    const int failure = log && log->limit ? walk_within_limit(log, path) : 0;
+    if (failure == EXDEV) {
+        return error_in_field(error, "confine_to",
+                              "%s: leads outside %s, the folder to which reading is confined", path,
+                              log->limit);
+    }
+    return !failure || error_set(error, STATUS_BAD_INPUT, "%s: %s", path, strerror(failure));
 }
 
 static bool record_add(InputLog *log, const char *path, Bytes bytes, Error *error) {

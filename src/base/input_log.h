@@ -19,8 +19,9 @@ void input_log_destroy(InputLog *log);
 /* `input_file_read`, after `input_log_allows`. */
 bool input_log_read(InputLog *log, const char *path, Bytes *bytes, Error *error);
 
-/* Fails, in the field "confine_to", if `path` leaves the folder. Ask before any other use of a path
- * that a file has given. The answer does not depend on what exists outside. */
+/* Fails, in the field "confine_to", if `path` leaves the folder, and in none if it cannot be
+ * followed. Ask before any other use of a path that a file has given. The answer does not depend on
+ * what exists outside. */
 bool input_log_allows(const InputLog *log, const char *path, Error *error);
 
 /* No thread may be reading through a log while the functions below look at it. */

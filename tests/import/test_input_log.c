@@ -45,7 +45,6 @@ static void paths_stay_within_the_folder(void **state) {
                                           "alias/out",
                                           "alias/dangling",
                                           "alias/door/secret.txt",
-                                          "alias/loop",
                                           "alias/../inner/../in/sub/part.txt",
                                           "alias/../absent/../in/sub/part.txt",
                                           "alias/absolute/../../inner/secret.txt",
@@ -65,6 +64,8 @@ static void paths_stay_within_the_folder(void **state) {
     }
     assert_false(input_log_read(log, scratch_path("alias/absent"), &bytes, &error));
     assert_contains(error.message, "No such file");
+    assert_false(input_log_allows(log, scratch_path("alias/loop"), &error));
+    assert_contains(error.message, "symbolic links");
     assert_true(input_log_holds(log, scratch_path("in/sub/part.txt")));
     assert_false(input_log_holds(log, scratch_path("inner/secret.txt")));
     input_log_destroy(log);

@@ -54,6 +54,13 @@ static void file_names_may_be_escaped_or_plain(void **state) {
         document_load();
         assert_vec3(mesh_of(0)->positions[1], 5, 0, 0);
     }
+    scratch_write("a%20b.bin", positions, sizeof positions);
+    document_set("buffers/0/uri", "'a%20b.bin'");
+    document_load();
+    assert_vec3(mesh_of(0)->positions[1], 5, 0, 0);
+    scratch_write("a b.bin", (float[9]){[3] = 7, [7] = 1}, sizeof positions);
+    document_load();
+    assert_vec3(mesh_of(0)->positions[1], 7, 0, 0);
 }
 
 static void a_buffer_that_starts_as_gzip_does_is_plain_data(void **state) {

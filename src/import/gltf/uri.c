@@ -68,15 +68,18 @@ static void percent_decode(const char *uri, char *name) {
     }
 }
 
-/* One that is nowhere keeps its path, so that reading it gives the cause. */
-static char *named_file_locate(GltfReader *reader, const char *name) {
+/* One that is nowhere keeps its path, so that reading it gives the cause. Exporters that escape
+ * nothing write a file called "a%20b" as it is, so `uri` is the last name tried. */
+static char *named_file_locate(GltfReader *reader, const char *name, const char *uri) {
     char *path = path_beside(reader->path, name, reader->error);
     Error cause;
     uint32_t copy = NO_INDEX;
     if (!path || (input_log_allows(reader->inputs, path, &cause) && access(path, F_OK) == 0)) {
         return path;
     }
-    const bool has_searched = asset_find(&reader->finder, word_of(name), &copy, &cause);
+    const bool has_searched =
+        asset_find(&reader->finder, word_of(name), &copy, &cause) &&
+        (copy != NO_INDEX || asset_find(&reader->finder, word_of(uri), &copy, &cause));
     if (has_searched ? copy == NO_INDEX : cause.status == STATUS_BAD_INPUT) {
         return path;
     }
@@ -103,7 +106,7 @@ char *uri_path(Item owner, const char *uri) {
         return NULL;
     }
     percent_decode(uri, name);
-    char *path = named_file_locate(reader, name);
+    char *path = named_file_locate(reader, name, uri);
     free(name);
     reader_check(reader, path != NULL);
     return path;
