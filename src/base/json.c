@@ -28,7 +28,9 @@ static json_t *text_parse(const char *name, const char *text, size_t size, size_
     json_error_t failure;
     json_t *root = json_loadb(start, size, flags, &failure);
     if (!root) {
-        error_format(error, STATUS_BAD_INPUT, "is not valid JSON: %s", failure.text);
+        const bool is_at_end = (size_t)failure.position >= strnlen(start, size);
+        error_format(error, STATUS_BAD_INPUT, "is not valid JSON: %s%s", failure.text,
+                     is_at_end ? "; is the file cut off?" : "");
         error_locate(error, (Place){name, failure.line});
     }
     return root;

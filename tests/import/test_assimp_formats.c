@@ -96,7 +96,58 @@ static void a_file_that_harms_assimp_is_bad_input(void **state) {
     assert_refused(
         scratch_write_text("loop.dae", COLLADA(WIDE_LENS, "9", "<instance_node url='#one'/>")),
         "loop.dae: ");
-    assert_refused(scratch_write_text("huge.off", "OFF\n1000000000 1 0\n0 0 0\n"), "huge.off: ");
+    assert_refused(scratch_write_text("huge.off", "nOFF\n3\n1000000000 1 0\n0 0 0\n"),
+                   "huge.off: ");
+}
+
+static void an_off_file_is_whole_or_refused(void **state) {
+    (void)state;
+    static const char *const HEADERS[] = {"OFF\n4 2 0\n", "OFF4 2 0\n",
+                                          "# A square\r\nOFF\r\n# Counts\r\n4 2 5\r\n\r\n"};
+    for (size_t i = 0; i < COUNT_OF(HEADERS); i++) {
+        char text[128];
+        const size_t size = (size_t)snprintf(
+            text, sizeof text, "%s0 0 0\n1 0 0\n1 1 0\n0 1 0\n3 0 1 2\n3 0 2 3", HEADERS[i]);
+        stage_load(scratch_write("square.off", text, size));
+        assert_int_equal(mesh_of(0)->triangle_count, 2);
+        for (size_t length = strlen(HEADERS[i]); length < size; length++) {
+            assert_refused(scratch_write("cut.off", text, length), "cut off");
+        }
+    }
+}
+
+#define OFF_START "OFF\n4 2 0\n0 0 0\n1 0 0\n# Halfway\n1 1 0\n0 1 0\n3 0 1 2\n"
+
+static void no_off_face_is_lost_in_silence(void **state) {
+    (void)state;
+    stage_load(scratch_write_text("a.off", OFF_START " \t\r\n  # The other\n3 0 2 3\n"));
+    assert_int_equal(mesh_of(0)->triangle_count, 2);
+    assert_vec3(mesh_of(0)->positions[mesh_of(0)->indices[2]], 1, 1, 0);
+    assert_int_equal(stage.warnings.list.count, 0);
+    stage_load(scratch_write_text("a.off", OFF_START "10 0 1 2 3 0 1 2 3 0 1\n"));
+    assert_int_equal(mesh_of(0)->triangle_count, 1);
+    assert_warned("more than 9 corners");
+    assert_refused(scratch_write_text("a.off", OFF_START "3 0 2 4\n"),
+                   "a.off:9: the index 4 is out of range");
+    assert_refused(scratch_write_text("a.off", "OFF\n3 1\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n"),
+                   "a.off:2: expected the counts");
+}
+
+static void other_cut_off_files_are_named_as_such(void **state) {
+    (void)state;
+    static const char SCENE[] = COLLADA(WIDE_LENS, "9", "");
+    assert_refused(scratch_write("cut.dae", SCENE, sizeof SCENE / 2), "is cut off");
+    assert_refused(scratch_write_text("cut.3mf", "PK\3\4 and no more"), "is cut off");
+    /* Of versions 7400 and 7500: a record that ends at byte 60, and then the null one. */
+    for (int wide = 0; wide < 2; wide++) {
+        uint8_t records[100] = "Kaydara FBX Binary  \0\x1a";
+        memcpy(records + 23, (uint32_t[]){7400 + 100 * wide, 60}, 2 * sizeof(uint32_t));
+        for (size_t length = 20; length < sizeof records; length += 5) {
+            assert_refused(scratch_write("cut.fbx", records, length), "cut.fbx: ");
+            assert_int_equal(strstr(stage.error.message, "is cut off") != NULL,
+                             length < (wide ? 68U : 64U));
+        }
+    }
 }
 
 static bool square_load(void *path, size_t index, Error *error) {
@@ -135,6 +186,9 @@ int main(void) {
         stage_test(far_nodes_are_brought_to_the_origin),
         stage_test(fbx_keeps_its_axes_its_unit_and_its_lens),
         stage_test(a_file_that_harms_assimp_is_bad_input),
+        stage_test(an_off_file_is_whole_or_refused),
+        stage_test(no_off_face_is_lost_in_silence),
+        stage_test(other_cut_off_files_are_named_as_such),
         stage_test(a_host_may_have_threads_and_ignore_its_children),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

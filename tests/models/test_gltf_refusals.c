@@ -127,12 +127,25 @@ static void a_joint_must_be_in_its_skin(void **state) {
     assert_refused(document_save(), "joint 1 is out of range");
 }
 
+static void text_cut_anywhere_is_named_as_such(void **state) {
+    (void)state;
+    static const char TEXT[] = "{\"a\": [true, -1.5e3,\r\n{\"caf\xc3\xa9\": \"\\u00e9\"}]}";
+    for (size_t length = 0; length < strlen(TEXT); length++) {
+        char unfinished[sizeof TEXT] = "";
+        memcpy(unfinished, TEXT, length);
+        assert_refused(scratch_write("cut.gltf", TEXT, length), "cut off");
+        assert_refused(scratch_write("cut.gltf", unfinished, sizeof unfinished), "cut off");
+    }
+    assert_refused(scratch_write_text("whole.gltf", "{\"a\": tru}\n"), "is not valid JSON");
+    assert_null(strstr(stage.error.message, "cut off"));
+}
+
 static void a_glb_cut_anywhere_is_refused(void **state) {
     (void)state;
     uint8_t bytes[2048];
     const size_t size = document_pack(bytes, sizeof bytes);
     for (size_t length = 0; length < size; length++) {
-        assert_refused(scratch_write("cut.glb", bytes, length), length < 4 ? "JSON" : "cut off");
+        assert_refused(scratch_write("cut.glb", bytes, length), "cut off");
     }
 }
 
@@ -145,6 +158,7 @@ int main(void) {
         document_test(nodes_must_form_trees),
         document_test(a_position_must_be_finite),
         document_test(a_joint_must_be_in_its_skin),
+        document_test(text_cut_anywhere_is_named_as_such),
         document_test(a_glb_cut_anywhere_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,6 @@
 target_sources(tessera_core PRIVATE
-    assimp.c child.c import_model.c material.c model.c mtl.c obj.c obj_meshes.c picture.c
-    placement.c ply_model.c recentre.c stl.c twins.c)
+    assimp.c child.c cut_off.c import_model.c material.c model.c mtl.c obj.c obj_meshes.c off.c
+    picture.c placement.c ply_model.c recentre.c stl.c twins.c)
 
 option(TESSERA_ASSIMP "Read FBX, Collada, 3MF and OFF when Assimp is found" ON)
 if(TESSERA_ASSIMP)

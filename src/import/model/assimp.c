@@ -328,6 +328,9 @@ bool assimp_read(Model *model) {
                           "this build has no Assimp, which reads FBX, Collada, 3MF and OFF; "
                           "install libassimp-dev and build again, or convert the model to glTF");
     }
+    if (!(path_has_suffix(model->path, ".off") ? off_prepare(model) : assimp_check_whole(model))) {
+        return false;
+    }
     const size_t mebibytes = model->file.size >> 20;
     const ChildLimits limits = {FREE_SECONDS + SECONDS_PER_MEBIBYTE * mebibytes,
                                 FREE_MEBIBYTES + MEBIBYTES_PER_MEBIBYTE * mebibytes};

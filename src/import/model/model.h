@@ -96,6 +96,11 @@ bool ply_model_read(Model *model);
 bool stl_read(Model *model);
 bool assimp_read(Model *model);
 
+/* Before Assimp reads a file. Both fail if it is plainly cut off. The second also checks its faces,
+ * and clears the lines that Assimp would misread. */
+bool assimp_check_whole(Model *model);
+bool off_prepare(Model *model);
+
 /* ---- For readers ---- */
 
 /* Adds a material with the defaults. One whose name is NULL is a stand-in. The result lasts until
