@@ -164,8 +164,9 @@ typedef struct Rig Rig;             /* scene/rig.h */
 
 typedef struct Scene {
     SceneSettings settings;
-    bool is_model; /* glTF or a model file: right-handed, y up, and given defaults. */
-    bool z_up;     /* A model that stands on z instead. */
+    bool is_model;         /* glTF or a model file: right-handed, y up, and given defaults. */
+    bool z_up;             /* A model that stands on z instead. */
+    bool keeps_fine_bumps; /* No footprint filters them, for a checkpoint of version 0.1. */
     /* Users' coordinates are the scene's plus this. It is 0 unless the file lies so far from the
      * origin that floats could not hold it. */
     double origin[3];

@@ -1,7 +1,9 @@
 """Time limits, signals and checkpoints: each leaves the image of an unbroken render."""
 
+import math
 import shutil
 import signal
+import statistics
 
 from harness import ENDLESS, FIXTURES, LAMP, RAW, CommandTest, catches_sigterm, has_signal, pfm_rows
 
@@ -172,6 +174,13 @@ class Checkpoints(CommandTest):
         (self.folder / "film").unlink()
         self.assertEqual(self.render(*flags, "--spp", 4, "--quiet", scene=scene).stderr, "")
         self.assertLess(max(map(max, pfm_rows(self.read("a.pfm")))), 0.01)
+
+    def test_format_1_goes_on_with_unfiltered_bumps(self):
+        scene = FIXTURES / "format1" / "bumped.pbrt"
+        shutil.copy(f"{scene}.checkpoint", self.folder / "film")
+        image = self.image(*CHECKPOINT, *RAW, "--resolution", "4x4", "--spp", 256, scene=scene)
+        mean = statistics.fmean(map(statistics.fmean, pfm_rows(image)))
+        self.assertAlmostEqual(mean, (1 - 64 * 0.0005) ** 2 * 0.5 / math.pi, delta=0.003)
 
     def test_format_1_that_cannot_go_on_says_why(self):
         for name, flags, cause in (

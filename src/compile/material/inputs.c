@@ -76,7 +76,7 @@ Parts material_inputs_simplify(const Scene *scene, Material *material) {
     if (input_take_image(scene, &material->bump, CHANNEL_MEAN, &material->prepared.bump_image)) {
         material->prepared.first_bump_level = scene->textures.items[bump].lookup.first_level;
         parts |= PART_BUMP_IMAGE | (material->prepared.first_bump_level ? PART_BUMP_FILTERED : 0);
-    } else if (bump != NO_INDEX && !scene->is_model) {
+    } else if (bump != NO_INDEX && !scene->is_model && !scene->keeps_fine_bumps) {
         parts |= PART_BUMP_FILTERED;
     }
     bool varies = material->vertex_colours || material->normal_map != NO_INDEX ||

@@ -105,10 +105,11 @@ static void lookup_give_levels(PbrtReader *reader, ImageLookup *lookup) {
 }
 
 void bump_levels_make(PbrtReader *reader) {
-    if (reader->resumes_format_1) {
+    Scene *scene = reader->scene;
+    scene->keeps_fine_bumps = reader->resumes_format_1;
+    if (scene->keeps_fine_bumps) {
         return;
     }
-    Scene *scene = reader->scene;
     bool *is_bump =
         report_allocate(&reader->report, (Place){0}, scene->textures.count, sizeof(bool));
     for (size_t i = 0; is_bump && i < scene->materials.count; i++) {
