@@ -2,7 +2,7 @@
  *
  *     begin -> { run_pass, read_film, write_film } ... -> end -> read its layers -> free
  *
- * Only `begin` takes memory, and that from the device's pool. */
+ * Only `begin` and the learner take memory, and that from the device's pool. */
 #pragma once
 
 #include "device/device.h"

@@ -217,16 +217,25 @@ bool learner_may_run(const FrameJob *job) {
     return job->guiding != TESSERA_GUIDING_OFF && job->spp > first_guided_spp(job);
 }
 
-bool learner_catch_up(FrameState *frame, uint32_t spp, Error *error) {
-    Learner *learner = &frame->learner;
-    while (!learner->has_declined && round_spp(&frame->job, learner->rounds_done) <= spp) {
-        const double start = clock_seconds();
-        if (!run_round(frame, error)) {
-            return false;
-        }
-        learner->seconds += clock_seconds() - start;
+bool learner_is_due(const FrameState *frame, uint32_t spp) {
+    const Learner *learner = &frame->learner;
+    return !learner->has_declined && round_spp(&frame->job, learner->rounds_done) <= spp;
+}
+
+bool learner_run_round(FrameState *frame, Error *error) {
+    const double start = clock_seconds();
+    const bool learned = run_round(frame, error);
+    frame->learner.seconds += clock_seconds() - start;
+    return learned;
+}
+
+double learner_round_seconds(const FrameState *frame) {
+    const Learner *learner = &frame->learner;
+    double pairs_done = 0;
+    for (uint32_t round = 0; round < learner->rounds_done; round++) {
+        pairs_done += round_pairs(&frame->job, round);
     }
-    return true;
+    return learner->seconds * round_pairs(&frame->job, learner->rounds_done) / fmax(pairs_done, 1);
 }
 
 uint32_t learner_next_spp(const FrameState *frame, uint32_t spp) {

@@ -23,9 +23,14 @@ typedef struct Learner {
 /* Whether the job may come to be guided. */
 bool learner_may_run(const FrameJob *job);
 
-/* Runs the rounds that are due once the film holds `spp`, and guides the frame by what they give.
- */
-bool learner_catch_up(FrameState *frame, uint32_t spp, Error *error);
+/* Whether a round must come before more samples are added to a film that holds `spp`. */
+bool learner_is_due(const FrameState *frame, uint32_t spp);
+
+/* Runs the round that is due, and guides the frame by what it gives. */
+bool learner_run_round(FrameState *frame, Error *error);
+
+/* How long the round that is due should take, at the pace of those before it. 0 for the first. */
+double learner_round_seconds(const FrameState *frame);
 
 /* The spp past `spp` at which a pass must end for a round, or UINT32_MAX. */
 uint32_t learner_next_spp(const FrameState *frame, uint32_t spp);

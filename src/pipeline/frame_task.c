@@ -32,6 +32,7 @@ typedef struct FrameRun {
 typedef struct NextPass {
     uint32_t spp; /* 0 ends the frame. */
     bool save_first;
+    bool only_learn; /* A round of learning takes the place of the pass. */
 } NextPass;
 
 static PassPlanner planner_make(const FrameTask *task) {
@@ -83,10 +84,14 @@ static NextPass agree_on_pass(const FrameRun *run) {
     const bool is_stopped =
         ranks_total(&task->cluster, task->must_stop || task->is_cancelled) > 0 && spp > 0;
     const double now = clock_seconds();
+    /* A round cannot be cut short, so none begins that would outlast the deadline. */
+    const bool must_learn = learner_is_due(&task->state, spp);
+    const double start = now + (must_learn ? learner_round_seconds(&task->state) : 0);
     const uint32_t until_learning = learner_next_spp(&task->state, spp) - spp;
     NextPass next = {
-        .spp = is_stopped ? 0 : MIN(pass_planner_next(&run->planner, spp, now), until_learning),
+        .spp = is_stopped ? 0 : MIN(pass_planner_next(&run->planner, spp, start), until_learning),
         .save_first = now >= run->ledger.next_save,
+        .only_learn = must_learn,
     };
     ranks_broadcast(&task->cluster, &next, sizeof next);
     task->info.stopped = spp >= run->planner.goal_spp ? TESSERA_NOT_STOPPED
@@ -159,14 +164,19 @@ static bool trace(FrameRun *run, uint32_t spp, bool develops, Error *error) {
     return true;
 }
 
+/* A rank with another kind of GPU may have judged the survey otherwise than rank 0. */
+static bool learn(FrameTask *task, Error *error) {
+    return !learner_is_due(&task->state, task->info.spp) || learner_run_round(&task->state, error);
+}
+
 /* Up to the planner's goal, unless it is stopped. A lone rank develops in the last pass. */
 static bool trace_to_goal(FrameRun *run, Error *error) {
     FrameTask *task = run->task;
     for (NextPass next = agree_on_pass(run); next.spp > 0; next = agree_on_pass(run)) {
         const bool is_last = task->info.spp + next.spp == run->planner.goal_spp;
         if ((next.save_first && !film_ledger_update(&run->ledger, task, error)) ||
-            !learner_catch_up(&task->state, task->info.spp, error) ||
-            !trace(run, next.spp, is_last && task->cluster.ranks == 1, error)) {
+            !(next.only_learn ? learn(task, error)
+                              : trace(run, next.spp, is_last && task->cluster.ranks == 1, error))) {
             return false;
         }
     }
@@ -243,10 +253,6 @@ static bool choose_goal(FrameRun *run, Error *error) {
 static bool run_passes(FrameRun *run, Error *error) {
     FrameTask *task = run->task;
     const TesseraCluster *cluster = &task->cluster;
-    /* The survey comes first, since it says whether passes need to end for learning. */
-    if (task->info.spp < task->job.spp && !learner_catch_up(&task->state, 0, error)) {
-        return false;
-    }
     while (run->planner.goal_spp > 0) {
         if (!trace_to_goal(run, error)) {
             return false;

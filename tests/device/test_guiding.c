@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "device/frame_state.h"
 #include "frames.h"
 #include "kernel/guiding/quadtree.h"
 #include "kernel/sampling/sampler.h"
@@ -188,6 +189,23 @@ static void a_model_can_be_guided(void **state) {
     tessera_view_release(view);
 }
 
+/* The survey has 2^14 pairs of paths, the rounds at 8 spp 2^15 and 2^17, and that at 16 has 2^19.
+ */
+static void a_round_is_forecast_at_the_pace_so_far(void **state) {
+    (void)state;
+    FrameState frame = {
+        .job = {
+            .width = LARGE_SIDE, .height = LARGE_SIDE, .guiding = TESSERA_GUIDING_ON, .spp = 64}};
+    assert_true(learner_is_due(&frame, 0));
+    assert_near(learner_round_seconds(&frame), 0, 0);
+    frame.learner = (Learner){.rounds_done = 1, .seconds = 0.5};
+    assert_near(learner_round_seconds(&frame), 1, 1e-9);
+    frame.learner = (Learner){.rounds_done = 3, .seconds = 11};
+    assert_false(learner_is_due(&frame, 15));
+    assert_true(learner_is_due(&frame, 16));
+    assert_near(learner_round_seconds(&frame), 32, 1e-9);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_quadtree_draws_points_as_its_density_says),
@@ -197,6 +215,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(auto_guides_only_where_it_pays_and_changes_no_picture),
         cmocka_unit_test(there_need_be_nothing_to_learn),
         cmocka_unit_test(a_model_can_be_guided),
+        cmocka_unit_test(a_round_is_forecast_at_the_pace_so_far),
     };
     const TesseraDeviceKind kind = frames_device(argc, argv);
     if (kind == TESSERA_DEVICE_CUDA && frames_lack_gpu()) {
