@@ -37,13 +37,17 @@ static size_t cell_count(const SamplePlan *plan) {
     return rect_pixels(film_cell_grid(plan->area));
 }
 
+static size_t round_bytes(const SamplePlan *plan) {
+    return sizeof(SampleRound) + cell_count(plan) * sizeof(CellRound);
+}
+
 size_t sample_plan_bytes(const SamplePlan *plan) {
-    return plan->round ? sizeof(SampleRound) + cell_count(plan) * sizeof(CellRound) : 0;
+    return plan->round ? round_bytes(plan) : 0;
 }
 
 bool sample_plan_create(Rect area, SamplePlan *plan, Error *error) {
     plan->area = area;
-    plan->round = memory_zeroed(1 + cell_count(plan), sizeof(CellRound), error);
+    plan->round = memory_zeroed(1, round_bytes(plan), error);
     if (!plan->round) {
         return false;
     }
@@ -62,7 +66,7 @@ void sample_plan_free(SamplePlan *plan) {
 bool sample_plan_holds(const SamplePlan *plan, uint32_t mean_spp) {
     const CellRound mean = plan->round->mean;
     bool holds = mean.start <= mean_spp && mean_spp <= mean.end && mean.start < mean.end &&
-                 mean.end <= FILM_MAX_SPP;
+                 mean.end <= FILM_MAX_SPP && plan->round->check.mean_spp <= mean.end;
     for (size_t i = 0; holds && i < cell_count(plan); i++) {
         const CellRound cell = plan->round->cells[i];
         holds = cell.start <= cell.end && cell.end > 0 && cell.end <= FILM_MAX_SPP;

@@ -21,9 +21,16 @@ typedef struct CellRound {
     uint32_t start, end;
 } CellRound;
 
+/* When a frame that stops at a level of noise is next to measure it. */
+typedef struct NoiseCheck {
+    float goal; /* 0 if none is planned. */
+    uint32_t mean_spp;
+} NoiseCheck;
+
 /* All that checkpoints and ranks need of a plan: `sample_plan_bytes` of plain data. */
 typedef struct SampleRound {
     CellRound mean;
+    NoiseCheck check;
     CellRound cells[];
 } SampleRound;
 

@@ -53,6 +53,16 @@ static PassPlanner planner_make(const FrameTask *task) {
     };
 }
 
+/* A resumed frame measures its noise where it would have, so that it also stops there. Under a new
+ * goal it may be clean already. */
+static uint32_t first_review_spp(const FrameTask *task, const SampleRound *round) {
+    const uint32_t spp = task->info.spp;
+    if (task->noise_goal <= 0 || spp == 0) {
+        return round->mean.end;
+    }
+    return round->check.goal == task->noise_goal ? MAX(round->check.mean_spp, spp) : spp;
+}
+
 static bool begin(FrameRun *run, Device *device, Error *error) {
     FrameTask *task = run->task;
     const double start = clock_seconds();
@@ -70,9 +80,7 @@ static bool begin(FrameRun *run, Device *device, Error *error) {
     task->info.noise = -1;
     run->planner = planner_make(task);
     if (run->plan.round) {
-        const bool may_be_clean = task->noise_goal > 0 && task->info.spp > 0;
-        run->planner.goal_spp =
-            MIN(task->job.spp, may_be_clean ? task->info.spp : run->plan.round->mean.end);
+        run->planner.goal_spp = MIN(task->job.spp, first_review_spp(task, run->plan.round));
     }
     return true;
 }
@@ -219,6 +227,7 @@ static bool review_errors(FrameRun *run, const CellErrors *errors, Review *revie
     const double aim = NOISE_AIM * task->noise_goal;
     review->next_goal = has_goal ? sample_plan_reach(&run->plan, errors, spp, aim * aim)
                                  : run->plan.round->mean.end;
+    run->plan.round->check = (NoiseCheck){task->noise_goal, review->next_goal};
     review->next_goal = MIN(review->next_goal, task->job.spp);
     return true;
 }

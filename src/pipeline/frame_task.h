@@ -18,7 +18,7 @@ typedef struct FrameTask {
     const char *checkpoint;
     double checkpoint_interval; /* Below 0, it follows the time that a save takes. */
     double deadline;            /* On the clock; INFINITY for none. */
-    double noise_goal;          /* 0 for none. */
+    float noise_goal;           /* 0 for none. */
     void (*progress)(void *user, double share);
     void *progress_user;
     bool probe_met_scene, records_spans;

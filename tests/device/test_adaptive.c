@@ -68,7 +68,8 @@ static void a_plan_gives_samples_by_the_root_of_the_error(void **state) {
     assert_succeeds(sample_plan_advance(&plan, &errors, &error), &error);
     FilmCell cells[SIDE / FILM_CELL_SIDE];
     sample_plan_fill_cells(&plan, 8, 56, 64, cells);
-    assert_near((double)cells[COUNT_OF(cells) - 1].spp / cells[0].spp, 4, 0.2);
+    const FilmCell last = cells[COUNT_OF(cells) - 1];
+    assert_near((double)last.spp / cells[0].spp, 4, 0.2);
     for (uint32_t mean = 8; mean <= 64; mean++) {
         assert_near(sample_plan_mean(&plan, mean), mean - 1.0, 1);
     }
@@ -201,6 +202,32 @@ static void it_stops_at_the_noise_that_was_asked_for(void **state) {
     image_free(&truth);
 }
 
+static void resuming_does_not_move_the_stop_at_a_noise(void **state) {
+    (void)state;
+    TesseraFrameDesc desc = adaptive(0, false);
+    desc.noise = 0.02f;
+    TesseraFrame *whole = frames_submit(view, desc);
+    const Image raw = frames_layer(whole, TESSERA_LAYER_RAW);
+    const uint32_t end = tessera_frame_info(whole)->spp;
+    assert_true(end > 3 * SAMPLE_PLAN_FIRST_SPP);
+    desc.checkpoint = scratch_path("noise.film");
+    const uint32_t stops[] = {3, SAMPLE_PLAN_FIRST_SPP, end / 3, 2 * end / 3, end - 1};
+    for (size_t i = 0; i < COUNT_OF(stops); i++) {
+        desc.spp = stops[i];
+        Image part = frames_render(view, desc);
+        image_free(&part);
+    }
+    desc.spp = 0;
+    TesseraFrameDesc lax = desc;
+    lax.noise = 1;
+    TesseraFrame *clean = frames_submit(view, lax);
+    (void)frames_layer(clean, TESSERA_LAYER_RAW);
+    assert_int_equal(tessera_frame_info(clean)->spp, end - 1);
+    tessera_frame_release(clean);
+    assert_raw_is(raw, desc);
+    tessera_frame_release(whole);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_plan_gives_samples_by_the_root_of_the_error),
@@ -209,6 +236,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_cell_holds_the_first_samples_of_a_uniform_frame),
         cmocka_unit_test(neither_schedule_nor_resuming_shows),
         cmocka_unit_test(it_stops_at_the_noise_that_was_asked_for),
+        cmocka_unit_test(resuming_does_not_move_the_stop_at_a_noise),
     };
     const TesseraDeviceKind kind = frames_device(argc, argv);
     if (kind == TESSERA_DEVICE_CUDA && frames_lack_gpu()) {
