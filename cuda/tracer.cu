@@ -54,7 +54,7 @@ bool tracer_fit_kernel(GpuFrame *frame, Error *error) {
                                : (const void *)kernel.function;
     /* A guided kernel may need more registers than the one that it takes over from. It then keeps
      * as much of the frame's block as fits. */
-    const bool takes_over = state->scene.features & FEATURE_GUIDING;
+    const bool takes_over = state->settings.guiding.cells != NULL;
     const BlockNeeds needs = {takes_over ? state->schedule.block : kernel.default_block,
                               kernel.shared_per_thread, kernel.least_shared_per_thread,
                               kernel.ample_shared};

@@ -301,7 +301,8 @@ static void launch_shapes_of_smaller_cards_give_the_same_image(void **state) {
 static void frame_that_does_not_fit_says_by_how_much(void **state) {
     (void)state;
     FrameJob job = raw_job(WIDTH, HEIGHT, 1);
-    job.crop = (Rect){0, 0, 32768, 32768};
+    job.width = job.height = 32768;
+    job.crop = (Rect){0, 0, job.width, job.height};
     job.keep_guides = true;
     if (film_bytes_for(job.crop, FILM_GUIDES) < device->info.memory_bytes) {
         skip();
