@@ -19,7 +19,7 @@ const LayerRow layer_table[TESSERA_LAYER_COUNT] = {
     [TESSERA_LAYER_ERROR] = {"error", "Z", LAYER_FROM_LIGHT, IMAGE_KIND_DEPTH, NULL},
 };
 
-uint32_t layers_from(LayerSource source) {
+uint32_t layers_from(LayerOrigin source) {
     uint32_t layers = 0;
     for (int layer = 0; layer < TESSERA_LAYER_COUNT; layer++) {
         layers |= layer_table[layer].source == source ? TESSERA_LAYER_BIT(layer) : 0;
