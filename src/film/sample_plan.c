@@ -3,6 +3,7 @@
 #include "film/sample_plan.h"
 
 #include "base/memory.h"
+#include "math/scalar.h"
 
 enum {
     /* Each round costs a run of the filter and the drain of a launch, so there are few. */
@@ -110,70 +111,30 @@ double sample_plan_mean(const SamplePlan *plan, uint32_t mean_spp) {
     return (double)samples / (double)rect_pixels(plan->area);
 }
 
-static float error_sum(const ErrorMap *errors, Rect part) {
-    const float *row = &errors->values[(size_t)(part.y - errors->area.y) * errors->area.width +
-                                       (part.x - errors->area.x)];
-    float columns[FILM_CELL_SIDE] = {0};
-    for (int y = 0; y < part.height; y++, row += errors->area.width) {
+static void add_row(float *sums, const float *values, int count) {
 #pragma omp simd
-        for (int x = 0; x < part.width; x++) {
-            columns[x] += row[x];
-        }
+    for (int i = 0; i < count; i++) {
+        sums[i] += values[i];
     }
-    float sum = 0;
-    for (int x = 0; x < FILM_CELL_SIDE; x++) {
-        sum += columns[x];
-    }
-    return sum;
 }
 
-static int clamp_int(int value, int first, int count) {
-    return MAX(first, MIN(value, first + count - 1));
-}
-
-/* A cell of the filter's halo has no error of its own, and takes that of the nearest. */
-bool cell_errors_create(const SamplePlan *plan, const ErrorMap *errors, CellErrors *cells,
-                        Error *error) {
-    float *mean = memory_aligned(cell_count(plan), sizeof *mean, error);
-    *cells = (CellErrors){mean, errors->area, errors->is_filtered, 0};
-    if (!mean) {
-        return false;
-    }
-    const Rect grid = film_cell_grid(plan->area), known = film_cell_grid(errors->area);
-    double total = 0;
-    for (int row = grid.y; row < grid.y + grid.height; row++) {
-        const int known_row = clamp_int(row, known.y, known.height);
-        for (int column = grid.x; column < grid.x + grid.width; column++) {
-            const int known_column = clamp_int(column, known.x, known.width);
-            const Rect pixels = film_cell_pixels(errors->area, known_column, known_row);
-            const float sum = error_sum(errors, pixels);
-            *mean++ = sum / (float)(pixels.width * pixels.height);
-            total += row == known_row && column == known_column ? sum : 0;
-        }
-    }
-    cells->mean = total / (double)rect_pixels(errors->area);
-    return true;
-}
-
-/* The mean of a square round each value of a grid, whose border is repeated. */
-static void blur(const float *values, Rect grid, int radius, float *spare, float *blurred) {
+/* The sum of a square round each value of a grid, whose border is repeated. `spare` has room for a
+ * row, and for `radius` more values at each end. */
+static void sum_squares(const float *values, Rect grid, int radius, float *spare, float *sums) {
     const int width = grid.width;
-    const float weight = 1.0f / (float)((2 * radius + 1) * (2 * radius + 1));
-    for (int y = 0; y < grid.height; y++, blurred += width) {
-        memset(spare, 0, width * sizeof *spare);
+    float *columns = &spare[radius];
+    memset(sums, 0, rect_pixels(grid) * sizeof *sums);
+    for (int y = 0; y < grid.height; y++, sums += width) {
+        memset(columns, 0, width * sizeof *columns);
         for (int near = y - radius; near <= y + radius; near++) {
-            const float *row = &values[(size_t)clamp_int(near, 0, grid.height) * width];
-#pragma omp simd
-            for (int x = 0; x < width; x++) {
-                spare[x] += row[x];
-            }
+            add_row(columns, &values[(size_t)clamp_int(near, 0, grid.height - 1) * width], width);
         }
-        for (int x = 0; x < width; x++) {
-            float sum = 0;
-            for (int near = x - radius; near <= x + radius; near++) {
-                sum += spare[clamp_int(near, 0, width)];
-            }
-            blurred[x] = weight * sum;
+        for (int beyond = 1; beyond <= radius; beyond++) {
+            columns[-beyond] = columns[0];
+            columns[width - 1 + beyond] = columns[width - 1];
+        }
+        for (int offset = -radius; offset <= radius; offset++) {
+            add_row(sums, &columns[offset], width);
         }
     }
 }
@@ -181,29 +142,41 @@ static void blur(const float *values, Rect grid, int radius, float *spare, float
 /* What the cells bid for the next round's samples. */
 typedef struct Auction {
     size_t count;
-    float *demands, *pixels, *starts;
+    float *demands, *starts, *pixels;
     float most_growth;
 } Auction;
 
 /* With an error of c / n in each cell, the total is least when n goes as the root of c. Where error
- * falls more slowly than that, the rounds close in on the same best shares. */
+ * falls more slowly than that, the rounds close in on the same best shares. The auction's other
+ * tables serve as spare room. */
 static void find_demands(const SamplePlan *plan, const CellErrors *errors, const Auction *auction) {
     const ErrorModel model = error_model(errors);
-    const Rect grid = film_cell_grid(plan->area);
-    float *constants = auction->starts;
+    const CellRound *cells = plan->round->cells;
+    float *constants = auction->starts, *demands = auction->demands;
+#pragma omp simd
     for (size_t i = 0; i < auction->count; i++) {
-        constants[i] = errors->means[i] * (float)plan->round->cells[i].end;
+        constants[i] = errors->means[i] * (float)(int32_t)cells[i].end;
     }
-    blur(constants, grid, model.radius, auction->pixels, auction->demands);
+    sum_squares(constants, film_cell_grid(plan->area), model.radius, auction->pixels, demands);
+    const float near_share = (1 - model.own_share) / square((float)(2 * model.radius + 1));
     const float least = (float)(LEAST_ERROR_SHARE * errors->mean * plan->round->mean.end) + FLT_MIN;
-    size_t i = 0;
-    for (int row = grid.y; row < grid.y + grid.height; row++) {
-        for (int column = grid.x; column < grid.x + grid.width; column++, i++) {
-            const float constant =
-                model.own_share * constants[i] + (1 - model.own_share) * auction->demands[i];
-            auction->demands[i] = sqrtf(max_float(constant, least));
-            auction->pixels[i] = (float)rect_pixels(film_cell_pixels(plan->area, column, row));
-            auction->starts[i] = (float)plan->round->cells[i].end;
+#pragma omp simd
+    for (size_t i = 0; i < auction->count; i++) {
+        const float constant = model.own_share * constants[i] + near_share * demands[i];
+        demands[i] = sqrtf(max_float(constant, least));
+    }
+}
+
+static void describe_bidders(const SamplePlan *plan, const Auction *auction) {
+    const Rect area = plan->area, grid = film_cell_grid(area);
+    for (int row = 0; row < grid.height; row++) {
+        const size_t first = (size_t)row * grid.width;
+        const int height = film_cell_overlap(grid.y + row, area.y, area.height);
+#pragma omp simd
+        for (int i = 0; i < grid.width; i++) {
+            auction->pixels[first + i] =
+                (float)(height * film_cell_overlap(grid.x + i, area.x, area.width));
+            auction->starts[first + i] = (float)(int32_t)plan->round->cells[first + i].end;
         }
     }
 }
@@ -211,16 +184,17 @@ static void find_demands(const SamplePlan *plan, const CellErrors *errors, const
 static int32_t granted_spp(const Auction *auction, size_t cell, float price) {
     const float start = auction->starts[cell];
     const float wanted = max_float(price * auction->demands[cell], LEAST_GROWTH * start);
-    return (int32_t)min_float(min_float(wanted, auction->most_growth * start), (float)FILM_MAX_SPP);
+    const int32_t spp = (int32_t)min_float(wanted, auction->most_growth * start);
+    return MIN(spp, FILM_MAX_SPP); /* GCC would branch on a float's comparison with a constant. */
 }
 
-static double granted_samples(const Auction *auction, float price) {
-    double samples = 0;
+static double granted_samples(Auction auction, float price) {
+    uint64_t samples = 0;
 #pragma omp simd reduction(+ : samples)
-    for (size_t i = 0; i < auction->count; i++) {
-        samples += auction->pixels[i] * (float)granted_spp(auction, i, price);
+    for (size_t i = 0; i < auction.count; i++) {
+        samples += (uint32_t)((int32_t)auction.pixels[i] * granted_spp(&auction, i, price));
     }
-    return samples;
+    return (double)samples;
 }
 
 /* The highest, in samples for each unit of demand, that keeps to the budget. */
@@ -234,14 +208,15 @@ static float find_price(const Auction *auction, double budget) {
     float low = 0.125f, high = PRICE_RANGE;
     for (int step = 0; step < BISECTIONS; step++) {
         const float middle = sqrtf(low * high);
-        *(granted_samples(auction, guess * middle) <= budget ? &low : &high) = middle;
+        *(granted_samples(*auction, guess * middle) <= budget ? &low : &high) = middle;
     }
     return guess * low;
 }
 
 bool sample_plan_advance(SamplePlan *plan, const CellErrors *errors, Error *error) {
     const size_t count = cell_count(plan);
-    float *tables = memory_aligned(3 * count, sizeof *tables, error);
+    const size_t padding = 2 * (size_t)error_model(errors).radius;
+    float *tables = memory_aligned(3 * count + padding, sizeof *tables, error);
     if (!tables) {
         return false;
     }
@@ -251,8 +226,10 @@ bool sample_plan_advance(SamplePlan *plan, const CellErrors *errors, Error *erro
     const Auction auction = {count, tables, tables + count, tables + 2 * count,
                              MOST_GROWTH_OVER_MEAN * (float)end / (float)start};
     find_demands(plan, errors, &auction);
+    describe_bidders(plan, &auction);
     const float price = find_price(&auction, (double)rect_pixels(plan->area) * end);
     round->mean = (CellRound){start, end};
+#pragma omp simd
     for (size_t i = 0; i < count; i++) {
         round->cells[i] =
             (CellRound){round->cells[i].end, (uint32_t)granted_spp(&auction, i, price)};

@@ -6,8 +6,7 @@
  * all go on speaking of one number. */
 #pragma once
 
-#include "base/error.h"
-#include "kernel/film/film_types.h"
+#include "film/cell_errors.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -57,25 +56,6 @@ void sample_plan_fill_cells(const SamplePlan *plan, uint32_t first_sample, uint3
 
 /* The true mean over the film, which rounding leaves a little lower. */
 double sample_plan_mean(const SamplePlan *plan, uint32_t mean_spp);
-
-/* The expected squared error of each pixel of a part of the film. */
-typedef struct ErrorMap {
-    const float *values;
-    Rect area;
-    bool is_filtered; /* It is the denoiser's forecast, not the gap between the film's halves. */
-} ErrorMap;
-
-/* The same by cells, which is all that planning reads. */
-typedef struct CellErrors {
-    float *means; /* For each of the plan's cells. */
-    Rect area;
-    bool is_filtered;
-    double mean; /* Over `area`. */
-} CellErrors;
-
-/* Free `cells->means` afterwards. */
-bool cell_errors_create(const SamplePlan *plan, const ErrorMap *errors, CellErrors *cells,
-                        Error *error);
 
 /* Plans the next round from the errors at the end of this one, for the least total at its own. */
 bool sample_plan_advance(SamplePlan *plan, const CellErrors *errors, Error *error);

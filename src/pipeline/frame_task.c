@@ -207,15 +207,16 @@ static bool develop(FrameRun *run, Error *error) {
 }
 
 /* What rank 0 makes of an adaptive frame's picture. */
-typedef struct Review {
+typedef struct NoiseReview {
     double noise;
     uint32_t next_goal; /* 0 ends the frame. */
-} Review;
+} NoiseReview;
 
-static bool review_errors(FrameRun *run, const CellErrors *errors, Review *review, Error *error) {
+static bool review_errors(FrameRun *run, const CellErrors *errors, NoiseReview *review,
+                          Error *error) {
     const FrameTask *task = run->task;
     const uint32_t spp = task->info.spp;
-    *review = (Review){.noise = sqrt(errors->mean)};
+    *review = (NoiseReview){.noise = sqrt(errors->mean)};
     const bool has_goal = task->noise_goal > 0;
     if (spp >= task->job.spp || task->info.stopped != TESSERA_NOT_STOPPED ||
         (has_goal && spp >= SAMPLE_PLAN_FIRST_SPP && review->noise <= task->noise_goal)) {
@@ -232,12 +233,12 @@ static bool review_errors(FrameRun *run, const CellErrors *errors, Review *revie
     return true;
 }
 
-static bool review_picture(FrameRun *run, Review *review, Error *error) {
+static bool review_picture(FrameRun *run, NoiseReview *review, Error *error) {
     const FrameTask *task = run->task;
     const ErrorMap map = {frame_state_layer(&task->state, TESSERA_LAYER_ERROR, true),
                           task->job.crop, task->job.denoise};
     CellErrors errors;
-    const bool reviewed = cell_errors_create(&run->plan, &map, &errors, error) &&
+    const bool reviewed = cell_errors_create(run->plan.area, &map, &errors, error) &&
                           review_errors(run, &errors, review, error);
     free(errors.means);
     return reviewed;
@@ -246,7 +247,7 @@ static bool review_picture(FrameRun *run, Review *review, Error *error) {
 /* Sets the planner's next goal, or 0. */
 static bool choose_goal(FrameRun *run, Error *error) {
     FrameTask *task = run->task;
-    Review review = {.noise = -1};
+    NoiseReview review = {.noise = -1};
     if (run->plan.round) {
         if (task->cluster.rank == 0 && !review_picture(run, &review, error)) {
             return false;

@@ -48,6 +48,29 @@ static double error_of(Image image, Image truth) {
     return sqrt(sum / (double)image_value_count(&image));
 }
 
+/* Each pixel's error is x + 100 y, so a cell's mean is that of the middle of its known pixels. */
+static void a_cell_has_the_mean_error_of_its_pixels_or_of_the_nearest_cell(void **state) {
+    (void)state;
+    const Rect film = {3, 6, 50, 41}, crop = {14, 9, 27, 30};
+    static float values[27 * 30];
+    for (int y = 0; y < crop.height; y++) {
+        for (int x = 0; x < crop.width; x++) {
+            values[y * crop.width + x] = (float)(crop.x + x + 100 * (crop.y + y));
+        }
+    }
+    CellErrors errors;
+    Error error;
+    assert_succeeds(cell_errors_create(film, &(ErrorMap){values, crop, false}, &errors, &error),
+                    &error);
+    assert_near(errors.mean, 27 + 100 * 23.5, 1e-3);
+    assert_near(errors.means[film_cell_index(film, 21, 17)], 21.5 + 100 * 17.5, 1e-3);
+    assert_near(errors.means[film_cell_index(film, 14, 9)], 14.5 + 100 * 10, 1e-3);
+    assert_near(errors.means[film_cell_index(film, 3, 6)], 14.5 + 100 * 10, 1e-3);
+    assert_near(errors.means[film_cell_index(film, 52, 17)], 40 + 100 * 17.5, 1e-3);
+    assert_near(errors.means[film_cell_index(film, 21, 46)], 21.5 + 100 * 37, 1e-3);
+    free(errors.means);
+}
+
 /* Errors of 1 / n and 16 / n are least in total when the second gets four times the samples. */
 static void a_plan_gives_samples_by_the_root_of_the_error(void **state) {
     (void)state;
@@ -63,7 +86,8 @@ static void a_plan_gives_samples_by_the_root_of_the_error(void **state) {
     Error error;
     assert_succeeds(sample_plan_create((Rect){0, 0, SIDE, 1}, &plan, &error), &error);
     assert_succeeds(
-        cell_errors_create(&plan, &(ErrorMap){values, plan.area, false}, &errors, &error), &error);
+        cell_errors_create(plan.area, &(ErrorMap){values, plan.area, false}, &errors, &error),
+        &error);
     assert_near(errors.mean, 8.5, 1e-6);
     assert_succeeds(sample_plan_advance(&plan, &errors, &error), &error);
     FilmCell cells[SIDE / FILM_CELL_SIDE];
@@ -95,7 +119,7 @@ static void a_plan_keeps_to_its_budget_whatever_the_errors(void **state) {
         Error error;
         assert_succeeds(sample_plan_create(film, &plan, &error), &error);
         assert_succeeds(
-            cell_errors_create(&plan, &(ErrorMap){values, crop, kind % 2}, &errors, &error),
+            cell_errors_create(plan.area, &(ErrorMap){values, crop, kind % 2}, &errors, &error),
             &error);
         while (plan.round->mean.end < FILM_MAX_SPP / 64) {
             assert_succeeds(sample_plan_advance(&plan, &errors, &error), &error);
@@ -230,6 +254,7 @@ static void resuming_does_not_move_the_stop_at_a_noise(void **state) {
 
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_cell_has_the_mean_error_of_its_pixels_or_of_the_nearest_cell),
         cmocka_unit_test(a_plan_gives_samples_by_the_root_of_the_error),
         cmocka_unit_test(a_plan_keeps_to_its_budget_whatever_the_errors),
         cmocka_unit_test(the_budget_is_spent_where_the_noise_is),

@@ -63,6 +63,11 @@ static inline Rect film_cell_pixels(Rect area, int column, int row) {
     return rect_intersect(whole, area);
 }
 
+/* How many of the pixels from `first` on lie in a row or column of cells. */
+static inline int film_cell_overlap(int cell, int first, int count) {
+    return MIN((cell + 1) * FILM_CELL_SIDE, first + count) - MAX(cell * FILM_CELL_SIDE, first);
+}
+
 /* Rows of `area.width` pixels, top first, in the memory of one device. */
 typedef struct Film {
     FilmLight *light;
