@@ -50,7 +50,7 @@ INLINE SlabQuarter quarter_read(const SlabPlanes *planes, bool is_known, int sla
     return read;
 }
 
-template <LayerSource source>
+template <InputSource source>
 INLINE uint4 input_quarter(const DenoiseLayer *layer, int slab, int x, int y, int quarter) {
     const bool is_known = rect_holds(layer->to.area, x, y);
     SlabQuarter result =
@@ -78,7 +78,7 @@ INLINE uint4 input_quarter(const DenoiseLayer *layer, int slab, int x, int y, in
 }
 
 /* Pixels that no step has written reach only results that are not stored. */
-template <LayerSource source>
+template <InputSource source>
 INLINE void stage_input(const DenoiseLayer *layer, int slab, int left, int top, uint4 *staged) {
     UNROLL
     for (int first = 0; first < STAGED_QUARTERS; first += LAYER_THREADS) {
@@ -167,7 +167,7 @@ INLINE void store_row(const LayerLaunch *launch, const RowSums *sums, SlabQuarte
     }
 }
 
-template <LayerSource source>
+template <InputSource source>
 static __global__ void __launch_bounds__(LAYER_THREADS, 3)
     filter_layer(const __grid_constant__ LayerLaunch launch) {
     __shared__ uint4 staged[STAGED_QUARTERS];

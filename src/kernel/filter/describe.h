@@ -38,17 +38,17 @@ typedef struct Description {
     Gaps right, below;
 } Description;
 
-typedef struct Review {
+typedef struct EstimateReview {
     Tones estimate;
     Rgb residual;
     float raw_ratio, local_noise, spp, own_noise, direct_edge, scattered_share;
     Rgb near_residual;
     float far_residual;
     float near_gaps[DENOISE_NEIGHBOURS], far_gaps[DENOISE_NEIGHBOURS];
-} Review;
+} EstimateReview;
 
 static_assert(sizeof(Description) == SLAB_CHANNELS * sizeof(float) &&
-                  sizeof(Review) == sizeof(Description),
+                  sizeof(EstimateReview) == sizeof(Description),
               "each fills a slab");
 
 /* `record` is one of those two. */
@@ -179,7 +179,7 @@ INLINE void window_review(const DenoiseWindow *window, int x, int y) {
     const RawTexel raw = LOAD(window->raws[own]);
     const float spp = window_spp(window, x, y), light = light_level(estimate.light);
     const float direct = window->albedos[own].direct, scale = 1.0f / estimate.contrast;
-    Review review;
+    EstimateReview review;
     Rgb near_sum = rgb_grey(0.0f);
     float far_sum = 0.0f, edge_sum = 0.0f;
     UNROLL

@@ -20,7 +20,7 @@ typedef struct StepRecipe {
     DenoiseStepKind kind;
     int level;
     SlotRun from, to;
-    LayerSource source;
+    InputSource source;
     bool is_linear;
     int gather;
 } StepRecipe;

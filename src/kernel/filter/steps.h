@@ -30,15 +30,15 @@ typedef struct SlabPlanes {
     Rect area;
 } SlabPlanes;
 
-typedef enum LayerSource {
+typedef enum InputSource {
     SOURCE_PLAIN,
     SOURCE_POOLED, /* `from` is of the finer level, and gives the maximum of each 2x2. */
     SOURCE_MERGED, /* `coarser` is added to it, and the sum rounded to half precision. */
-} LayerSource;
+} InputSource;
 
 /* A 3x3 convolution. Its sums are single floats. */
 typedef struct DenoiseLayer {
-    LayerSource source;
+    InputSource source;
     SlabPlanes from, coarser, to;
     int inputs, outputs; /* In slabs. */
     int first_block, first_bias;
