@@ -51,7 +51,7 @@ def open_image_denoise(library: ctypes.CDLL, colour: Image, albedo: Image, norma
     library.oidnExecuteFilter(task)
     message = ctypes.c_char_p()
     if library.oidnGetDeviceError(device, ctypes.byref(message)):
-        raise RuntimeError(message.value)
+        raise RuntimeError(f"Open Image Denoise: {(message.value or b'').decode()}")
     library.oidnReleaseFilter(task)
     library.oidnReleaseDevice(device)
     return output
@@ -73,7 +73,7 @@ def figures(frame: tessera.Frame, truth: Image, library: ctypes.CDLL) -> list[st
         *(f"{gain:.1f}" for gain in gains),
         f"{gains[0] / gains[1]:.2f}",
         *(f"{flip:.4f}" for flip in flips),
-        f"{frame.color.mean() / truth.mean() - 1:+.1%}",
+        *(f"{image.mean() / truth.mean() - 1:+.1%}" for image in (frame.color, raw)),
     ]
 
 
@@ -88,8 +88,8 @@ def main() -> None:
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     library = ctypes.CDLL(options.library)
-    print("| Scene | spp | Gain | OIDN's | Ratio | FLIP | OIDN's | Brightness |")
-    print("|---|" + "--:|" * 7)
+    print("| Scene | spp | Gain | OIDN's | Ratio | FLIP | OIDN's | Brightness | Raw |")
+    print("|---|" + "--:|" * 8)
     for name, keywords in json.loads(options.scenes.read_text()).items():
         scene = tessera.load(keywords.pop("file"))
         truth = converged(scene, keywords, options.work / f"{name}.npy")
