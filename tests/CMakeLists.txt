@@ -1,6 +1,6 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-add_library(test_support STATIC support/support.c)
+add_library(test_support STATIC support/chi_square.c support/support.c)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC tessera_clients PkgConfig::CMOCKA)
 target_compile_definitions(test_support PUBLIC TESSERA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

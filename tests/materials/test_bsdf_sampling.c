@@ -2,17 +2,7 @@
 #include "fixture.h"
 #include "samples.h"
 #include "scene/material.h"
-
-enum {
-    BANDS = 12,
-    SECTORS = 12,
-    BINS = BANDS * SECTORS,
-    SUBDIVISIONS = 20,
-    DRAWS = 30000,
-};
-
-#define LEAST_EXPECTED 10.0 /* Thinner bins are pooled. */
-#define MOST_DEVIATIONS 4.5 /* A false alarm in one of 300,000 cases. */
+#include "support/chi_square.h"
 
 static const float view_cosines[] = {0.95f, 0.3f, -0.7f};
 
@@ -33,55 +23,27 @@ static int tear_down(void **state) {
     return 0;
 }
 
-/* By polar angle, so that lobes near the poles are resolved as well as any. */
-static int bin_of(Vec3 w) {
-    const float polar = acosf(clamp_float(w.z, -1.0f, 1.0f)) * INV_PI;
-    const float turns = fraction_of(atan2f(w.y, w.x) * 0.5f * INV_PI);
-    return clamp_int((int)(polar * BANDS), 0, BANDS - 1) * SECTORS + (int)(turns * SECTORS);
+typedef struct Scattering {
+    const Fixture *fixture;
+    const Bsdf *sampled, *evaluated;
+} Scattering;
+
+static bool scattering_draw(const void *context, uint64_t *random, Vec3 *wi) {
+    const Scattering *scattering = context;
+    const BsdfSample sample = fixture_sample(scattering->fixture, scattering->sampled, random);
+    *wi = sample.wi;
+    return sample.pdf > 0.0f;
 }
 
-static void integrate_pdf(const Fixture *fixture, const Bsdf *bsdf, double expected[BINS]) {
-    const int rows = BANDS * SUBDIVISIONS, columns = SECTORS * SUBDIVISIONS;
-    for (int row = 0; row < rows; row++) {
-        const float polar = PI * ((float)row + 0.5f) / (float)rows;
-        const double area = 2.0 * PI * PI * sinf(polar) / (rows * columns);
-        for (int column = 0; column < columns; column++) {
-            const Vec3 wi =
-                direction_from(cosf(polar), 2.0f * PI * ((float)column + 0.5f) / (float)columns);
-            expected[row / SUBDIVISIONS * SECTORS + column / SUBDIVISIONS] +=
-                DRAWS * area * fixture_eval(fixture, bsdf, wi).pdf;
-        }
-    }
-}
-
-/* Pearson's statistic as a normal deviate, by Wilson and Hilferty's cube root. */
-static double chi_square_deviations(const double observed[BINS], const double expected[BINS]) {
-    double statistic = 0.0, pooled_observed = 0.0, pooled_expected = 0.0;
-    int freedom = 1;
-    for (int i = 0; i < BINS; i++) {
-        if (expected[i] < LEAST_EXPECTED) {
-            pooled_observed += observed[i];
-            pooled_expected += expected[i];
-        } else {
-            statistic += pow(observed[i] - expected[i], 2.0) / expected[i];
-            freedom++;
-        }
-    }
-    statistic += pow(pooled_observed - pooled_expected, 2.0) / fmax(pooled_expected, 1.0);
-    const double variance = 2.0 / (9.0 * freedom);
-    return (cbrt(statistic / freedom) - (1.0 - variance)) / sqrt(variance);
+static float scattering_density(const void *context, Vec3 wi) {
+    const Scattering *scattering = context;
+    return fixture_eval(scattering->fixture, scattering->evaluated, wi).pdf;
 }
 
 static double sampling_deviations(const Fixture *fixture, const Bsdf *sampled,
                                   const Bsdf *evaluated) {
-    double observed[BINS] = {0}, expected[BINS] = {0};
-    uint64_t random = 1;
-    for (int i = 0; i < DRAWS; i++) {
-        const BsdfSample sample = fixture_sample(fixture, sampled, &random);
-        observed[bin_of(sample.wi)] += sample.pdf > 0.0f;
-    }
-    integrate_pdf(fixture, evaluated, expected);
-    return chi_square_deviations(observed, expected);
+    const Scattering scattering = {fixture, sampled, evaluated};
+    return chi_square_of_directions(scattering_draw, scattering_density, &scattering);
 }
 
 static void samples_follow_the_pdf(void **state) {

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "kernel/medium/medium.h"
 #include "kernel/ray.h"
+#include "support/chi_square.h"
 
 enum {
     POINTS = 100000,
@@ -30,6 +31,42 @@ static void phase_samples_follow_its_density(void **state) {
             assert_near(sampled[band], integrated[band], 1e-4);
         }
     }
+}
+
+typedef struct PhaseTrial {
+    Phase sampled, evaluated;
+    Vec3 direction;
+} PhaseTrial;
+
+static bool phase_trial_draw(const void *context, uint64_t *random, Vec3 *turned) {
+    const PhaseTrial *trial = context;
+    *turned = phase_sample(trial->sampled, trial->direction, random_pair(random));
+    return true;
+}
+
+static float phase_trial_density(const void *context, Vec3 turned) {
+    const PhaseTrial *trial = context;
+    return phase_eval(trial->evaluated, vec3_dot(trial->direction, turned));
+}
+
+static double phase_deviations(float sampled_g, float evaluated_g, Vec3 direction) {
+    const PhaseTrial trial = {{sampled_g}, {evaluated_g}, direction};
+    return chi_square_of_directions(phase_trial_draw, phase_trial_density, &trial);
+}
+
+static void phase_samples_pass_a_chi_square_test_over_the_sphere(void **state) {
+    (void)state;
+    uint64_t seed = 3;
+    for (size_t i = 0; i < COUNT_OF(anisotropies); i++) {
+        const float g = anisotropies[i];
+        assert_true(phase_deviations(g, g, vec3(0.0f, 0.0f, -1.0f)) < MOST_DEVIATIONS);
+        assert_true(phase_deviations(g, g, random_direction(&seed)) < MOST_DEVIATIONS);
+    }
+}
+
+static void the_chi_square_test_sees_a_tenth_more_anisotropy(void **state) {
+    (void)state;
+    assert_true(phase_deviations(0.55f, 0.5f, vec3(0.6f, 0.0f, 0.8f)) > MOST_DEVIATIONS);
 }
 
 static void the_mean_scattered_direction_is_g_times_the_old_one(void **state) {
@@ -87,6 +124,8 @@ static void flights_are_unbiased_in_every_channel(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(phase_samples_follow_its_density),
+        cmocka_unit_test(phase_samples_pass_a_chi_square_test_over_the_sphere),
+        cmocka_unit_test(the_chi_square_test_sees_a_tenth_more_anisotropy),
         cmocka_unit_test(the_mean_scattered_direction_is_g_times_the_old_one),
         cmocka_unit_test(flights_are_unbiased_in_every_channel),
     };
