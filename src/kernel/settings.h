@@ -52,6 +52,6 @@ typedef struct TraceSettings {
     float depth_scale;    /* The typical distance to the first hit. */
     bool transparent;
     bool see_through;        /* Glass shows a transparent background. It needs FEATURE_MATTE. */
-    bool filters_background; /* Motion or a lens makes it noisy, even where the camera sees it. */
+    bool filters_background; /* Blur or a volume makes it noisy, even where the camera sees it. */
     GuidingField guiding;    /* It needs FEATURE_GUIDING. */
 } TraceSettings;

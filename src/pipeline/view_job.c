@@ -39,6 +39,21 @@ static void job_take_film(FrameJob *job, const SceneSettings *settings) {
     }
 }
 
+static bool sky_is_even(const LightView *lights) {
+    for (uint32_t i = 0; i < lights->far_count; i++) {
+        if (lights->far[i].kind != FAR_DISTANT) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Where only some of a pixel's samples cross a volume, the sky is split at random between what is
+ * filtered and what is not, which leaves specks. A map would lose more than those to the filter. */
+static bool wants_filtered_background(const View *view) {
+    return view->has_blur || (view->has_volumes && sky_is_even(&view->placed.host.lights));
+}
+
 bool view_job_make(const View *view, const TesseraFrameDesc *desc, FrameJob *job, Error *error) {
     const SceneSettings *settings = &view->settings;
     const bool is_adaptive = desc->adaptive || desc->noise > 0;
@@ -71,7 +86,7 @@ bool view_job_make(const View *view, const TesseraFrameDesc *desc, FrameJob *job
     trace->indirect_clamp = desc->clamp > 0 ? desc->clamp : INFINITY;
     trace->transparent = desc->transparent || desc->has_background || view->has_shadow_floor;
     trace->see_through = desc->see_through;
-    trace->filters_background = view->has_blur && !trace->transparent;
+    trace->filters_background = wants_filtered_background(view) && !trace->transparent;
     job->has_matte = desc->see_through || view->has_shadow_floor;
     job->silhouette = view_silhouette(view, trace);
     return (trace->transparent || !desc->see_through ||

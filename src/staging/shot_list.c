@@ -313,6 +313,7 @@ View shot_list_view(const ShotList *list, size_t view, size_t time) {
         .is_lit_by_file = lighting->keeps_file_lights,
         .has_shadow_floor = list->subject->floor == TESSERA_FLOOR_SHADOW,
         .has_blur = list->subject->scene->motions.count > 0 || shot.camera.lens_field > 0.0f,
+        .has_volumes = list->subject->scene->volumes.count > 0,
         .normals_to_pose = matrix_to_affine(list->coordinates.axes),
         .depth_to_pose = (float)list->coordinates.scale,
         .identity.later_options = later_options_digest(list, time),

@@ -28,6 +28,7 @@ typedef struct View {
     bool is_lit_by_file; /* By the scene's own point, spot or distant lights. */
     bool has_shadow_floor;
     bool has_blur; /* From motion, or from a lens of glass. */
+    bool has_volumes;
 } View;
 
 /* The part of the frame that the scene asks for. It may be empty. */

@@ -173,6 +173,23 @@ static void the_sky_behind_a_blur_is_denoised(void **state) {
     assert_near(ramp_error(false) / ramp_error(true), 0, 0.6);
 }
 
+/* The grid is so faint that the sky shows whole. Its edges cross pixels, which only some samples
+ * then take through it. */
+static void an_even_sky_has_no_specks_round_a_volume(void **state) {
+    (void)state;
+    TesseraView *view = view_of(
+        "Camera \"orthographic\"" WORLD "Translate 0 0 3 Rotate 20 0 0 1 "
+        "MakeNamedMedium \"m\" \"string type\" \"uniformgrid\" \"float density\" 1e-6 "
+        "\"point3 p0\" [-0.5 -0.5 0] \"point3 p1\" [0.5 0.5 1] "
+        "MediumInterface \"m\" \"\" Material \"interface\" Shape \"sphere\" \"float radius\" 2");
+    Image image = frames_render(view, (TesseraFrameDesc){.spp = 4});
+    for (size_t i = 0; i < image_value_count(&image); i++) {
+        assert_near(image.values[i], 1, 0.03); /* Specks would reach 0.25. */
+    }
+    image_free(&image);
+    tessera_view_release(view);
+}
+
 static void neither_the_schedule_nor_the_kernel_changes_a_bit(void **state) {
     TesseraView *view = view_of(*state);
     TesseraFrameDesc desc = {.spp = 6, .no_denoise = true};
@@ -235,6 +252,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_pinhole_in_the_place_of_a_lens_is_as_bright),
         cmocka_unit_test(a_camera_that_is_aimed_anew_stands_still),
         cmocka_unit_test(the_sky_behind_a_blur_is_denoised),
+        cmocka_unit_test(an_even_sky_has_no_specks_round_a_volume),
         cmocka_unit_test_prestate(neither_the_schedule_nor_the_kernel_changes_a_bit, moving),
         cmocka_unit_test_prestate(neither_the_schedule_nor_the_kernel_changes_a_bit, lens),
     };

@@ -81,6 +81,12 @@ INLINE Rgb path_background(Features features, const SceneView *scene, const Path
                : open;
 }
 
+/* Whether the background counts as a white surface for the guides. */
+INLINE bool background_is_filtered(Features features, const TraceSettings *settings) {
+    return features & (FEATURE_MOTION | FEATURE_LENSES | FEATURE_GRID_MEDIA) &&
+           settings->filters_background;
+}
+
 /* For a ray that has left the scene without scattering. */
 INLINE void path_escape(Features features, const PathContext *context, Path *path) {
     const TraceSettings *settings = context->settings;
@@ -88,10 +94,9 @@ INLINE void path_escape(Features features, const PathContext *context, Path *pat
         path_add_transparency(context, path);
         return;
     }
-    const bool is_blurred =
-        features & (FEATURE_MOTION | FEATURE_LENSES) && settings->filters_background;
-    path->sample |= is_blurred ? PATH_THROUGH_FOG : 0; /* It is as noisy. */
-    if (path->depth > 0 || is_blurred) {
+    const bool is_noisy = background_is_filtered(features, settings);
+    path->sample |= is_noisy ? PATH_THROUGH_FOG : 0;
+    if (path->depth > 0 || is_noisy) {
         path_add_guides(context, path, rgb_grey(1.0f), vec3(0.0f, 0.0f, 0.0f));
     }
     if (path_has(features, path, PATH_THROUGH_GLASS)) {

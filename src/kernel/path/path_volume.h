@@ -30,7 +30,9 @@ typedef struct Backdrop {
 INLINE Backdrop backdrop_find(Features features, const PathContext *context, const Path *path) {
     const SceneView *scene = context->scene;
     const float time = path_time(features, context->settings, path);
-    Backdrop backdrop = {rgb_grey(path->depth > 0 ? 1.0f : 0.0f), vec3(0.0f, 0.0f, 0.0f), 0.0f};
+    const bool sky_is_white =
+        path->depth > 0 || background_is_filtered(features, context->settings);
+    Backdrop backdrop = {rgb_grey(sky_is_white ? 1.0f : 0.0f), vec3(0.0f, 0.0f, 0.0f), 0.0f};
     for (Ray ray = path->ray;;) {
         const Hit hit = scene_intersect(features, scene, &ray, RAY_SCATTERED, time);
         if (hit.primitive == NO_INDEX) {
