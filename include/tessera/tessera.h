@@ -485,6 +485,9 @@ typedef enum TesseraLayer {
     TESSERA_LAYER_VARIANCE,
     TESSERA_LAYER_SAMPLES, /* How many each pixel holds. */
     TESSERA_LAYER_ERROR,   /* The square of each pixel's estimated error, as `noise` measures it. */
+    /* Of the first surface again. */
+    TESSERA_LAYER_POSITION, /* In the scene's own coordinates. */
+    TESSERA_LAYER_UV,       /* u, v and 1. */
     TESSERA_LAYER_COUNT,
 } TesseraLayer;
 

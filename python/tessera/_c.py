@@ -40,7 +40,7 @@ TONE_MAPS = ("default", "clamp", "aces", "neutral")
 RANGES = ("auto", "low", "high")
 GUIDE_LAYERS = ("raw", "guide_albedo", "guide_normal", "guide_distance", "variance")
 SURFACE_LAYERS = ("depth", "normal", "albedo", "object", "material")
-LAYERS = ("color", *SURFACE_LAYERS, *GUIDE_LAYERS, "samples", "error")
+LAYERS = ("color", *SURFACE_LAYERS, *GUIDE_LAYERS, "samples", "error", "position", "uv")
 
 
 def each(kind: Any, names: str) -> list[tuple[str, Any]]:

@@ -32,6 +32,8 @@ Layer = Literal[
     "variance",
     "samples",
     "error",
+    "position",
+    "uv",
 ]
 
 

@@ -90,7 +90,8 @@ typedef struct GuideLayers {
 static bool find_guides(TesseraFrame *frame, GuideLayers *guides, Error *error) {
     for (TesseraLayer layer = 0; layer < TESSERA_LAYER_COUNT; layer++) {
         const LayerRow *row = &layer_table[layer];
-        if (!row->guide_name) {
+        const bool is_of_gbuffer = row->source == LAYER_FROM_FIRST_SURFACE;
+        if (!row->guide_name || (is_of_gbuffer && !frame->task.job.has_gbuffer)) {
             continue;
         }
         if (!find_layer(frame, layer, true, &guides->images[layer], error)) {

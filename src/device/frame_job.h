@@ -28,11 +28,12 @@ typedef struct FrameJob {
     float white;            /* The frame's typical bright value, which the filter scales to 1. */
     float light_unit;       /* The light that 1 in the film stands for: a power of two. */
     float dark;             /* The light that a screen shows at a tenth of its white. */
-    bool has_gbuffer;       /* The scene itself asks for the guide layers. */
+    bool has_gbuffer;       /* The scene itself asks for layers beside the colour. */
     bool balances_white;
     Affine white_balance; /* Of linear colour, as it is developed. */
     Affine normals_to_pose;
     float depth_to_pose;
+    Vec3 origin;
 } FrameJob;
 
 /* The crop, and the filter's halo round it. */

@@ -176,7 +176,8 @@ DevelopTarget frame_state_target(const FrameState *frame, uint32_t spp) {
                             .balances_white = job->balances_white,
                             .white_balance = job->white_balance,
                             .normals_to_pose = job->normals_to_pose,
-                            .depth_to_pose = job->depth_to_pose};
+                            .depth_to_pose = job->depth_to_pose,
+                            .origin = job->origin};
     for (TesseraLayer layer = 0; layer < TESSERA_LAYER_COUNT; layer++) {
         target.layers[layer] = frame_state_layer(frame, layer, false);
     }

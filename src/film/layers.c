@@ -17,6 +17,9 @@ const LayerRow layer_table[TESSERA_LAYER_COUNT] = {
     [TESSERA_LAYER_VARIANCE] = {"variance", "RGB", LAYER_FROM_LIGHT, IMAGE_KIND_COLOUR, "variance"},
     [TESSERA_LAYER_SAMPLES] = {"samples", "Y", LAYER_FROM_LIGHT, IMAGE_KIND_ID, NULL},
     [TESSERA_LAYER_ERROR] = {"error", "Z", LAYER_FROM_LIGHT, IMAGE_KIND_DEPTH, NULL},
+    [TESSERA_LAYER_POSITION] = {"position", "XYZ", LAYER_FROM_FIRST_SURFACE, IMAGE_KIND_COORDINATES,
+                                "position"},
+    [TESSERA_LAYER_UV] = {"uv", "UVA", LAYER_FROM_FIRST_SURFACE, IMAGE_KIND_COORDINATES, "uv"},
 };
 
 uint32_t layers_from(LayerOrigin source) {

@@ -45,8 +45,12 @@ static bool check_content(const char *path, const Image *image, const ImageExtra
         return error_in_field(error, "quality", "a JPEG's quality is from 1 to 100, not %d",
                               extras->quality);
     }
-    return image_format_of(path) != IMAGE_FORMAT_JPEG || kind == IMAGE_KIND_COLOUR ||
-           kind == IMAGE_KIND_ALBEDO ||
+    const ImageFormat format = image_format_of(path);
+    if (kind == IMAGE_KIND_COORDINATES &&
+        (format == IMAGE_FORMAT_PNG || format == IMAGE_FORMAT_JPEG)) {
+        return error_at(error, place, "this layer needs floats; use EXR, NPY or PFM");
+    }
+    return format != IMAGE_FORMAT_JPEG || kind == IMAGE_KIND_COLOUR || kind == IMAGE_KIND_ALBEDO ||
            error_at(error, place, "JPEG would change this layer's values; use EXR, NPY or PNG");
 }
 

@@ -17,12 +17,13 @@ typedef enum ImageFormat {
 /* What the values mean. EXR, PFM and NPY hold the floats themselves, and a JPEG only colour or
  * albedo. A value that a PNG cannot hold is refused. */
 typedef enum ImageKind {
-    /*                    Channels  In EXR   In PNG */
-    IMAGE_KIND_COLOUR, /* 3 or 4    R G B A  As the display shows it */
-    IMAGE_KIND_DEPTH,  /* 1         Z        16 bits, in thousandths */
-    IMAGE_KIND_NORMAL, /* 3         R G B    n / 2 + 1 / 2 */
-    IMAGE_KIND_ALBEDO, /* 3         R G B    sRGB, whatever the display */
-    IMAGE_KIND_ID,     /* 1         Y        16 bits */
+    /*                         Channels  In EXR   In PNG */
+    IMAGE_KIND_COLOUR,      /* 3 or 4    R G B A  As the display shows it */
+    IMAGE_KIND_DEPTH,       /* 1         Z        16 bits, in thousandths */
+    IMAGE_KIND_NORMAL,      /* 3         R G B    n / 2 + 1 / 2 */
+    IMAGE_KIND_ALBEDO,      /* 3         R G B    sRGB, whatever the display */
+    IMAGE_KIND_ID,          /* 1         Y        16 bits */
+    IMAGE_KIND_COORDINATES, /* 3         R G B    Refused */
 } ImageKind;
 
 /* More channels for an EXR file: {"normal", "XYZ", ...} gives normal.X, normal.Y and normal.Z. */

@@ -77,6 +77,7 @@ bool view_job_make(const View *view, const TesseraFrameDesc *desc, FrameJob *job
         .dark = ERROR_DARK,
         .normals_to_pose = view->normals_to_pose,
         .depth_to_pose = view->depth_to_pose,
+        .origin = view->origin,
     };
     job_take_film(job, settings);
     TraceSettings *trace = &job->trace;

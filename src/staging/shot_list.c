@@ -303,6 +303,7 @@ static uint64_t later_options_digest(const ShotList *list, size_t time) {
 View shot_list_view(const ShotList *list, size_t view, size_t time) {
     const Shot shot = shot_list_at(list, view, time);
     const Lighting *lighting = &list->lighting;
+    const double *offset = list->coordinates.offset;
     View result = {
         .camera = shot.camera,
         .settings = shot.settings,
@@ -316,6 +317,7 @@ View shot_list_view(const ShotList *list, size_t view, size_t time) {
         .has_volumes = list->subject->scene->volumes.count > 0,
         .normals_to_pose = matrix_to_affine(list->coordinates.axes),
         .depth_to_pose = (float)list->coordinates.scale,
+        .origin = vec3((float)offset[0], (float)offset[1], (float)offset[2]),
         .identity.later_options = later_options_digest(list, time),
     };
     identity_add_format_1(list, &shot.camera, &result.identity);

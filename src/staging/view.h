@@ -20,6 +20,7 @@ typedef struct View {
     /* Into the world of poses and layers: a turn or a mirror, and the unit of depth. */
     Affine normals_to_pose;
     float depth_to_pose;
+    Vec3 origin; /* The world's, in the coordinates that users see. */
     ViewIdentity identity;
     size_t material_count;
     SceneSettings settings; /* With the frame's size. */

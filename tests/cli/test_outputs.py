@@ -26,12 +26,13 @@ class Images(CommandTest):
         self.assertTrue(self.read("f.pfm").startswith(b"PF\n48 32\n"))
         for layer in b"raw.R albedo.G normal.X depth.Z variance.B".split():
             self.assertIn(layer, self.read("d/e.exr"))
+        self.assertNotIn(b"position.X", self.read("d/e.exr"))
 
     def test_a_gbuffer_film_puts_its_layers_in_an_exr(self):
         for film in ("rgb", "gbuffer"):
             self.write("film.pbrt", f'Film "{film}" WorldBegin LightSource "infinite"')
             self.render("--resolution", "8x8", "--strict", "-o", "a.exr", scene="film.pbrt")
-            for layer in b"albedo.G normal.X depth.Z variance.B".split():
+            for layer in b"albedo.G normal.X depth.Z variance.B position.X uv.U".split():
                 self.assertEqual(layer in self.read("a.exr"), film == "gbuffer")
 
     def test_every_sampling_option_changes_the_image(self):

@@ -90,6 +90,23 @@ static void layers_and_the_pose_are_those_of_mid_shutter(void **state) {
     tessera_view_release(view);
 }
 
+/* The card is half way through a slide of 1. Pixel 20 has its centre 9 / 32 from the middle. */
+static void position_and_uv_are_in_the_scenes_own_terms(void **state) {
+    (void)state;
+    TesseraView *view =
+        view_of("Translate -1e5 0 2 Camera \"orthographic\"" WORLD
+                "Translate 1e5 0 3" MOVE("Translate 1 0 0") CARD "\"point2 uv\" [0 0 4 0 4 2 0 2]");
+    const double offset = 9.0 / SIDE;
+    const double position[3] = {1e5 + offset, -offset, 3}, uv[3] = {1 + 2 * offset, 1 - offset, 1};
+    for (int i = 0; i < 3; i++) {
+        assert_near(layer_at(view, TESSERA_LAYER_POSITION, 20, 20, i), position[i], 0.01);
+        assert_near(layer_at(view, TESSERA_LAYER_UV, 20, 20, i), uv[i], 1e-4);
+        assert_near(layer_at(view, TESSERA_LAYER_POSITION, 2, 20, i), 0, 0);
+        assert_near(layer_at(view, TESSERA_LAYER_UV, 2, 20, i), 0, 0);
+    }
+    tessera_view_release(view);
+}
+
 /* A card of 4 x 4 pixels covers 16 wherever it goes. */
 static void no_pixel_that_something_passes_is_skipped(void **state) {
     (void)state;
@@ -246,6 +263,7 @@ int main(int argc, char **argv) {
     context = frames_context(device);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(layers_and_the_pose_are_those_of_mid_shutter),
+        cmocka_unit_test(position_and_uv_are_in_the_scenes_own_terms),
         cmocka_unit_test(no_pixel_that_something_passes_is_skipped),
         cmocka_unit_test(a_vignetted_wall_is_opaque),
         cmocka_unit_test(the_pose_of_a_lens_is_the_pinhole_that_it_is_like),

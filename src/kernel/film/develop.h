@@ -24,6 +24,7 @@ typedef struct DevelopTarget {
     Affine white_balance;
     Affine normals_to_pose;
     float depth_to_pose;
+    Vec3 origin; /* The world's, in the coordinates that users see. */
 } DevelopTarget;
 
 /* A rectangle to develop, and the part of it that has been through the filter. */

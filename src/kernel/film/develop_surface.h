@@ -15,4 +15,9 @@ INLINE void develop_first_surface(const SceneView *scene, const TraceSettings *s
     layer_store_rgb(target, TESSERA_LAYER_ALBEDO, pixel, surface.albedo);
     layer_store_float(target, TESSERA_LAYER_OBJECT, pixel, (float)surface.object);
     layer_store_float(target, TESSERA_LAYER_MATERIAL, pixel, (float)surface.material);
+    const float is_hit = surface.material > 0 ? 1.0f : 0.0f;
+    const Vec3 p =
+        vec3_madd(surface.position, target->depth_to_pose, vec3_scale(target->origin, is_hit));
+    layer_store_rgb(target, TESSERA_LAYER_POSITION, pixel, rgb(p.x, p.y, p.z));
+    layer_store_rgb(target, TESSERA_LAYER_UV, pixel, rgb(surface.uv.x, surface.uv.y, is_hit));
 }

@@ -17,6 +17,8 @@ typedef struct FirstSurface {
     Vec3 normal;               /* The shading normal, after maps, turned to the camera. */
     Rgb albedo;                /* A mean over the pixel. */
     uint32_t object, material; /* From 1. */
+    Vec3 position;
+    Vec2 uv;
 } FirstSurface;
 
 INLINE float camera_depth(const Camera *camera, const Ray *ray, float distance) {
@@ -68,6 +70,8 @@ INLINE FirstSurface first_surface_through(const SceneView *scene, const TraceSet
     first.albedo = rgb_saturate(bsdf_albedo(&bsdf));
     first.object = label ? label : surface->label;
     first.material = surface->material + 1;
+    first.position = at.point.position;
+    first.uv = at.point.uv;
     return first;
 }
 
