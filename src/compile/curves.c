@@ -11,6 +11,7 @@
 enum {
     PIECES_PER_SEGMENT = 5, /* The budget: about 75 bytes each, with the tree. */
     SPARE_PIECES = 1000000, /* On top of that, shared equally by the shapes. */
+    SHAPE_COST = 2,         /* In pieces: a shape's surface, and the space that it may need. */
     MOST_PIECES = 256,      /* Of one segment. */
     WRITE_TASKS = 64,
     LEAST_TASK_SEGMENTS = 1024,
@@ -71,7 +72,7 @@ static CurveCut cut_plan(const Scene *scene, const CurveRun *run, size_t spare) 
         wanted += need.pieces;
         root_sizes += need.root_size;
     }
-    const double budget = (double)PIECES_PER_SEGMENT * run->count + (double)spare;
+    const double budget = (double)PIECES_PER_SEGMENT * run->count + (double)spare - SHAPE_COST;
     if (wanted <= budget) {
         return (CurveCut){(uint32_t)wanted, INFINITY};
     }

@@ -265,8 +265,21 @@ static void a_million_segments_fit_in_512_mebibytes(void **state) {
     CurveCut *crowd = curve_cuts_plan(scene, &error);
     assert_non_null(crowd);
     assert_in_range(crowd->piece_count, 3000000, (uint64_t)((512 << 20) / piece_bytes));
+
+    /* Each may also be a shape of its own, with its own stretch. */
+    scene->shapes.items[0].curves.count = 1;
+    const Shape shape = scene->shapes.items[0];
+    while (scene->shapes.count < 1000000) {
+        assert_succeeds(array_push(&scene->shapes, shape, &error), &error);
+    }
+    CurveCut *apart = curve_cuts_plan(scene, &error);
+    assert_non_null(apart);
+    const double shape_bytes =
+        apart->piece_count * piece_bytes + sizeof(Surface) + sizeof(CurveSpace);
+    assert_true(1e6 * shape_bytes <= 512 << 20);
     free(alone);
     free(crowd);
+    free(apart);
     specimen_free(&world);
 }
 
