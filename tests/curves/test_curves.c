@@ -187,9 +187,9 @@ static void a_transform_carries_every_hit_along(void **state) {
         scene.instances.items[0].to_world = *map;
         Error error;
         World *world = world_compile(&scene, &(WorldOptions){.movable = two_levels}, &error);
+        assert_succeeds(world != NULL, &error);
         PlacedWorld placed = {0};
-        assert_succeeds(world && world_place(world, &(PlacementOptions){0}, &placed, &error),
-                        &error);
+        assert_succeeds(world_place(world, &(PlacementOptions){0}, &placed, &error), &error);
         assert_int_equal((placed.host.features & FEATURE_INSTANCES) != 0, two_levels);
         check_same_hits(&plain, &(Specimen){.view = &placed.host}, map);
         placed_world_release(&placed);
