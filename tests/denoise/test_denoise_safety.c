@@ -74,6 +74,24 @@ static void a_black_frame_stays_black(void **state) {
     picture_free(&picture);
 }
 
+/* A sky of one colour, as the tracer gives it to be filtered. */
+static TruePixel subject_even(int x, int y) {
+    (void)x;
+    (void)y;
+    return (TruePixel){.scattered = rgb(0.3f, 0.5f, 0.9f), .albedo = rgb_grey(1)};
+}
+
+static void even_light_with_no_noise_stays_as_it_is(void **state) {
+    (void)state;
+    for (uint32_t spp = 1; spp <= 16; spp *= 4) {
+        Picture picture = filtered(subject_even, spp, 0);
+        for (int i = 0; i < SIDE * SIDE; i++) {
+            assert_near(picture.job.output[i].g, subject_even(0, 0).scattered.g, 5e-4);
+        }
+        picture_free(&picture);
+    }
+}
+
 static void frames_smaller_than_the_halo_keep_their_light(void **state) {
     (void)state;
     static const int sizes[][2] = {{1, 1}, {2, 40}, {9, 5}};
@@ -258,6 +276,7 @@ int main(void) {
         cmocka_unit_test(the_forecast_follows_the_error),
         cmocka_unit_test(error_never_rises_at_high_sample_counts),
         cmocka_unit_test(a_black_frame_stays_black),
+        cmocka_unit_test(even_light_with_no_noise_stays_as_it_is),
         cmocka_unit_test(frames_smaller_than_the_halo_keep_their_light),
         cmocka_unit_test(a_blinding_light_leaves_the_black_beside_it_black),
         cmocka_unit_test(a_noisy_highlight_gets_no_black_specks),

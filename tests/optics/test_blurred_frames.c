@@ -201,7 +201,7 @@ static void an_even_sky_has_no_specks_round_a_volume(void **state) {
         "MediumInterface \"m\" \"\" Material \"interface\" Shape \"sphere\" \"float radius\" 2");
     Image image = frames_render(view, (TesseraFrameDesc){.spp = 4});
     for (size_t i = 0; i < image_value_count(&image); i++) {
-        assert_near(image.values[i], 1, 0.03); /* Specks would reach 0.25. */
+        assert_near(image.values[i], 1, 0.001); /* Specks would reach 0.25. */
     }
     image_free(&image);
     tessera_view_release(view);

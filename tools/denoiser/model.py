@@ -26,6 +26,7 @@ STRIDES = (1, 2, 4)  # Of a stage's gathers.
 GATHER_CHOICES = len(NEIGHBOURS) + 2
 TRAITS = 4
 REVIEW_STRIDE = 3
+EVEN_SPREAD = 1e-6  # The sum of a gather's squared relative differences, when each is about 0.04%.
 
 BLOCK = 4  # The wide blurs work on means of this many pixels a side.
 BLUR_RADIUS = 9  # In blocks.
@@ -202,8 +203,9 @@ def trusted(score: Tensor, sensitivity: Tensor, spp: Tensor, distance: Tensor) -
 @torch.compile
 def gather(
     light: Tensor, albedo: Tensor, spp: Tensor, traits: Tensor, choices: Tensor, taps: Tensor
-) -> Tensor:
-    """A weighted mean of each pixel and eight others, over the same mean of their tints."""
+) -> tuple[Tensor, Tensor]:
+    """A weighted mean of each pixel and eight others, over the same mean of their tints, and the
+    spread of their light."""
     scores, sensitivity, gloss = choices.split([len(NEIGHBOURS), 1, 1], 1)
     floor = 0.01 + (gloss - 1).clamp(max=MOST_SCORE).exp()
     tint, tints = albedo + floor, neighbours(albedo, taps) + floor[:, None]
@@ -212,20 +214,23 @@ def gather(
     gaps = (moved - light[:, :, None]) / (level(moved) + level(light)[:, None])
     unlike = neighbours(traits, taps) - traits[:, :, None]
     scores = scores - unlike[:, 0] - 0.25 * (unlike[:, 1:] ** 2).sum(1)
-    weights = trusted(scores, sensitivity, spp, (gaps**2).sum(1))[:, None]
-    return (light + (weights * lights).sum(2)) * tint / (tint + (weights * tints).sum(2))
+    distances = (gaps**2).sum(1)
+    weights = trusted(scores, sensitivity, spp, distances)[:, None]
+    mean = (light + (weights * lights).sum(2)) * tint / (tint + (weights * tints).sum(2))
+    return mean, distances.detach().sum(1, keepdim=True)
 
 
 def refine(sample: Sample, spp: Tensor, estimate: Tensor, state: Tensor, slab: Tensor) -> Tensor:
-    """A stage. Its gain makes up for light that the means leave out, such as that of fireflies."""
+    """A stage. Its gain makes up for light that the means leave out, such as that of fireflies,
+    and so fades where all of the pixels agree."""
     sizes = [GATHER_CHOICES] * len(STRIDES) + [1, 1]
     *gathers, rawness, gain = as_planes(slab).split(sizes, 1)
     traits = as_planes(state[:, :TRAITS])
     light = torch.lerp(estimate, sample.colour, (rawness - 2).sigmoid())
     for stride, choices in zip(STRIDES, gathers, strict=True):
         taps = taps_at(stride, light.shape, light.device)
-        light = gather(light, sample.albedo, spp, traits, choices, taps)
-    return light * (1 + 3 * squash(gain / 4) / (spp.sqrt() + 3))
+        light, spread = gather(light, sample.albedo, spp, traits, choices, taps)
+    return light * (1 + 3 * squash(gain / 4) / (spp.sqrt() + 3) * spread / (spread + EVEN_SPREAD))
 
 
 def as_planes(slab: Tensor) -> Tensor:

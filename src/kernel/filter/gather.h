@@ -4,6 +4,9 @@
 
 #include "kernel/filter/window.h"
 
+/* The sum of a gather's squared relative differences, when each is about 0.04%. */
+#define EVEN_SPREAD 1e-6f
+
 INLINE Rgb rgb_quotient(Rgb a, Rgb b) {
     return rgb(a.r / b.r, a.g / b.g, a.b / b.b);
 }
@@ -32,7 +35,8 @@ INLINE float traits_penalty(PixelTraits own, PixelTraits other) {
 }
 
 /* The mean of the light is divided by that of the tints, and multiplied by the pixel's own, which
- * keeps textures sharp. The stage's gain makes up for light that the means leave out. */
+ * keeps textures sharp. The stage's gain makes up for light that the means leave out, and so fades
+ * where all of the pixels agree. */
 INLINE void window_gather(const DenoiseWindow *window, int gather, int x, int y) {
     const int own = window_index(window, x, y);
     const Slab *states = window->slots[SLOT_STATE];
@@ -45,6 +49,7 @@ INLINE void window_gather(const DenoiseWindow *window, int gather, int x, int y)
     const Rgb floor = rgb_grey(0.01f + bounded_exp(half_widen(choices.gloss) - 1.0f));
     const Rgb own_tint = rgb_add(LOAD(window->albedos[own]).albedo, floor);
     Rgb lights = estimate.light, tints = own_tint;
+    float spread = 0.0f;
     UNROLL
     for (int i = 0; i < DENOISE_NEIGHBOURS; i++) {
         const int other = window_neighbour(window, x, y, i, 1 << gather);
@@ -58,12 +63,12 @@ INLINE void window_gather(const DenoiseWindow *window, int gather, int x, int y)
         const float weight = trusted_weight(score, rate * distance);
         lights = rgb_madd(light, weight, lights);
         tints = rgb_madd(tint, weight, tints);
+        spread += distance;
     }
     estimate.light = rgb_quotient(rgb_mul(lights, own_tint), tints);
     if (gather == DENOISE_GATHERS - 1) {
-        const float gain =
-            1.0f + 3.0f * squash(0.25f * half_widen(stage->gain)) / (sqrtf(spp) + 3.0f);
-        estimate.light = rgb_scale(estimate.light, gain);
+        const float gain = 3.0f * squash(0.25f * half_widen(stage->gain)) / (sqrtf(spp) + 3.0f);
+        estimate.light = rgb_scale(estimate.light, 1.0f + gain * spread / (spread + EVEN_SPREAD));
     }
     window->estimates[gather % 2][own] = estimate;
 }
