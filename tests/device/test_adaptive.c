@@ -132,6 +132,38 @@ static void a_plan_keeps_to_its_budget_whatever_the_errors(void **state) {
     }
 }
 
+static void even_errors_give_an_even_plan_on_the_thinnest_films(void **state) {
+    (void)state;
+    static const Rect shapes[][2] = {
+        {{0, 0, 1, 1}, {0, 0, 1, 1}},   {{7, 7, 2, 2}, {8, 7, 1, 1}},
+        {{3, 5, 30, 1}, {3, 5, 30, 1}}, {{6, 1, 1, 30}, {6, 30, 1, 1}},
+        {{1, 2, 9, 9}, {3, 3, 2, 7}},
+    };
+    for (size_t kind = 0; kind < 2 * COUNT_OF(shapes); kind++) {
+        const Rect film = shapes[kind / 2][0], crop = shapes[kind / 2][1];
+        float values[64];
+        for (size_t i = 0; i < COUNT_OF(values); i++) {
+            values[i] = i < rect_pixels(crop) ? 0.25f : NAN;
+        }
+        SamplePlan plan;
+        CellErrors errors;
+        Error error;
+        assert_succeeds(sample_plan_create(film, &plan, &error), &error);
+        assert_succeeds(
+            cell_errors_create(film, &(ErrorMap){values, crop, kind % 2}, &errors, &error), &error);
+        assert_near(errors.mean, 0.25, 0);
+        while (plan.round->mean.end < FILM_MAX_SPP) {
+            assert_succeeds(sample_plan_advance(&plan, &errors, &error), &error);
+            const uint32_t budget = plan.round->mean.end;
+            for (size_t i = 0; i < rect_pixels(film_cell_grid(film)); i++) {
+                assert_in_range(plan.round->cells[i].end, 0.99 * budget, budget);
+            }
+        }
+        free(errors.means);
+        sample_plan_free(&plan);
+    }
+}
+
 static void the_budget_is_spent_where_the_noise_is(void **state) {
     (void)state;
     for (int denoise = 0; denoise < 2; denoise++) {
@@ -257,6 +289,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_cell_has_the_mean_error_of_its_pixels_or_of_the_nearest_cell),
         cmocka_unit_test(a_plan_gives_samples_by_the_root_of_the_error),
         cmocka_unit_test(a_plan_keeps_to_its_budget_whatever_the_errors),
+        cmocka_unit_test(even_errors_give_an_even_plan_on_the_thinnest_films),
         cmocka_unit_test(the_budget_is_spent_where_the_noise_is),
         cmocka_unit_test(a_cell_holds_the_first_samples_of_a_uniform_frame),
         cmocka_unit_test(neither_schedule_nor_resuming_shows),

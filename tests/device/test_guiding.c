@@ -206,6 +206,23 @@ static void a_round_is_forecast_at_the_pace_so_far(void **state) {
     assert_near(learner_round_seconds(&frame), 32, 1e-9);
 }
 
+static void a_resumed_frame_that_is_out_of_time_learns_nothing(void **state) {
+    (void)state;
+    TesseraFrameDesc desc = raw(TESSERA_GUIDING_ON, 9, 0);
+    desc.checkpoint = scratch_path("late.film");
+    Image saved = frames_render(room, desc);
+    desc.spp = 64;
+    desc.time_limit = 1e-9;
+    TesseraFrame *frame = frames_submit(room, desc);
+    assert_near(frames_worst_difference(saved, frames_layer(frame, TESSERA_LAYER_COLOR), 0, 0), 0,
+                0);
+    const TesseraFrameInfo *info = tessera_frame_info(frame);
+    assert_int_equal(info->stopped, TESSERA_STOPPED_BY_TIME_LIMIT);
+    assert_near(info->learning_seconds, 0, 0);
+    tessera_frame_release(frame);
+    image_free(&saved);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_quadtree_draws_points_as_its_density_says),
@@ -216,6 +233,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(there_need_be_nothing_to_learn),
         cmocka_unit_test(a_model_can_be_guided),
         cmocka_unit_test(a_round_is_forecast_at_the_pace_so_far),
+        cmocka_unit_test(a_resumed_frame_that_is_out_of_time_learns_nothing),
     };
     const TesseraDeviceKind kind = frames_device(argc, argv);
     if (kind == TESSERA_DEVICE_CUDA && frames_lack_gpu()) {
