@@ -30,8 +30,10 @@ def has_signal(pid, mask, number):
     return int(status.split(f"{mask}:")[1].split()[0], 16) >> (number - 1) & 1
 
 
-def catches_sigterm(pid):
-    return has_signal(pid, "SigCgt", signal.SIGTERM)
+def catches_stops(pid):
+    """The handlers are set one at a time, so this asks for all but SIGHUP, which nohup keeps."""
+    stops = (signal.SIGINT, signal.SIGTERM, signal.SIGUSR1, signal.SIGXCPU)
+    return all(has_signal(pid, "SigCgt", number) for number in stops)
 
 
 def children(pid):

@@ -7,7 +7,7 @@ import signal
 import time
 import unittest
 
-from harness import ENDLESS, LAMP, RAW, BatchTest, catches_sigterm, children, limited
+from harness import ENDLESS, LAMP, RAW, BatchTest, catches_stops, children, limited
 
 FAULTY = {
     "env": os.environ
@@ -84,7 +84,7 @@ class Job(BatchTest):
             out = f"out{to_worker}"
             process = self.start_batch(*ENDLESS, "--resolution", "64x64", out=out)
             self.wait_until((self.folder / out / "slow.pbrt").exists)
-            self.assertTrue(catches_sigterm(process.pid))
+            self.assertTrue(catches_stops(process.pid))
             os.kill(children(process.pid)[0] if to_worker else process.pid, signal.SIGUSR1)
             self.assertIn("left 1 ", self.finish(process, 128 + signal.SIGUSR1).stderr)
             self.assertEqual((self.pictures(out), self.report(out)), ({}, {}))

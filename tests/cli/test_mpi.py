@@ -11,7 +11,7 @@ from harness import (
     TESSERA,
     BatchTest,
     CommandTest,
-    catches_sigterm,
+    catches_stops,
     children,
 )
 
@@ -55,7 +55,7 @@ class Cluster(CommandTest):
         """The job's two processes, once they have saved a checkpoint."""
         self.wait_until((self.folder / "film").exists)
         ranks = children(job.pid)
-        self.wait_until(lambda: all(map(catches_sigterm, ranks)))
+        self.wait_until(lambda: all(map(catches_stops, ranks)))
         return ranks
 
     def start_endless(self):

@@ -2,7 +2,7 @@
 
 import signal
 
-from harness import ENDLESS, RAW, SAIL, CommandTest, catches_sigterm, pfm_rows
+from harness import ENDLESS, RAW, SAIL, CommandTest, catches_stops, pfm_rows
 
 SMALL = ("--resolution", "12x8", "--spp", 2, *RAW)
 THREE = ["000", "001", "002"]
@@ -110,7 +110,7 @@ class Sequences(CommandTest):
     def test_a_signal_writes_no_frame_of_fewer_samples_and_no_poses(self):
         flags = ("--views", "orbit:9", "--poses", "poses.json", *ENDLESS, *RAW)
         process = self.start_render(*flags)
-        self.wait_until(lambda: catches_sigterm(process.pid))
+        self.wait_until(lambda: catches_stops(process.pid))
         process.terminate()
         self.assertIn("0 frames of 9", self.finish(process, 128 + signal.SIGTERM).stderr)
         self.assertEqual(self.files(), [])

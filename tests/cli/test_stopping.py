@@ -5,7 +5,7 @@ import shutil
 import signal
 import statistics
 
-from harness import ENDLESS, FIXTURES, LAMP, RAW, CommandTest, catches_sigterm, has_signal, pfm_rows
+from harness import ENDLESS, FIXTURES, LAMP, RAW, CommandTest, catches_stops, has_signal, pfm_rows
 
 CHECKPOINT = ("--checkpoint", "film")
 SMALL = ("--resolution", "8x6", *RAW)
@@ -30,7 +30,7 @@ class Stopping(CommandTest):
         for number, flags in ((signal.SIGINT, ()), *((number, CHECKPOINT) for number in saving)):
             (self.folder / "film").unlink(missing_ok=True)
             process = self.start_render(*ENDLESS, *flags, "-o", "early.pfm", "--stats", "s.json")
-            self.wait_until(lambda pid=process.pid: catches_sigterm(pid))
+            self.wait_until(lambda pid=process.pid: catches_stops(pid))
             process.send_signal(number)
             self.wait_until(lambda pid=process.pid: not has_signal(pid, "ShdPnd", signal.SIGINT))
             process.send_signal(number)  # As `timeout` does.
@@ -43,14 +43,14 @@ class Stopping(CommandTest):
         process = self.start_render(
             *ENDLESS, *SMALL, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN)
         )
-        self.wait_until(lambda: has_signal(process.pid, "SigCgt", signal.SIGXCPU))
+        self.wait_until(lambda: catches_stops(process.pid))
         self.assertTrue(has_signal(process.pid, "SigIgn", signal.SIGHUP))
         process.terminate()
         self.finish(process, 128 + signal.SIGTERM)
 
     def test_a_later_interrupt_ends_the_process_at_once(self):
         process = self.start_render("--resolution", "2000x2000", "--threads", 1, *ENDLESS)
-        self.wait_until(lambda: catches_sigterm(process.pid))
+        self.wait_until(lambda: catches_stops(process.pid))
         self.wait_until(lambda: process.send_signal(signal.SIGINT) or process.poll() is not None)
         self.finish(process, -signal.SIGINT)
         self.assertEqual(self.files(), [])
