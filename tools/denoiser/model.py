@@ -220,9 +220,11 @@ def gather(
     return mean, distances.detach().sum(1, keepdim=True)
 
 
-def refine(sample: Sample, spp: Tensor, estimate: Tensor, state: Tensor, slab: Tensor) -> Tensor:
-    """A stage. Its gain makes up for light that the means leave out, such as that of fireflies,
-    and so fades where all of the pixels agree."""
+def refine(
+    sample: Sample, spp: Tensor, estimate: Tensor, state: Tensor, slab: Tensor, training: bool
+) -> Tensor:
+    """A stage. Its gain makes up for light that the means leave out, such as that of fireflies.
+    Outside training it fades where all of the pixels agree, since it has nothing to make up for."""
     sizes = [GATHER_CHOICES] * len(STRIDES) + [1, 1]
     *gathers, rawness, gain = as_planes(slab).split(sizes, 1)
     traits = as_planes(state[:, :TRAITS])
@@ -230,7 +232,8 @@ def refine(sample: Sample, spp: Tensor, estimate: Tensor, state: Tensor, slab: T
     for stride, choices in zip(STRIDES, gathers, strict=True):
         taps = taps_at(stride, light.shape, light.device)
         light, spread = gather(light, sample.albedo, spp, traits, choices, taps)
-    return light * (1 + 3 * squash(gain / 4) / (spp.sqrt() + 3) * spread / (spread + EVEN_SPREAD))
+    fade = 1 if training else spread / (spread + EVEN_SPREAD)
+    return light * (1 + 3 * squash(gain / 4) / (spp.sqrt() + 3) * fade)
 
 
 def as_planes(slab: Tensor) -> Tensor:
@@ -368,11 +371,11 @@ class Denoiser(nn.Module):
         sample, excess = bound(Sample.of(planes), spp, near)
         description, contrast = describe(sample, spp, near)
         state, choices = self.unet(description)
-        estimate = refine(sample, spp, sample.colour, state, choices)
+        estimate = refine(sample, spp, sample.colour, state, choices, self.training)
         seen = review(sample, spp, contrast, estimate.detach(), near, far)
         state, choices = self.reviewer(state, seen)
         choices, wide_choices = choices.split(SLAB, 1)
-        estimate = refine(sample, spp, estimate, state, choices)
+        estimate = refine(sample, spp, estimate, state, choices, self.training)
         scattered, error = self.wide(sample, spp, estimate, wide_choices)
         if not self.training:
             # Past the fitted counts the forecast is too low, and the filter yields, most where it
