@@ -1,11 +1,11 @@
-// Writes tests/pbrt/assets/plume.nvdb with NanoVDB's own builder, so that the reader is tested on a file that it had
-// no part in. test_nanovdb.c knows the same values.
+// Writes tests/pbrt/assets/plume.nvdb with NanoVDB's own builder, so that the reader is tested on a
+// file that it had no part in. test_nanovdb.c knows the same values.
 //
 //     c++ -std=c++17 -DNANOVDB_USE_ZIP make_plume.cpp -lz -pthread && ./a.out
 #include <nanovdb/util/GridBuilder.h>
 #include <nanovdb/util/IO.h>
 
-int main() {
+int main() try {
     using namespace nanovdb;
     std::vector<GridHandle<>> grids;
 
@@ -34,4 +34,7 @@ int main() {
     precise.getAccessor().setValue(Coord(0), 1.0);
     grids.push_back(precise.getHandle(1.0, Vec3d(0), "doubles"));
     io::writeGrids("plume.nvdb", grids, io::Codec::ZIP);
+} catch (const std::exception &failure) {
+    std::cerr << failure.what() << "\n";
+    return 1;
 }

@@ -10,8 +10,7 @@
 
 #define SEEN_FACET_LIFT 0.7f /* Turns the stretched view into a typical facet that it sees. */
 #define COAT_BLUR 0.6f       /* 0.5 for Gaussian slopes. */
-#define COAT_BLUR_FADE 2.2f  /* Refraction turns light only so far, so the blur has no long tail.  \
-                              */
+#define COAT_BLUR_FADE 2.2f  /* Refraction turns light only so far: the blur has no long tail. */
 #define BLUR_OVERLAP 0.6f    /* Widths of GGX add up to more than variances do. */
 #define TRAPPED_COAT_BLUR 0.55f
 #define TRAPPED_METAL_BLUR 1.2f
