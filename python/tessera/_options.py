@@ -330,8 +330,9 @@ class Request:
         """`confine` is the default."""
         if not isinstance(source, Scene):
             loading = {"confine": confine, **self.loading}
-            for_checkpoints = self.frame.checkpoint is not None
-            return load_in(self.context, source, for_checkpoints=for_checkpoints, **loading)
+            if checkpoint := self.frame.checkpoint:
+                loading |= {"for_checkpoints": True, "checkpoint": checkpoint}
+            return load_in(self.context, source, **loading)
         if self.loading:
             raise TypeError(f"{min(self.loading)}= is for load(), and this scene is loaded already")
         return source

@@ -266,6 +266,7 @@ def load_in(
     confine: bool | PathLike = False,
     variant: str | int | None = None,
     for_checkpoints: bool = False,
+    checkpoint: bytes | None = None,
 ) -> Scene:
     encoded = _values.text("path", path)
     folder = Path(decode(encoded)).parent if confine is True else confine
@@ -274,6 +275,7 @@ def load_in(
         for_checkpoints=_values.flag("for_checkpoints", for_checkpoints),
         confine_to=None if folder is False else _values.text("confine", folder),
         variant=None if variant is None else _values.name_or_index("variant", variant),
+        checkpoint=checkpoint,
     )
     handle = _runtime.create("scene_load", "scene", context, encoded, desc, path=decode(encoded))
     scene = Scene.__new__(Scene)

@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import pickle
+import shutil
 import warnings
 import weakref
 from pathlib import Path
@@ -11,7 +12,7 @@ from unittest import mock
 import numpy as np
 import tessera
 from tessera import _c, _options, _tensor
-from workshop import INDICES, LAMP, POSITIONS, SMALL, Workshop, gem_scene
+from workshop import INDICES, LAMP, POSITIONS, SMALL, SOURCE, Workshop, gem_scene
 
 # Each line's flags, and the keywords that say the same.
 SAME_OPTIONS = {
@@ -149,6 +150,14 @@ class Pictures(Workshop):
         self.assert_same(
             resumed.color, tessera.render(LAMP, spp=4, resolution=16, denoise=False).color
         )
+
+    def test_a_checkpoint_of_format_1_goes_on_with_its_stand_ins(self):
+        scene = SOURCE / "tests/cli/fixtures/format1/blurred.pbrt"
+        shutil.copy(f"{scene}.checkpoint", "progress")
+        with self.assertWarnsRegex(tessera.TesseraWarning, "keeps the stand-in"):
+            frame = tessera.render(scene, resolution=4, spp=8, denoise=False, checkpoint="progress")
+        self.assertEqual(frame._info.resumed_spp, 4)
+        self.assertEqual(frame.color[..., 0].tolist(), [[0, 0, 1, 1]] * 4)
 
 
 class Comparisons(Workshop):
