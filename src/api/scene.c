@@ -150,8 +150,7 @@ static bool scene_read(TesseraScene *scene, const char *path, const TesseraLoadD
         (scene->resumes_format_1 && !scene_move_back(scene, path, options, error))) {
         return false;
     }
-    if (scene->resumes_format_1 &&
-        (scene->scene.is_model || isfinite(scene->scene.settings.max_component))) {
+    if (scene->resumes_format_1) {
         const char *text = "its checkpoint was begun by version 0.1, which drew some scenes "
                            "otherwise; see \"Upgrading from 0.1\" in install.md";
         context_log(scene->context, &(TesseraMessage){TESSERA_LOG_NOTE, path, text, "", 1});

@@ -156,7 +156,7 @@ class Checkpoints(CommandTest):
                     done = self.finish(self.start(*words, "--spp", held + 2))
                     self.assertEqual(self.json("s.json")["resumed_spp"], held)
                     self.assertEqual("left far from the origin" in done.stderr, "far" in name)
-                    self.assertEqual("begun by version 0.1" in done.stderr, "pbrt" not in name)
+                    self.assertIn("begun by version 0.1", done.stderr)
                 (self.folder / "film").unlink()
                 for _ in range(2):
                     self.assertNotIn("left far", self.finish(self.start(*words, "--spp", 1)).stderr)
