@@ -8,7 +8,7 @@ static const Command *const commands[] = {
 
 const Program tessera_program = {
     .name = "tessera",
-    .summary = "A path tracer that renders tiles on CUDA streams and denoises them by FFT.",
+    .summary = "A GPU path tracer for rendering many models from many views.",
     .commands = commands,
     .command_count = COUNT_OF(commands),
 };
