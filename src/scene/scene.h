@@ -103,10 +103,10 @@ typedef struct LightSource {
     Vec3 direction; /* Unit: the way the light travels. */
     float cos_inner, cos_outer;
     bool squared_falloff; /* glTF's cone; otherwise pbrt's smoothstep. */
-    float range;          /* If above 0, where glTF's window ends a point or spot. */
-    uint32_t image;       /* Linear, in TEXEL_RGBA_FLOAT. */
-    Affine to_world;      /* Turns the map. */
     bool has_beam_map, has_portal;
+    float range;       /* If above 0, where glTF's window ends a point or spot. */
+    uint32_t image;    /* Linear, in TEXEL_RGBA_FLOAT. */
+    Affine to_world;   /* Turns the map. */
     uint32_t beam_map; /* The texture that scales a point or spot by direction. */
     /* A sky or an equal-area map is black but through this, from the side on which it winds
      * clockwise. Sources that differ in nothing else are one sky with several windows. */

@@ -1,5 +1,6 @@
 tessera_test(motion)
-tessera_test(lens ../transport/world.c ../pbrt/imported.c)
+tessera_test(lens)
+target_link_libraries(test_lens PRIVATE transport_world)
 
 tessera_test(blurred_frames ../device/frames.c)
 add_test(NAME blurred_frames_cuda COMMAND test_blurred_frames cuda)

@@ -69,12 +69,13 @@ INLINE VertexGuide vertex_guide_find(Features features, const PathContext *conte
     if (context_is_guided(features, context) || context_is_learning(features, context)) {
         guide.importance = path_importance(context->settings, path);
     }
-    if (context_is_learning(features, context)) {
-        memset(context->note, 0, sizeof *context->note);
-        context->note->is_guidable = is_guidable;
-        context->note->cell = cell;
-        context->note->receiver = receiver;
-        context->note->gathered = path->radiance;
+    VertexNote *note = context->note;
+    if (features & FEATURE_GUIDING && note) {
+        memset(note, 0, sizeof *note);
+        note->is_guidable = is_guidable;
+        note->cell = cell;
+        note->receiver = receiver;
+        note->gathered = path->radiance;
     }
     return guide;
 }
