@@ -4,10 +4,12 @@
 #include "kernel/path/path_background.h"
 #include "kernel/path/path_trace.h"
 
-/* All but `path_finish`. Out of line, so that it is compiled once. */
-__attribute__((noinline, flatten)) static Path follow_path(const PathContext *context, int x, int y,
-                                                           uint32_t sample) {
-    const Features features = context->scene->features;
+enum {
+    FEATURES_UNUSUAL = FEATURES_SHOWPIECE | FEATURE_GUIDING
+};
+
+INLINE Path follow_path_with(Features features, const PathContext *context, int x, int y,
+                             uint32_t sample) {
     Path path = path_begin(features, context, &context->settings->filter_x,
                            &context->settings->filter_y, pixel_pack(x, y), sample);
     SubsurfaceWalk walk = {0};
@@ -16,6 +18,24 @@ __attribute__((noinline, flatten)) static Path follow_path(const PathContext *co
     }
     context->counts->rays += rays;
     return path;
+}
+
+/* The CPU's two variants. Each is out of line, so that it is compiled once. */
+
+__attribute__((noinline, flatten)) static Path follow_usual_path(const PathContext *context, int x,
+                                                                 int y, uint32_t sample) {
+    return follow_path_with(context->scene->features & ~FEATURES_UNUSUAL, context, x, y, sample);
+}
+
+__attribute__((noinline, flatten)) static Path follow_any_path(const PathContext *context, int x,
+                                                               int y, uint32_t sample) {
+    return follow_path_with(context->scene->features, context, x, y, sample);
+}
+
+/* All but `path_finish`. */
+static Path follow_path(const PathContext *context, int x, int y, uint32_t sample) {
+    return context->scene->features & FEATURES_UNUSUAL ? follow_any_path(context, x, y, sample)
+                                                       : follow_usual_path(context, x, y, sample);
 }
 
 void cpu_trace(const SceneView *scene, const TraceSettings *settings, const Film *film,
