@@ -330,7 +330,7 @@ class Request:
         """`confine` is the default."""
         if not isinstance(source, Scene):
             loading = {"confine": confine, **self.loading}
-            if checkpoint := self.frame.checkpoint:
+            if (checkpoint := self.frame.checkpoint) is not None:
                 loading |= {"for_checkpoints": True, "checkpoint": checkpoint}
             return load_in(self.context, source, **loading)
         if self.loading:

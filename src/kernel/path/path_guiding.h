@@ -70,7 +70,7 @@ INLINE VertexGuide vertex_guide_find(Features features, const PathContext *conte
         guide.importance = path_importance(context->settings, path);
     }
     VertexNote *note = context->note;
-    if (features & FEATURE_GUIDING && note) {
+    if (features & FEATURE_GUIDING && note) { /* Spelled out for the static analyser. */
         memset(note, 0, sizeof *note);
         note->is_guidable = is_guidable;
         note->cell = cell;
