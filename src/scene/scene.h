@@ -97,6 +97,7 @@ typedef enum SourceKind {
 
 /* A light that is no shape. */
 typedef struct LightSource {
+    Affine to_world; /* Turns the map. */
     SourceKind kind;
     Rgb strength; /* Intensity, irradiance, radiance, or the factor on a map. */
     Vec3 position;
@@ -106,7 +107,6 @@ typedef struct LightSource {
     bool has_beam_map, has_portal;
     float range;       /* If above 0, where glTF's window ends a point or spot. */
     uint32_t image;    /* Linear, in TEXEL_RGBA_FLOAT. */
-    Affine to_world;   /* Turns the map. */
     uint32_t beam_map; /* The texture that scales a point or spot by direction. */
     /* A sky or an equal-area map is black but through this, from the side on which it winds
      * clockwise. Sources that differ in nothing else are one sky with several windows. */
