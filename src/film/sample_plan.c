@@ -120,7 +120,8 @@ static void add_row(float *sums, const float *values, int count) {
 
 /* The sum of a square round each value of a grid, whose border is repeated. `spare` has room for a
  * row, and for `radius` more values at each end. */
-static void sum_squares(const float *values, Rect grid, int radius, float *spare, float *sums) {
+static void sum_neighbourhoods(const float *values, Rect grid, int radius, float *spare,
+                               float *sums) {
     const int width = grid.width;
     float *columns = &spare[radius];
     memset(sums, 0, rect_pixels(grid) * sizeof *sums);
@@ -157,7 +158,8 @@ static void find_demands(const SamplePlan *plan, const CellErrors *errors, const
     for (size_t i = 0; i < auction->count; i++) {
         constants[i] = errors->means[i] * (float)(int32_t)cells[i].end;
     }
-    sum_squares(constants, film_cell_grid(plan->area), model.radius, auction->pixels, demands);
+    sum_neighbourhoods(constants, film_cell_grid(plan->area), model.radius, auction->pixels,
+                       demands);
     const float near_share = (1 - model.own_share) / square((float)(2 * model.radius + 1));
     const float least = (float)(LEAST_ERROR_SHARE * errors->mean * plan->round->mean.end) + FLT_MIN;
 #pragma omp simd
