@@ -53,8 +53,8 @@ class Inputs(BatchTest):
 
     def test_scenes_are_confined_to_the_input_folder(self):
         self.write("outside.pbrt", "")
-        self.write("models/shared.txt", "")
-        self.write("models/in/near.pbrt", 'WorldBegin\nInclude "../shared.txt"\n')
+        self.write("models/common.txt", "")
+        self.write("models/in/near.pbrt", 'WorldBegin\nInclude "../common.txt"\n')
         self.write("models/in/far.pbrt", 'WorldBegin\nInclude "../../outside.pbrt"\n')
         self.batch(status=2)
         self.assertEqual(self.finished(), ["in/near.pbrt"])
